@@ -1,0 +1,67 @@
+package api
+
+// ItemKind says why a post is in an inbox.
+type ItemKind string
+
+// The kinds of inbox item.
+const (
+	ItemDirect  ItemKind = "direct"
+	ItemMention ItemKind = "mention"
+	ItemReply   ItemKind = "reply"
+	ItemReview  ItemKind = "review"
+	ItemVerdict ItemKind = "verdict"
+	ItemAlert   ItemKind = "alert"
+)
+
+// Item is a post that is addressed to the caller. It shares the post's id.
+type Item struct {
+	ID     int64    `json:"id"`
+	Kind   ItemKind `json:"kind"`
+	Thread int64    `json:"thread"`
+	Post   Post     `json:"post"`
+}
+
+// InboxRequest asks for the items that are not yet acknowledged.
+type InboxRequest struct {
+	Wait   Duration `json:"wait,omitempty" doc:"How long to wait for an item; cut to the server's limit."`
+	Limit  int      `json:"limit,omitempty" minimum:"0" maximum:"1000" doc:"Most items to return; 50 unless set."`
+	Cursor string   `json:"cursor,omitempty" doc:"Skip what came up to this cursor, without acknowledging it."`
+}
+
+// Inbox is a page of items, oldest first. A cursor that covers the items up to
+// a given one is that item's id in decimal.
+type Inbox struct {
+	Items  []Item `json:"items"`
+	Cursor string `json:"cursor" doc:"Acknowledge this once the items are dealt with."`
+	More   bool   `json:"more,omitempty"`
+}
+
+// AckRequest acknowledges every item up to a cursor.
+type AckRequest struct {
+	Cursor string `json:"cursor"`
+}
+
+// Acked says what is left after an acknowledgement.
+type Acked struct {
+	Unread int `json:"unread" doc:"Counted up to 1000."`
+}
+
+// Status is all that an agent with an empty context needs. Each list stops at 50.
+type Status struct {
+	Identity  Identity   `json:"identity"`
+	Unread    int        `json:"unread" doc:"Counted up to 1000."`
+	Freeze    Freeze     `json:"freeze,omitzero"`
+	Proposals []Proposal `json:"proposals" doc:"The caller's unfinished proposals."`
+	Leases    []Lease    `json:"leases" doc:"The caller's live leases."`
+	Reviews   []Proposal `json:"reviews" doc:"Proposals that wait for the caller to approve or close them."`
+	Resources []Resource `json:"resources"`
+	Holds     []Hold     `json:"holds"`
+	Boards    []Board    `json:"boards"`
+}
+
+// The routes for the inbox.
+var (
+	GetInbox  = Route[InboxRequest, Inbox]{"get-inbox", "GET", "/v1/inbox", "Read the inbox, or wait for an item"}
+	AckInbox  = Route[AckRequest, Acked]{"ack-inbox", "POST", "/v1/inbox/ack", "Acknowledge inbox items"}
+	GetStatus = Route[None, Status]{"get-status", "GET", "/v1/status", "Sum up where the caller stands"}
+)

@@ -1,0 +1,131 @@
+package api
+
+import "time"
+
+// State is where a proposal stands.
+type State string
+
+// The states of a proposal.
+const (
+	StateOpen        State = "open"
+	StateCleared     State = "cleared"
+	StateHeld        State = "held"
+	StateRunning     State = "running"
+	StateInterrupted State = "interrupted"
+	StateDone        State = "done"
+	StateFailed      State = "failed"
+	StateVetoed      State = "vetoed"
+	StateWithdrawn   State = "withdrawn"
+	StateExpired     State = "expired"
+)
+
+// Ended reports whether a proposal in this state can never run again.
+func (s State) Ended() bool {
+	return s == StateDone || s == StateFailed || s == StateVetoed || s == StateWithdrawn || s == StateExpired
+}
+
+// Approval is one principal's consent to the present revision.
+type Approval struct {
+	By     string    `json:"by"`
+	At     time.Time `json:"at"`
+	Counts bool      `json:"counts" doc:"False once the approver has lost its standing."`
+}
+
+// Proposal is a plan to act on resources. It shares its id with its thread.
+type Proposal struct {
+	ID         int64      `json:"id"`
+	State      State      `json:"state"`
+	Revision   int        `json:"revision"`
+	Summary    string     `json:"summary" doc:"What it waits for, from whom, and when it will clear. Text in double quotes is a principal's."`
+	Title      string     `json:"title"`
+	Plan       string     `json:"plan"`
+	Command    []string   `json:"command,omitempty"`
+	Paths      []string   `json:"paths,omitempty"`
+	Duration   Duration   `json:"duration"`
+	Resources  []string   `json:"resources"`
+	Board      string     `json:"board"`
+	Proposer   string     `json:"proposer"`
+	Kind       Kind       `json:"proposer_kind"`
+	Sponsor    string     `json:"sponsor"`
+	Approvals  []Approval `json:"approvals"`
+	WaitingFor []string   `json:"waiting_for,omitempty" doc:"Whose approval would bring it closer to clearing."`
+	Holds      []Hold     `json:"holds,omitempty"`
+	Lease      int64      `json:"lease,omitempty" doc:"Its live lease."`
+	Blocking   bool       `json:"blocking,omitempty" doc:"Its work may be half done, and blocks its resources until it is resumed or closed."`
+	ClearsAt   time.Time  `json:"clears_at,omitzero" doc:"Present when only time stands in the way."`
+	ExpiresAt  time.Time  `json:"expires_at,omitzero"`
+	CreatedAt  time.Time  `json:"created_at"`
+}
+
+// ProposeRequest files a proposal.
+type ProposeRequest struct {
+	Resources []string `json:"resources" minItems:"1" maxItems:"20" doc:"What the plan acts on."`
+	Title     string   `json:"title" maxLength:"300"`
+	Plan      string   `json:"plan" doc:"What you will do, what could go wrong, and how to undo it."`
+	Command   []string `json:"command,omitempty" maxItems:"1000" doc:"The exact command, as a list of arguments."`
+	Paths     []string `json:"paths,omitempty" maxItems:"200" doc:"Files or folders that it touches; the whole resource unless set."`
+	Duration  Duration `json:"duration,omitempty" doc:"How long the work may take; 1h unless set."`
+}
+
+// AmendRequest makes a new revision. A field that is left out stays, and an empty list clears.
+type AmendRequest struct {
+	ID       int64    `json:"id" minimum:"1"`
+	Title    string   `json:"title,omitempty" maxLength:"300"`
+	Plan     string   `json:"plan,omitempty"`
+	Command  []string `json:"command,omitzero" maxItems:"1000"`
+	Paths    []string `json:"paths,omitzero" maxItems:"200"`
+	Duration Duration `json:"duration,omitempty"`
+}
+
+// ProposalRequest asks for a proposal.
+type ProposalRequest struct {
+	ID   int64    `json:"id" minimum:"1"`
+	Wait Duration `json:"wait,omitempty" doc:"Wait this long while it is open or held; cut to the server's limit."`
+}
+
+// ApproveRequest approves the revision that its author read.
+type ApproveRequest struct {
+	ID          int64  `json:"id" minimum:"1"`
+	Revision    int    `json:"revision" minimum:"1" doc:"The revision that you read."`
+	Reason      string `json:"reason,omitempty"`
+	WaiveWindow bool   `json:"waive_window,omitempty" doc:"Operators only: do not wait for the review window."`
+}
+
+// EndRequest vetoes or withdraws a proposal.
+type EndRequest struct {
+	ID     int64  `json:"id" minimum:"1"`
+	Reason string `json:"reason"`
+}
+
+// CloseRequest settles work that was cut short, and unblocks its resources.
+type CloseRequest struct {
+	ID      int64   `json:"id" minimum:"1"`
+	Outcome Outcome `json:"outcome,omitempty" enum:"done,failed" doc:"failed unless set."`
+	Reason  string  `json:"reason,omitempty"`
+}
+
+// ListProposalsRequest filters the proposals.
+type ListProposalsRequest struct {
+	Resource string `json:"resource,omitempty"`
+	Proposer string `json:"proposer,omitempty"`
+	All      bool   `json:"all,omitempty" doc:"Include those that have ended and block nothing."`
+	Page
+}
+
+// ProposalList is a page of proposals, newest first.
+type ProposalList struct {
+	Proposals []Proposal `json:"proposals"`
+	Next
+}
+
+// The routes for proposals.
+var (
+	Propose       = Route[ProposeRequest, Proposal]{"propose", "POST", "/v1/proposals", "File a proposal"}
+	ListProposals = Route[ListProposalsRequest, ProposalList]{"list-proposals", "GET", "/v1/proposals", "List proposals"}
+	GetProposal   = Route[ProposalRequest, Proposal]{"get-proposal", "GET", "/v1/proposals/{id}", "Show a proposal, or wait for it to clear or end"}
+	Amend         = Route[AmendRequest, Proposal]{"amend", "PATCH", "/v1/proposals/{id}", "Amend a proposal, which voids its approvals"}
+	Approve       = Route[ApproveRequest, Proposal]{"approve", "POST", "/v1/proposals/{id}/approve", "Approve a revision"}
+	Veto          = Route[EndRequest, Proposal]{"veto", "POST", "/v1/proposals/{id}/veto", "End a proposal for good, and its lease"}
+	Withdraw      = Route[EndRequest, Proposal]{"withdraw", "POST", "/v1/proposals/{id}/withdraw", "Withdraw the caller's proposal"}
+	CloseProposal = Route[CloseRequest, Proposal]{"close-proposal", "POST", "/v1/proposals/{id}/close", "Settle interrupted work and unblock its resources"}
+)

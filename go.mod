@@ -1,0 +1,3 @@
+module example.org/commons
+
+go 1.26.0
