@@ -1,3 +1,5 @@
 module example.org/commons
 
 go 1.26.0
+
+require golang.org/x/mod v0.43.0 // indirect
