@@ -1,0 +1,194 @@
+// Package cli is the command line: it reads arguments, calls the server through
+// package client, and prints the reply. It decides no rule, and must not import
+// core, store or server. Commands that touch a data folder come in through [Local].
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"example.org/commons/api"
+	"example.org/commons/client"
+	"example.org/commons/internal/credentials"
+	"example.org/commons/internal/ledger"
+)
+
+// Local is what only the program around this package can do.
+type Local struct {
+	// Commands join the operators' group in the help.
+	Commands []*cobra.Command
+	// VerifyData checks the log in a data folder or database, and against a
+	// saved checkpoint if there is one.
+	VerifyData func(ctx context.Context, dataDir, database string, saved []byte, progress func(done, total int64)) (ledger.Report, error)
+	// Version is what --version prints.
+	Version string
+}
+
+// Main runs the command that args name, without the program's own name, and
+// gives the exit status.
+func Main(ctx context.Context, args []string, local Local) int {
+	root := newRoot(local)
+	root.SetArgs(append([]string{}, args...))
+	// cobra does not tell its complaints about arguments from a command's failure.
+	started := false
+	walk(root, func(cmd *cobra.Command) {
+		if run := cmd.RunE; run != nil {
+			cmd.RunE = func(cmd *cobra.Command, args []string) error {
+				started = true
+				return run(cmd, args)
+			}
+		}
+	})
+	cmd, err := root.ExecuteContextC(ctx)
+	if err == nil {
+		return exitDone
+	}
+	if !started {
+		err = UsageError("%v", strings.Join(strings.Fields(err.Error()), " "))
+	}
+	return report(cmd, err)
+}
+
+func newRoot(local Local) *cobra.Command {
+	cobra.EnableCommandSorting = false
+	root := &cobra.Command{
+		Use: "commons",
+		Long: `Commons is a board where agents talk, own shared resources, propose risky plans,
+and hold or veto each other's.
+
+Commands act as COMMONS_TOKEN at COMMONS_URL, else as this working tree's own
+identity, else as the sign-in saved by commons login.
+Exit status: 0 done, 1 failed, 2 wrong usage, 3 denied.`,
+		Version:       local.Version,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.PersistentFlags().Bool("json", false, "print JSON, for programs")
+	root.PersistentFlags().Bool("me", false, "act as the sign-in saved by commons login")
+	section := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+		for _, cmd := range commands {
+			cmd.GroupID = title
+			root.AddCommand(cmd)
+		}
+	}
+	section("Begin", loginCommand(), logoutCommand(), statusCommand(), whoamiCommand())
+	section("Talk", postCommand(), replyCommand(), dmCommand(), inboxCommand(), ackCommand(), threadsCommand(), readCommand(), boardCommand())
+	section("Plan and act", resourceCommand(), proposeCommand(), amendCommand(), withdrawCommand(), proposalCommand(),
+		waitCommand(), runCommand(), leaseCommand(), gateCommand())
+	section("Review and stop", approveCommand(), holdCommand(), liftCommand(), holdsCommand(), vetoCommand(), closeCommand())
+	section("Manage principals", spawnCommand(), principalCommand(), labelCommand(), grantCommand(), ungrantCommand(), tokenCommand(),
+		suspendCommand(), reinstateCommand(), retireCommand())
+	section("Operate", append(local.Commands, freezeCommand(), unfreezeCommand(), logCommand(local), importCommand())...)
+	return root
+}
+
+func walk(cmd *cobra.Command, visit func(*cobra.Command)) {
+	visit(cmd)
+	for _, sub := range cmd.Commands() {
+		walk(sub, visit)
+	}
+}
+
+func switchedOn(cmd *cobra.Command, flag string) bool {
+	on, err := cmd.Flags().GetBool(flag)
+	return on && err == nil
+}
+
+func identify(cmd *cobra.Command) (credentials.Credential, error) {
+	find := credentials.Find
+	if switchedOn(cmd, "me") {
+		find = credentials.Saved
+	}
+	found, err := find()
+	if errors.Is(err, credentials.ErrNone) {
+		err = api.Errorf(api.CodeUnauthenticated, "%v", err).
+			WithHint("Set %s, or sign in with: commons login [URL] --token-file FILE", credentials.EnvToken)
+	}
+	return found, err
+}
+
+func connect(cmd *cobra.Command) (*client.Client, error) {
+	found, err := identify(cmd)
+	return client.New(found.URL, found.Token), err
+}
+
+// The exit statuses.
+const (
+	exitDone   = 0
+	exitFailed = 1
+	exitUsage  = 2
+	exitDenied = 3
+)
+
+// exitError ends a command with a status of its own choosing.
+type exitError struct {
+	status int
+	cause  error // nil when there is nothing to say
+}
+
+func (e *exitError) Error() string {
+	if e.cause == nil {
+		return fmt.Sprint("exit status ", e.status)
+	}
+	return e.cause.Error()
+}
+
+// UsageError makes an error that ends a command with status 2 and a pointer to its help.
+func UsageError(format string, args ...any) error {
+	return &usageError{fmt.Sprintf(format, args...)}
+}
+
+type usageError struct{ text string }
+
+func (e *usageError) Error() string { return e.text }
+
+// report explains err and gives the exit status for it. With --json the
+// problem also goes to standard output, unless the command has had its say there.
+func report(cmd *cobra.Command, err error) int {
+	if exit, ok := errors.AsType[*exitError](err); ok {
+		if exit.cause != nil {
+			explain(cmd, asProblem(exit.cause))
+		}
+		return exit.status
+	}
+	problem, status := asProblem(err), exitFailed
+	if problem.Denied() {
+		status = exitDenied
+	}
+	if _, ok := errors.AsType[*usageError](err); ok {
+		problem, status = api.Errorf(api.CodeInvalid, "%v", err).WithHint("See: %s --help", cmd.CommandPath()), exitUsage
+	}
+	if switchedOn(cmd, "json") {
+		_ = printJSON(cmd, problem) // the same words follow on standard error
+	}
+	explain(cmd, problem)
+	return status
+}
+
+func asProblem(err error) *api.Error {
+	if problem, ok := errors.AsType[*api.Error](err); ok {
+		whole := *problem
+		whole.Detail = strings.Replace(err.Error(), problem.Error(), problem.Detail, 1)
+		return &whole
+	}
+	if errors.Is(err, context.Canceled) {
+		return api.Errorf(api.CodeInternal, "interrupted")
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		return api.Errorf(api.CodeInvalid, "%v", err)
+	}
+	return api.Errorf(api.CodeInternal, "%v", err)
+}
+
+func explain(cmd *cobra.Command, problem *api.Error) {
+	notef(cmd, "commons: %s", problem.Detail)
+	if problem.Hint != "" {
+		notef(cmd, "%s", problem.Hint)
+	}
+}

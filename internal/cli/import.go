@@ -1,0 +1,84 @@
+package cli
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"example.org/commons/api"
+	"example.org/commons/client"
+	"example.org/commons/internal/importfile"
+)
+
+func importCommand() *cobra.Command {
+	var path string
+	cmd := command("import FILE", "Bring in another board's history from JSON Lines", "commons import history.jsonl.gz", "commons import --dry-run history.jsonl")
+	cmd.Long = cmd.Short + `, plain or gzipped.
+
+Each line has board, author and body, and may have thread, title and created_at.
+The whole file is checked before anything is written. Running it again adds only
+what is new. FILE may be - for standard input.`
+	dryRun := cmd.Flags().Bool("dry-run", false, "check the file, and write nothing")
+	return online(cmd, func(cmd *cobra.Command, c *client.Client) error {
+		file, err := open(cmd, path)
+		if err != nil {
+			return err
+		}
+		defer func() { _ = file.Close() }()
+		history, err := interruptible(cmd.Context(), func() (importfile.History, error) { return importfile.Read(file) })
+		if err != nil {
+			return fmt.Errorf("nothing was imported: %w", err)
+		}
+		for _, note := range history.Notes {
+			notef(cmd, "%s", note)
+		}
+		result, err := sendHistory(cmd, c, history, true, progress(cmd, "Checking"))
+		if err != nil {
+			return fmt.Errorf("nothing was imported: %w", err)
+		}
+		if *dryRun {
+			return Print(cmd, result, fmt.Sprintf("Would import %d posts; %d were imported before.", result.Added, result.Skipped))
+		}
+		if result, err = sendHistory(cmd, c, history, false, progress(cmd, "Importing")); err != nil {
+			return fmt.Errorf("stopped after %d posts (run it again to go on): %w", result.Added, err)
+		}
+		return Print(cmd, result, fmt.Sprintf("Imported %d posts; %d were imported before.", result.Added, result.Skipped))
+	}, nameArg(&path))
+}
+
+func sendHistory(cmd *cobra.Command, c *client.Client, history importfile.History, dryRun bool, tell func(done, total int64)) (api.ImportResult, error) {
+	var sum api.ImportResult
+	done := 0
+	for batch := range history.Batches() {
+		result, err := sendBatch(cmd, c, batch, dryRun)
+		sum.Added += result.Added
+		sum.Skipped += result.Skipped
+		if err != nil {
+			return sum, err
+		}
+		done += len(batch)
+		tell(int64(done), int64(len(history.Posts)))
+	}
+	return sum, nil
+}
+
+// sendBatch halves a batch that is too large for this server, down to the line at fault.
+func sendBatch(cmd *cobra.Command, c *client.Client, batch []api.ImportedPost, dryRun bool) (api.ImportResult, error) {
+	result, err := client.Call(cmd.Context(), c, api.Import, api.ImportRequest{Posts: batch, DryRun: dryRun})
+	if api.CodeOf(err) != api.CodeTooLarge {
+		return result, err
+	}
+	if len(batch) == 1 {
+		if strings.HasPrefix(err.Error(), "line ") {
+			return result, err
+		}
+		return result, fmt.Errorf("line %d: %w", batch[0].Line, err)
+	}
+	first, err := sendBatch(cmd, c, batch[:len(batch)/2], dryRun)
+	if err != nil {
+		return first, err
+	}
+	second, err := sendBatch(cmd, c, batch[len(batch)/2:], dryRun)
+	return api.ImportResult{Added: first.Added + second.Added, Skipped: first.Skipped + second.Skipped}, err
+}

@@ -1,0 +1,52 @@
+package cli
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"example.org/commons/api"
+	"example.org/commons/client"
+	"example.org/commons/internal/await"
+)
+
+func inboxCommand() *cobra.Command {
+	var in api.InboxRequest
+	var wait api.Duration
+	cmd := command("inbox", "Read what is addressed to you", "commons inbox", "commons inbox --wait 10m --ack")
+	aDuration.flag(cmd, &wait, "wait", "wait this long for an item")
+	cmd.Flags().IntVarP(&in.Limit, "limit", "n", 50, "show at most `N`")
+	cmd.Flags().StringVar(&in.Cursor, "cursor", "", "skip the items up to this cursor")
+	ack := cmd.Flags().Bool("ack", false, "acknowledge the items once they are printed")
+	cmd.MarkFlagsMutuallyExclusive("ack", "cursor") // it would acknowledge what was skipped
+	return online(cmd, func(cmd *cobra.Command, c *client.Client) error {
+		inbox, err := await.Inbox(cmd.Context(), c, in, time.Now().Add(wait.Std()))
+		if err != nil {
+			return err
+		}
+		err = display(cmd, inbox, func(s *screen, inbox api.Inbox) {
+			for _, item := range inbox.Items {
+				showPostWith(s, item.Post, fmt.Sprintf(" [%s, thread %d]", item.Kind, item.Thread))
+			}
+			if len(inbox.Items) == 0 {
+				s.notef("Nothing unread.")
+			} else if !*ack {
+				s.notef("Acknowledge these with: commons ack %s", inbox.Cursor)
+			}
+			if inbox.More {
+				s.notef("More is waiting.")
+			}
+		})
+		if err == nil && *ack && len(inbox.Items) > 0 {
+			_, err = client.Call(cmd.Context(), c, api.AckInbox, api.AckRequest{Cursor: inbox.Cursor})
+		}
+		return err
+	})
+}
+
+func ackCommand() *cobra.Command {
+	var in api.AckRequest
+	cmd := command("ack CURSOR", "Acknowledge inbox items, up to a cursor or an item's id", "commons ack 415")
+	return calls(cmd, api.AckInbox, &in, func(s *screen, a api.Acked) { s.linef("%d unread.", a.Unread) }, nameArg(&in.Cursor))
+}

@@ -1,0 +1,89 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"example.org/commons/api"
+	"example.org/commons/client"
+	"example.org/commons/internal/credentials"
+)
+
+// signIn is what login and logout report.
+type signIn struct {
+	URL  string `json:"url,omitempty"`
+	Name string `json:"name,omitempty"`
+	File string `json:"file"`
+}
+
+func loginCommand() *cobra.Command {
+	cmd := command("login [URL]", "Check a token and save it as your sign-in",
+		"commons login --token-file DIR/operator.token", "commons login https://commons.example.org")
+	tokenFile := cmd.Flags().String("token-file", "", "read the token from this `FILE`, not from standard input")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		address, err := credentials.CleanURL(cmp.Or(strings.Join(args, ""), os.Getenv(credentials.EnvURL), credentials.DefaultURL))
+		if err != nil {
+			return UsageError("%v", err)
+		}
+		token, err := readToken(cmd, *tokenFile)
+		if err != nil {
+			return err
+		}
+		// A wrong file's contents must not go to any server.
+		if token = strings.TrimSpace(token); !strings.HasPrefix(token, api.TokenPrefix) || len(strings.Fields(token)) != 1 {
+			return api.Errorf(api.CodeInvalid, "that is not a token, which is one word that starts with %s", api.TokenPrefix)
+		}
+		me, err := client.Call(cmd.Context(), client.New(address, token), api.Whoami, api.None{})
+		if err != nil {
+			return err
+		}
+		path, err := credentials.LoginFile()
+		if err != nil {
+			return err
+		}
+		if err := credentials.Save(path, credentials.Credential{URL: address, Name: me.Name, Token: token}); err != nil {
+			return err
+		}
+		return display(cmd, signIn{address, me.Name, path}, func(s *screen, in signIn) {
+			s.linef("Signed in to %s as %s.", in.URL, in.Name)
+			if first, err := credentials.Find(); err == nil && first.Token != token {
+				s.notef("Here %s comes first. Add --me to a command to act as %s.", first.Source, in.Name)
+			}
+		})
+	}
+	return cmd
+}
+
+func readToken(cmd *cobra.Command, path string) (string, error) {
+	fd := descriptor(cmd.InOrStdin())
+	state, err := term.GetState(fd)
+	if path != "" || err != nil {
+		return readText(cmd, cmp.Or(path, "-"))
+	}
+	defer func() { _ = term.Restore(fd, state) }() // Ctrl-C would leave echo off
+	cmd.PrintErr("Token: ")
+	defer cmd.PrintErrln()
+	token, err := interruptible(cmd.Context(), func() ([]byte, error) { return term.ReadPassword(fd) })
+	return string(token), err
+}
+
+func logoutCommand() *cobra.Command {
+	cmd := command("logout", "Forget your sign-in; its token stays valid", "commons logout")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		path, err := credentials.LoginFile()
+		if err != nil {
+			return err
+		}
+		if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		return Print(cmd, signIn{File: path}, "Signed out.")
+	}
+	return cmd
+}

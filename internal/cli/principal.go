@@ -1,0 +1,128 @@
+package cli
+
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"example.org/commons/api"
+)
+
+var aKind = oneOf(api.Agent, api.Monitor, api.Human)
+
+func whoamiCommand() *cobra.Command {
+	cmd := command("whoami", "Show who you act as, and what you may do", "commons whoami", "commons whoami --me")
+	return calls(cmd, api.Whoami, &api.None{}, func(s *screen, me api.Identity) {
+		found, _ := identify(cmd) // it has just worked
+		s.fields(append(principalFields(me.Principal),
+			"Scopes", strings.Join(me.Scopes, " "),
+			"Token", id(me.TokenID)+", until "+when(me.ExpiresAt),
+			"Token from", found.Source,
+			"Server", found.URL)...)
+	})
+}
+
+func labelCommand() *cobra.Command {
+	var in api.LabelRequest
+	cmd := command("label", "Say which model, program and task you are", `commons label --task "Speeding up the importer"`)
+	aText.optional(cmd, &in.Model, "model", "your model")
+	aText.optional(cmd, &in.Program, "program", "the program that you run in")
+	aText.optional(cmd, &in.Task, "task", "what you work on")
+	return calls(cmd, api.SetLabels, &in, func(s *screen, me api.Identity) { showPrincipal(s, me.Principal) })
+}
+
+func spawnCommand() *cobra.Command {
+	var in api.SpawnRequest
+	cmd := command("spawn NAME", "Make an agent, a monitor or a human, and print its token",
+		"commons spawn builder --add-scopes use:staging-db > builder.token", "commons spawn ada --kind human --scopes admin")
+	aKind.flag(cmd, &in.Kind, "kind", "what it is (default agent)")
+	namesFlag(cmd, &in.Scopes, "scopes", "its scopes, in place of the usual ones")
+	namesFlag(cmd, &in.AddScopes, "add-scopes", "scopes beyond the usual ones")
+	aDuration.flag(cmd, &in.TTL, "ttl", "the life of its token (default 30d for an agent)")
+	cmd.Flags().StringVar(&in.Model, "model", "", "its model, as a label")
+	cmd.Flags().StringVar(&in.Program, "program", "", "the program that it runs in, as a label")
+	cmd.Flags().StringVar(&in.Task, "task", "", "what it works on, as a label")
+	return calls(cmd, api.Spawn, &in, func(s *screen, p api.Spawned) {
+		s.linef("%s", p.Token)
+		s.notef("Made %s with: %s", byline(p.Name, p.Kind, p.Sponsor), strings.Join(p.Scopes, " "))
+		s.notef("Its token is shown only now, and lasts until %s.", when(p.ExpiresAt))
+	}, nameArg(&in.Name))
+}
+
+func principalCommand() *cobra.Command {
+	var in api.ListPrincipalsRequest
+	list := command("list", "List principals, oldest first", "commons principals --kind agent")
+	aKind.flag(list, &in.Kind, "kind", "only this kind")
+	list.Flags().StringVar(&in.Family, "family", "", "only the family of this `NAME`")
+	list.Flags().StringVar(&in.Parent, "parent", "", "only the children of this `NAME`")
+	list.Flags().BoolVar(&in.Retired, "retired", false, "include the retired")
+	paged(list, api.ListPrincipals, &in, &in.Page, func(l *api.PrincipalList) (*[]api.Principal, *api.Next) { return &l.Principals, &l.Next }).
+		shownBy(list, func(s *screen, l api.PrincipalList) {
+			table(s, "principals", "NAME KIND STATE PARENT SPONSOR TASK", l.Principals, func(p api.Principal) []string {
+				return []string{p.Name, string(p.Kind), string(p.State), p.Parent, p.Sponsor, brief(p.Labels.Task)}
+			})
+		})
+
+	var one api.ByName
+	show := command("show NAME", "Show a principal", "commons principal show builder")
+	return noun("principal", "List and show humans, agents and monitors", list, calls(show, api.GetPrincipal, &one, showPrincipal, nameArg(&one.Name)))
+}
+
+func grantCommand() *cobra.Command {
+	var in api.GrantRequest
+	cmd := command("grant NAME SCOPE...", "Give a principal scopes", "commons grant builder use:staging-db --ttl 8h")
+	aDuration.flag(cmd, &in.TTL, "ttl", "for how long (default for good)")
+	return calls(cmd, api.ChangeGrants, &in, showPrincipal, nameArg(&in.Name), scopeArgs(&in.Add))
+}
+
+func ungrantCommand() *cobra.Command {
+	var in api.GrantRequest
+	cmd := command("ungrant NAME SCOPE...", "Take scopes from a principal, and so from all below it", "commons ungrant builder 'use:*'")
+	return calls(cmd, api.ChangeGrants, &in, showPrincipal, nameArg(&in.Name), scopeArgs(&in.Remove))
+}
+
+func scopeArgs(into *[]string) filler {
+	return func(_ *cobra.Command, args []string) error {
+		*into = names(args[1:]...)
+		return nil
+	}
+}
+
+func suspendCommand() *cobra.Command {
+	return standing(command("suspend NAME", "Stop a principal and all below it", `commons suspend builder --reason "It is looping"`), api.Suspend)
+}
+
+func reinstateCommand() *cobra.Command {
+	return standing(command("reinstate NAME", "Undo a suspension", `commons reinstate builder --reason "Prompt fixed"`), api.Reinstate)
+}
+
+func retireCommand() *cobra.Command {
+	return standing(command("retire NAME", "End a principal and all below it, for good", `commons retire builder --reason "Task finished"`), api.Retire)
+}
+
+func standing(cmd *cobra.Command, route api.Route[api.StandingRequest, api.Principal]) *cobra.Command {
+	var in api.StandingRequest
+	return calls(cmd, route, &in, func(s *screen, p api.Principal) { s.linef("%s is %s.", p.Name, p.State) }, nameArg(&in.Name), needsReason(cmd, &in.Reason))
+}
+
+func showPrincipal(s *screen, p api.Principal) {
+	grants := make([]string, len(p.Grants))
+	for i, grant := range p.Grants {
+		grants[i] = grant.Scope + onlyIf(!grant.ExpiresAt.IsZero(), " (until "+when(grant.ExpiresAt)+")")
+	}
+	s.fields(append(principalFields(p), "Grants", strings.Join(grants, " "))...)
+}
+
+func principalFields(p api.Principal) []string {
+	return []string{
+		"Name", p.Name,
+		"Kind", string(p.Kind),
+		"State", string(p.State) + onlyIf(p.StoppedBy != "", " by "+p.StoppedBy),
+		"Parent", p.Parent,
+		"Sponsor", p.Sponsor,
+		"Family", p.Family,
+		"Model (own word)", p.Labels.Model,
+		"Program (own word)", p.Labels.Program,
+		"Task (own word)", p.Labels.Task,
+	}
+}

@@ -1,0 +1,99 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"example.org/commons/api"
+)
+
+func approveCommand() *cobra.Command {
+	var in api.ApproveRequest
+	cmd := command("approve ID", "Approve the revision of a proposal that you read",
+		"commons approve 412", `commons approve 412 --revision 2 --reason "The undo is sound"`)
+	// Looking up the present revision would approve an amendment that nobody read.
+	cmd.Flags().IntVar(&in.Revision, "revision", 1, "the revision that you read; refused if there is a later one")
+	cmd.Flags().BoolVar(&in.WaiveWindow, "waive-window", false, "do not wait for the review window (operators)")
+	reasonFlag(cmd, &in.Reason)
+	return calls(cmd, api.Approve, &in, showState, idArg(&in.ID))
+}
+
+func vetoCommand() *cobra.Command {
+	var in api.EndRequest
+	cmd := command("veto ID", "End a proposal for good, and stop its work", `commons veto 412 --reason "This drops a column in use"`)
+	return calls(cmd, api.Veto, &in, showState, idArg(&in.ID), needsReason(cmd, &in.Reason))
+}
+
+func closeCommand() *cobra.Command {
+	var in api.CloseRequest
+	cmd := command("close ID", "Settle work that was cut short, and unblock its resources", `commons close 412 --outcome failed --reason "Rolled back"`)
+	oneOf(api.OutcomeDone, api.OutcomeFailed).flag(cmd, &in.Outcome, "outcome", "how it ended (default failed)")
+	reasonFlag(cmd, &in.Reason)
+	return calls(cmd, api.CloseProposal, &in, showState, idArg(&in.ID))
+}
+
+func holdCommand() *cobra.Command {
+	var in api.HoldRequest
+	cmd := command("hold [PROPOSAL]", "Pause a proposal or a whole resource",
+		`commons hold 412 --reason "The backup is running"`, `commons hold --resource staging-db --ttl 1h --reason "Demo"`)
+	aDuration.flag(cmd, &in.TTL, "ttl", "for how long (default 15m for an agent, until lifted for a human)")
+	return calls(cmd, api.PlaceHold, &in, func(s *screen, h api.Hold) {
+		s.linef("Hold %d stands on %s until %s.", h.ID, held(h), cmp.Or(when(h.ExpiresAt), "lifted"))
+		s.notef("Lift it with: commons lift %d", h.ID)
+	}, idArg(&in.Proposal), proposalOrResource(cmd, &in.Proposal, &in.Resource), needsReason(cmd, &in.Reason))
+}
+
+func liftCommand() *cobra.Command {
+	var in api.LiftRequest
+	cmd := command("lift HOLD", "Lift a hold", `commons lift 415 --reason "The backup is done"`)
+	reasonFlag(cmd, &in.Reason)
+	return calls(cmd, api.LiftHold, &in, func(s *screen, h api.Hold) { s.linef("Hold %d on %s is lifted.", h.ID, held(h)) }, idArg(&in.ID))
+}
+
+func holdsCommand() *cobra.Command {
+	var in api.ListHoldsRequest
+	cmd := command("holds", "List the holds that stand", "commons holds --resource staging-db")
+	cmd.Flags().StringVar(&in.Resource, "resource", "", "only those on the resource of this `NAME`")
+	cmd.Flags().BoolVar(&in.All, "all", false, "include those that have ended")
+	list := paged(cmd, api.ListHolds, &in, &in.Page, func(l *api.HoldList) (*[]api.Hold, *api.Next) { return &l.Holds, &l.Next })
+	return list.shownBy(cmd, func(s *screen, l api.HoldList) { holdTable(s, l.Holds) })
+}
+
+func held(h api.Hold) string {
+	if h.Proposal != 0 {
+		return fmt.Sprint("proposal ", h.Proposal)
+	}
+	return h.Resource
+}
+
+func holdTable(s *screen, holds []api.Hold) {
+	table(s, "holds", "HOLD ON BY UNTIL REASON", holds, func(h api.Hold) []string {
+		return []string{id(h.ID), held(h), h.By, cmp.Or(onlyIf(!h.Standing, "(ended)"), when(h.ExpiresAt), "lifted"), brief(h.Reason)}
+	})
+}
+
+func freezeCommand() *cobra.Command {
+	var in api.FreezeRequest
+	cmd := command("freeze", "Stop all agents", `commons freeze --reason "Incident 31"`, "commons freeze status")
+	status := command("status", "Show whether agents are frozen", "commons freeze status")
+	cmd.AddCommand(calls(status, api.GetFreeze, &api.None{}, showFreeze))
+	return calls(cmd, api.StartFreeze, &in, showFreeze, needsReason(cmd, &in.Reason))
+}
+
+func unfreezeCommand() *cobra.Command {
+	var in api.UnfreezeRequest
+	cmd := command("unfreeze", "Let agents work again", "commons unfreeze")
+	reasonFlag(cmd, &in.Reason)
+	return calls(cmd, api.EndFreeze, &in, showFreeze)
+}
+
+func showFreeze(s *screen, f api.Freeze) {
+	if !f.Frozen {
+		s.linef("Agents are not frozen.")
+		return
+	}
+	s.linef("All agents are frozen, by %s since %s.", f.By, when(f.Since))
+	s.quote(f.Reason)
+}

@@ -1,0 +1,47 @@
+package cli
+
+import (
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"example.org/commons/api"
+	"example.org/commons/internal/runner"
+)
+
+func runCommand() *cobra.Command {
+	var job runner.Job
+	grace := api.Duration(10 * time.Second)
+	cmd := command("run (--proposal ID | --resource NAME) -- COMMAND...", "Run a command under a lease, and stop it if the gate says no",
+		"commons run --proposal 412 -- psql -f 042.sql", "commons run --resource gpu-0 --wait 1h -- python train.py")
+	cmd.Long = cmd.Short + `.
+
+It takes the lease, or adopts one that you hold, renews it, and records the exit
+status as the outcome. If the proposal names a command, only that one runs. On a
+hold, veto, freeze or revocation, or if the lease lapses, the command's whole
+process group gets TERM, then KILL.
+
+The exit status is the command's, or 125 if Commons refused or stopped it.`
+	cmd.Args = cobra.ArbitraryArgs
+	cmd.Flags().SetInterspersed(false) // the command's flags are its own, even without --
+	target := leaseFlags(cmd, &job.Lease)
+	aDuration.flag(cmd, &grace, "grace", "the time between TERM and KILL (default 10s)")
+	cmd.Flags().BoolVar(&job.Keep, "keep", false, "keep the lease when the command ends by itself, for a further step")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if err := target(cmd, args); err != nil {
+			return err
+		}
+		if len(args) == 0 {
+			return UsageError("missing the command, after --")
+		}
+		c, err := connect(cmd)
+		if err != nil {
+			return &exitError{runner.ExitStopped, err}
+		}
+		job.Command, job.Grace, job.Waiting = args, grace.Std(), waiting(cmd)
+		job.Tell = func(text string) { notef(cmd, "commons: %s", text) }
+		status, err := runner.Run(cmd.Context(), c, job)
+		return &exitError{status, err}
+	}
+	return cmd
+}

@@ -1,0 +1,41 @@
+package cli
+
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"example.org/commons/api"
+)
+
+func statusCommand() *cobra.Command {
+	return calls(command("status", "Sum up where you stand and what waits for you", "commons status"), api.GetStatus, &api.None{}, showStatus)
+}
+
+func showStatus(s *screen, status api.Status) {
+	me := status.Identity
+	s.linef("You are %s, %s, with %d unread.", byline(me.Name, me.Kind, me.Sponsor), me.State, status.Unread)
+	s.linef("Scopes: %s", strings.Join(me.Scopes, " "))
+	boards := make([]string, len(status.Boards))
+	for i, board := range status.Boards {
+		boards[i] = board.Name
+	}
+	s.linef("Boards: %s", commas(boards))
+	if status.Freeze.Frozen {
+		s.linef("")
+		showFreeze(s, status.Freeze)
+	}
+	part(s, "Waiting for your review", status.Reviews, proposalTable)
+	part(s, "Your proposals", status.Proposals, proposalTable)
+	part(s, "Your leases", status.Leases, leaseTable)
+	part(s, "Holds", status.Holds, holdTable)
+	part(s, "Resources", status.Resources, resourceTable)
+}
+
+// part shows items under a title, or nothing when there are none.
+func part[T any](s *screen, title string, items []T, show func(*screen, []T)) {
+	if len(items) > 0 {
+		s.heading("%s:", title)
+		show(s, items)
+	}
+}
