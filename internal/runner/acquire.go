@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -34,7 +33,7 @@ func acquire(ctx context.Context, c *client.Client, job Job) (*tenure, error) {
 		return nil, err
 	}
 	for _, lease := range mine.Leases {
-		if !lease.Live || !serves(lease, job.Lease) {
+		if !lease.Live || !serves(ctx, c, lease, job.Lease) {
 			continue
 		}
 		t := &tenure{client: c, lease: lease, ttl: job.Lease.TTL, adopted: true, unlock: func() {}}
@@ -57,16 +56,19 @@ func acquire(ctx context.Context, c *client.Client, job Job) (*tenure, error) {
 	return t, nil
 }
 
-// serves reports whether lease is the one that want asks for, or one on the whole resource.
-func serves(lease api.Lease, want api.LeaseRequest) bool {
+// serves reports whether lease gives all that want asks for. What it covers is the gate's to say.
+func serves(ctx context.Context, c *client.Client, lease api.Lease, want api.LeaseRequest) bool {
 	if want.Proposal != 0 {
 		return lease.Proposal == want.Proposal
 	}
-	if lease.Shared && !want.Shared {
-		return false
+	denied := func(path string) bool {
+		_, err := client.Call(ctx, c, api.Gate, api.GateRequest{Resource: want.Resource, Lease: lease.ID, Path: path})
+		return err != nil
 	}
-	unlisted := func(p string) bool { return !slices.Contains(lease.Paths, path.Clean(filepath.ToSlash(p))) }
-	return len(lease.Paths) == 0 || (len(want.Paths) > 0 && !slices.ContainsFunc(want.Paths, unlisted))
+	if len(want.Paths) == 0 {
+		want.Paths = []string{""}
+	}
+	return (want.Shared || !lease.Shared) && !slices.ContainsFunc(want.Paths, denied)
 }
 
 // checkCommand refuses a command other than the one that a proposal names.
