@@ -8,7 +8,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
+	"os/signal"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -98,6 +101,14 @@ func walk(cmd *cobra.Command, visit func(*cobra.Command)) {
 func switchedOn(cmd *cobra.Command, flag string) bool {
 	on, err := cmd.Flags().GetBool(flag)
 	return on && err == nil
+}
+
+// untilSignal is for a command that has something to do after Ctrl-C or TERM.
+func untilSignal(cmd *cobra.Command) (context.Context, context.CancelFunc) {
+	if signal.Ignored(os.Interrupt) { // as in a script's background job
+		return signal.NotifyContext(cmd.Context(), syscall.SIGTERM)
+	}
+	return signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 }
 
 func identify(cmd *cobra.Command) (credentials.Credential, error) {

@@ -26,7 +26,7 @@ what is new. FILE may be - for standard input.`
 			return err
 		}
 		defer func() { _ = file.Close() }()
-		history, err := interruptible(cmd.Context(), func() (importfile.History, error) { return importfile.Read(file) })
+		history, err := importfile.Read(file)
 		if err != nil {
 			return fmt.Errorf("nothing was imported: %w", err)
 		}

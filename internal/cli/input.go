@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -182,9 +181,7 @@ func readText(cmd *cobra.Command, path string) (string, error) {
 		return "", err
 	}
 	defer func() { _ = file.Close() }()
-	data, err := interruptible(cmd.Context(), func() ([]byte, error) {
-		return io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), mostText+1))
-	})
+	data, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), mostText+1))
 	if len(data) > mostText {
 		return "", fmt.Errorf("the text is longer than %d MiB", mostText>>20)
 	}
@@ -196,23 +193,6 @@ func open(cmd *cobra.Command, path string) (io.ReadCloser, error) {
 		return io.NopCloser(cmd.InOrStdin()), nil
 	}
 	return os.Open(path) //nolint:gosec // the user named it
-}
-
-// interruptible lets Ctrl-C end a read that would block.
-func interruptible[T any](ctx context.Context, read func() (T, error)) (T, error) {
-	var result, none T
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		result, err = read()
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return result, err
-	case <-ctx.Done():
-		return none, ctx.Err()
-	}
 }
 
 // descriptor gives a stream's file descriptor, or -1.

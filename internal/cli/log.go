@@ -2,7 +2,9 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"encoding/base64"
+	"errors"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -50,8 +52,10 @@ func logCommand(local Local) *cobra.Command {
 
 func followLog(cmd *cobra.Command, c *client.Client, in api.LogRequest) error {
 	in.Limit = largestPage
-	err := await.Events(cmd.Context(), c, in, func(e api.Event) error { return display(cmd, e, showEvent) })
-	if cmd.Context().Err() != nil {
+	ctx, stop := untilSignal(cmd)
+	defer stop()
+	err := await.Events(ctx, c, in, func(e api.Event) error { return display(cmd, e, showEvent) })
+	if errors.Is(err, context.Canceled) {
 		return nil // Ctrl-C is how following ends
 	}
 	return err

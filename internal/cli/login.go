@@ -69,8 +69,21 @@ func readToken(cmd *cobra.Command, path string) (string, error) {
 	defer func() { _ = term.Restore(fd, state) }() // Ctrl-C would leave echo off
 	cmd.PrintErr("Token: ")
 	defer cmd.PrintErrln()
-	token, err := interruptible(cmd.Context(), func() ([]byte, error) { return term.ReadPassword(fd) })
-	return string(token), err
+	ctx, stop := untilSignal(cmd)
+	defer stop()
+	var token []byte
+	typed := make(chan error, 1)
+	go func() {
+		var err error
+		token, err = term.ReadPassword(fd)
+		typed <- err
+	}()
+	select {
+	case err := <-typed:
+		return string(token), err
+	case <-ctx.Done():
+		return "", ctx.Err()
+	}
 }
 
 func logoutCommand() *cobra.Command {

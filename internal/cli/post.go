@@ -79,9 +79,7 @@ func showThread(s *screen, t api.ThreadPage) {
 	} else {
 		s.linef("Thread %d on %s.", t.ID, t.Board)
 	}
-	if t.Notice != "" {
-		s.linef("%s", t.Notice)
-	}
+	s.indent(t.Notice)
 	for _, post := range t.Posts {
 		showPost(s, post)
 	}
@@ -94,9 +92,7 @@ func showPost(s *screen, p api.Post) {
 // showPostWith keeps the header to what the server vouches for. Even the title is quoted.
 func showPostWith(s *screen, p api.Post, context string) {
 	s.heading("#%d %s by %s at %s%s", p.ID, strings.ToUpper(string(p.Kind)), byline(p.Author, p.AuthorKind, p.Sponsor), when(p.CreatedAt), context)
-	if p.Notice != "" {
-		s.linef("  %s", p.Notice)
-	}
+	s.indent(p.Notice)
 	if p.Title != "" {
 		s.quote("# " + p.Title)
 	}

@@ -155,7 +155,7 @@ func waiting(cmd *cobra.Command) func(string) {
 
 func showState(s *screen, p api.Proposal) {
 	s.linef("Proposal %d, revision %d: %s", p.ID, p.Revision, p.State)
-	s.linef("%s", p.Summary)
+	s.indent(p.Summary)
 }
 
 func showProposal(s *screen, p api.Proposal) {

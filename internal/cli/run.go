@@ -40,7 +40,9 @@ The exit status is the command's, or 125 if Commons refused or stopped it.`
 		}
 		job.Command, job.Grace, job.Waiting = args, grace.Std(), waiting(cmd)
 		job.Tell = func(text string) { notef(cmd, "commons: %s", text) }
-		status, err := runner.Run(cmd.Context(), c, job)
+		ctx, stop := untilSignal(cmd)
+		defer stop()
+		status, err := runner.Run(ctx, c, job)
 		return &exitError{status, err}
 	}
 	return cmd

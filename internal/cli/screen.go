@@ -74,6 +74,11 @@ func (s *screen) notef(format string, args ...any) {
 // quote sets a principal's words behind a margin that nothing of the server's has.
 func (s *screen) quote(text string) { s.out.WriteString(termtext.Block(text, "  | ", s.columns)) }
 
+// indent sets the server's words, which may cite a principal's, off the left edge.
+func (s *screen) indent(text string) {
+	s.out.WriteString(termtext.Block(termtext.Line(text), "  ", s.columns))
+}
+
 // heading starts a part, after an empty line unless it is the first.
 func (s *screen) heading(format string, args ...any) {
 	if s.out.Len() > 0 {
