@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"net/http"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -49,7 +50,7 @@ type filler func(cmd *cobra.Command, args []string) error
 // calls makes cmd send *in to route, once fill has completed it, and show the reply.
 func calls[In, Out any](cmd *cobra.Command, route api.Route[In, Out], in *In, show func(*screen, Out), fill ...filler) *cobra.Command {
 	var key string
-	if route.Method != "GET" {
+	if route.Method != http.MethodGet {
 		cmd.Flags().StringVar(&key, "idempotency-key", "", "repeating the command with this `KEY` changes nothing more")
 	}
 	return online(cmd, func(cmd *cobra.Command, c *client.Client) error {

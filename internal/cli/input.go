@@ -192,7 +192,7 @@ func open(cmd *cobra.Command, path string) (io.ReadCloser, error) {
 	if path == "-" {
 		return io.NopCloser(cmd.InOrStdin()), nil
 	}
-	return os.Open(path) //nolint:gosec // the user named it
+	return os.Open(path)
 }
 
 // descriptor gives a stream's file descriptor, or -1.

@@ -22,7 +22,7 @@ const DefaultURL = "http://127.0.0.1:7420"
 // The environment variables that come before any file.
 const (
 	EnvURL   = "COMMONS_URL"
-	EnvToken = "COMMONS_TOKEN" //nolint:gosec // a variable's name
+	EnvToken = "COMMONS_TOKEN"
 )
 
 // TreeFile is a working tree's own identity, relative to its root.
@@ -116,7 +116,7 @@ func Saved() (Credential, error) {
 // read refuses a damaged file rather than pass over it: the next identity in
 // line may be a person's, with far more rights.
 func read(path string) (Credential, error) {
-	data, err := os.ReadFile(path) //nolint:gosec // one of our two fixed names
+	data, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return Credential{}, ErrNone
 	}
@@ -135,7 +135,7 @@ func read(path string) (Credential, error) {
 
 // Save writes c to path, whole or not at all, for its owner's eyes only.
 func Save(path string, c Credential) error {
-	data, err := json.MarshalIndent(c, "", "  ") //nolint:gosec // storing the token is the point
+	data, err := json.MarshalIndent(c, "", "  ")
 	if err != nil {
 		return err
 	}

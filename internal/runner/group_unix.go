@@ -137,7 +137,7 @@ func (g *group) close() {
 // when an agent's harness kills it on a timeout. Without a shell there is no guard.
 func postGuard(group int, grace time.Duration) (dismiss func()) {
 	const script = `read -r _ || { kill -s TERM -- "-$1" && sleep "$2"; kill -s KILL -- "-$1"; }`
-	guard := exec.Command("/bin/sh", "-c", script, "commons-run-guard", strconv.Itoa(group), strconv.Itoa(int(math.Ceil(grace.Seconds())))) //nolint:gosec,noctx // a fixed script, which must outlive us
+	guard := exec.Command("/bin/sh", "-c", script, "commons-run-guard", strconv.Itoa(group), strconv.Itoa(int(math.Ceil(grace.Seconds())))) //nolint:noctx // a fixed script, which must outlive us
 	guard.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	lifeline, err := guard.StdinPipe()
 	if err != nil || guard.Start() != nil {

@@ -69,7 +69,7 @@ func Run(ctx context.Context, c *client.Client, job Job) (int, error) {
 		return ExitStopped, fmt.Errorf("not started: %w", err)
 	}
 
-	cmd := exec.Command(job.Command[0], job.Command[1:]...) //nolint:gosec,noctx // the user's command, which supervise ends
+	cmd := exec.Command(job.Command[0], job.Command[1:]...) //nolint:noctx // the user's command, which supervise ends
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
 	cmd.Env = append(os.Environ(), environment(held.lease)...)
 	g, err := start(cmd, job.Grace)
