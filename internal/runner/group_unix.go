@@ -21,6 +21,7 @@ type group struct {
 	id       int
 	exited   chan struct{} // closed once status is set
 	status   int
+	cutShort bool
 	terminal *terminal
 	signals  chan os.Signal
 	dismiss  func()
@@ -44,7 +45,7 @@ func start(cmd *exec.Cmd, grace time.Duration) (*group, error) {
 	signal.Ignore(unix.SIGTSTP, unix.SIGTTIN, unix.SIGTTOU, unix.SIGPIPE)
 	if err != nil {
 		if cmd.SysProcAttr.Foreground {
-			g.terminal.give(unix.Getpgrp())
+			g.terminal.takeBack(false)
 		}
 		signal.Stop(g.signals)
 		return nil, err
@@ -116,6 +117,7 @@ func (g *group) resume(cause syscall.Signal) {
 func (g *group) signal(sig syscall.Signal) { _ = unix.Kill(-g.id, sig) }
 
 func (g *group) terminate() {
+	g.cutShort = true
 	g.signal(unix.SIGTERM)
 	g.signal(unix.SIGCONT) // a paused process cannot clean up
 }
@@ -129,7 +131,7 @@ func (g *group) close() {
 	signal.Stop(g.signals)
 	close(g.signals)
 	if g.terminal.heldBy(g.id) {
-		g.terminal.give(unix.Getpgrp())
+		g.terminal.takeBack(g.cutShort)
 	}
 }
 
