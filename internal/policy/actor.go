@@ -1,0 +1,234 @@
+package policy
+
+import (
+	"slices"
+	"time"
+
+	"example.org/commons/api"
+)
+
+// Grant is a scope that a principal has been given.
+type Grant struct {
+	Scope     Scope     `json:"scope"`
+	ExpiresAt time.Time `json:"expires_at,omitzero"`
+}
+
+func (g Grant) live(now time.Time) bool { return g.ExpiresAt.IsZero() || now.Before(g.ExpiresAt) }
+
+// Stop says who stopped something, and why.
+type Stop struct {
+	Event  int64 // holds the reason
+	By     string
+	Human  bool
+	At     time.Time
+	Reason string
+}
+
+// Principal is a human, an agent or a monitor.
+type Principal struct {
+	ID        int64
+	Name      string
+	Kind      api.Kind
+	Parent    string // "" for a human
+	Family    string
+	State     api.PrincipalState
+	Stop      Stop // what took it out of the active state
+	Grants    []Grant
+	CreatedAt time.Time
+}
+
+// LiveGrants gives the principal's own grants that have not expired.
+func (p Principal) LiveGrants(now time.Time) []Grant {
+	return slices.DeleteFunc(slices.Clone(p.Grants), func(g Grant) bool { return !g.live(now) })
+}
+
+// Scopes gives the scopes of its live grants.
+func (p Principal) Scopes(now time.Time) Scopes {
+	out := Scopes{}
+	for _, g := range p.LiveGrants(now) {
+		out = append(out, g.Scope)
+	}
+	return out
+}
+
+func (p Principal) has(s Scope, now time.Time) bool {
+	return slices.ContainsFunc(p.Grants, func(g Grant) bool { return g.live(now) && g.Scope.Includes(s) })
+}
+
+// Lineage is a principal and then its ancestors, up to its sponsor. It is never empty.
+type Lineage []Principal
+
+// Self is the principal that the lineage is of.
+func (l Lineage) Self() Principal { return l[0] }
+
+// Name is the principal's name.
+func (l Lineage) Name() string { return l[0].Name }
+
+// Human reports whether the principal is a person.
+func (l Lineage) Human() bool { return l[0].Kind == api.Human }
+
+// Sponsor is the first human above the principal, or itself.
+func (l Lineage) Sponsor() string { return l[len(l)-1].Name }
+
+// Below reports whether the principal descends from name.
+func (l Lineage) Below(name string) bool {
+	return slices.ContainsFunc(l[1:], func(p Principal) bool { return p.Name == name })
+}
+
+// Stopped gives the principal, itself or an ancestor, whose retirement or
+// suspension stops it.
+func (l Lineage) Stopped() (Principal, bool) {
+	for _, state := range []api.PrincipalState{api.Retired, api.Suspended} {
+		if i := slices.IndexFunc(l, func(p Principal) bool { return p.State == state }); i >= 0 {
+			return l[i], true
+		}
+	}
+	return Principal{}, false
+}
+
+// State is the principal's state, with its ancestors' taken into account.
+func (l Lineage) State() api.PrincipalState {
+	if p, ok := l.Stopped(); ok {
+		return p.State
+	}
+	return l[0].State
+}
+
+// At gives the principal's standing at a time, as if it held a token that narrows nothing.
+func (l Lineage) At(now time.Time) Actor { return Actor{Lineage: l, Now: now} }
+
+// Token is a credential, without its secret.
+type Token struct {
+	ID        int64
+	Principal string
+	Scopes    Scopes // nil narrows nothing
+	Maker     int64  // the agent's token that made it, with which it is revoked
+	CreatedAt time.Time
+	ExpiresAt time.Time
+	RevokedAt time.Time
+}
+
+// Actor is a principal, acting through a token, at a time.
+type Actor struct {
+	Lineage
+	Token Token
+	Now   time.Time
+}
+
+// Has reports whether the token, the principal's grants and every ancestor's
+// grants all include s. Whoever is stopped has nothing.
+func (a Actor) Has(s Scope) bool {
+	if a.Token.Scopes != nil && !a.Token.Scopes.Include(s) {
+		return false
+	}
+	return !slices.ContainsFunc(a.Lineage, func(p Principal) bool {
+		return p.State == api.Suspended || p.State == api.Retired || !p.has(s, a.Now)
+	})
+}
+
+// Can is Has for a verb on one name.
+func (a Actor) Can(v Verb, name string) bool { return a.Has(Scope{v, name}) }
+
+// Operator reports whether the actor is a human with admin.
+func (a Actor) Operator() bool { return a.Human() && a.Can(Admin, "*") }
+
+// Scopes gives all that the actor has.
+func (a Actor) Scopes() Scopes {
+	all := a.Self().Scopes(a.Now)
+	for _, p := range a.Lineage[1:] {
+		all = all.Intersect(p.Scopes(a.Now))
+	}
+	if a.Token.Scopes != nil {
+		all = all.Intersect(a.Token.Scopes)
+	}
+	return Scopes{}.With(all...)
+}
+
+// Need denies an actor that lacks a scope.
+func (a Actor) Need(v Verb, name string) error {
+	if a.Can(v, name) {
+		return nil
+	}
+	return a.lacks(Scope{v, name})
+}
+
+// NeedOperator denies anyone but an operator.
+func (a Actor) NeedOperator() error {
+	if a.Operator() {
+		return nil
+	}
+	return api.Errorf(api.CodeMissingScope, "only an operator may do this, and %s is not acting as one", a.Name()).
+		WithHint("Ask an operator to do it.")
+}
+
+func (a Actor) lacks(s Scope) *api.Error {
+	if a.At(a.Now).Has(s) {
+		return api.Errorf(api.CodeMissingScope, "this token of %s is narrowed, and lacks the scope %s", a.Name(), s).
+			WithHint("Ask whoever gave you the token for one that includes it.")
+	}
+	giver := "an operator"
+	if !a.Human() {
+		giver = "your sponsor, " + a.Sponsor() + ","
+	}
+	return api.Errorf(api.CodeMissingScope, "%s lacks the scope %s", a.Name(), s).WithHint("Ask %s to grant it.", giver)
+}
+
+// Unauthenticated is the answer to a token that is missing or dead.
+func Unauthenticated(why string) *api.Error {
+	return api.Errorf(api.CodeUnauthenticated, "%s", why).
+		WithHint("Send a live token as Authorization: Bearer TOKEN. Your parent or an operator can issue one.")
+}
+
+// Admit says whether the actor may make any call at all.
+func (a Actor) Admit() error {
+	stopped, isStopped := a.Stopped()
+	switch {
+	case stopped.State == api.Retired:
+		return Unauthenticated(a.Name() + " is retired")
+	case !a.Token.RevokedAt.IsZero():
+		return Unauthenticated("the token was revoked at " + When(a.Token.RevokedAt, a.Now))
+	case !a.Now.Before(a.Token.ExpiresAt):
+		return Unauthenticated("the token expired at " + When(a.Token.ExpiresAt, a.Now))
+	case isStopped:
+		who := a.Name()
+		if stopped.Name != who {
+			who += ", with all below " + stopped.Name + ","
+		}
+		return stopped.Stop.refuse(api.CodeSuspended, who+" is suspended").
+			WithHint("Stop work until %s or an operator reinstates %s.", stopped.Stop.By, stopped.Name)
+	}
+	return nil
+}
+
+func (s Stop) refuse(code api.Code, what string) *api.Error {
+	e := api.Errorf(code, "%s by %s: %s", what, s.By, Quote(s.Reason))
+	e.By, e.Reason = s.By, s.Reason
+	return e
+}
+
+// Freeze is an operator's stop for all agents. The zero value is no freeze.
+type Freeze struct{ Stop }
+
+// On reports whether agents are frozen.
+func (f Freeze) On() bool { return f.Event != 0 }
+
+// Check denies everyone but people during a freeze.
+func (f Freeze) Check(a Actor) error {
+	if !f.On() || a.Human() {
+		return nil
+	}
+	return f.refuse(api.CodeFrozen, "all agents are frozen").
+		WithHint("Stop work until an operator ends the freeze. You can still read and release your leases.")
+}
+
+// Abilities says which kinds of work an actor has any scope for.
+type Abilities struct{ Use, Review, Spawn bool }
+
+// Abilities sums up the actor's scopes.
+func (a Actor) Abilities() Abilities {
+	scopes := a.Scopes()
+	has := func(v Verb) bool {
+		return slices.ContainsFunc(scopes, func(s Scope) bool { return s.Verb.includes(v) })
+	}
+	return Abilities{Use: has(Use), Review: has(Review), Spawn: has(Spawn)}
+}

@@ -1,0 +1,133 @@
+package policy
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"time"
+
+	"example.org/commons/api"
+)
+
+// Act is what a principal asks the gate about.
+type Act struct {
+	Resource string
+	Paths    Paths // none for the whole resource
+	Lease    int64 // 0 for any lease of the actor's
+	Read     bool
+}
+
+// Gate is the one answer to "may this principal act on this resource now?".
+// It allows an actor that is not stopped, has use, is under no hold or freeze,
+// and holds the live lease that the mode needs. It gives that lease, if there is one.
+// site is nil where there is no such resource. A refusal is 401 or 403.
+func Gate(a Actor, freeze Freeze, site *Site, act Act) (Lease, error) {
+	if err := a.Admit(); err != nil {
+		return Lease{}, err
+	}
+	lease, err := gate(a, freeze, site, act)
+	return lease, GateRefusal(err)
+}
+
+// GateRefusal gives err the one status that every proxy takes as a no.
+func GateRefusal(err error) error {
+	if e, ok := errors.AsType[*api.Error](err); ok {
+		return e.WithStatus(http.StatusForbidden)
+	}
+	return err
+}
+
+func gate(a Actor, freeze Freeze, site *Site, act Act) (Lease, error) {
+	if err := cmp.Or(freeze.Check(a), a.Need(Use, act.Resource)); err != nil {
+		return Lease{}, err
+	}
+	if site == nil {
+		return Lease{}, NotFound("resource", act.Resource)
+	}
+	if err := site.InService(); err != nil {
+		return Lease{}, err
+	}
+
+	var leaseHeld error
+	for _, l := range site.Leases {
+		if !site.serves(l, a, act) {
+			continue
+		}
+		if leaseHeld = site.stops(l, a.Now); leaseHeld == nil {
+			return l, nil
+		}
+	}
+	resourceHeld := site.held(a.Now)
+	if resourceHeld == nil && act.Lease == 0 && act.Read && site.Reads == api.ReadsOpen {
+		return Lease{}, nil
+	}
+	if err := cmp.Or(leaseHeld, resourceHeld); err != nil {
+		return Lease{}, err
+	}
+	if act.Lease == 0 && site.Mode == api.ModeOpen {
+		return Lease{}, site.blocked(Claim{}, a.Now)
+	}
+	return Lease{}, site.whyNoLease(a, act)
+}
+
+// serves reports whether l is the live lease that the act needs.
+func (s Site) serves(l Lease, a Actor, act Act) bool {
+	return l.Holder == a.Name() && l.Live(a.Now) && (act.Lease == 0 || act.Lease == l.ID) &&
+		l.Paths.Cover(act.Paths) && (l.Proposal != 0 || s.Mode != api.ModeProposal)
+}
+
+// stops refuses work under l while a hold applies to it. Where the policy says
+// finish, only a human's hold does.
+func (s Site) stops(l Lease, now time.Time) error {
+	work := Proposal{Resources: l.Resources}
+	if l.Proposal != 0 {
+		i := slices.IndexFunc(s.Started, func(p Proposal) bool { return p.ID == l.Proposal })
+		if i < 0 || s.Started[i].Ended != "" {
+			return l.EndedError(now)
+		}
+		work = s.Started[i]
+	}
+	for _, h := range s.Holds {
+		if h.Stands(now) && h.Binds(work) && (h.Human || s.OnHold == api.OnHoldStop) {
+			return h.refusal(l.Proposal, now)
+		}
+	}
+	return nil
+}
+
+// whyNoLease finds the most useful thing to tell an actor that lacks a lease.
+func (s Site) whyNoLease(a Actor, act Act) error {
+	for _, p := range s.Blockers(a.Now) {
+		switch {
+		case p.Proposer != a.Name():
+		case p.Ended == api.StateVetoed:
+			return p.vetoError()
+		case p.Ended == "":
+			e := api.Errorf(api.CodeNoLease, "proposal %d was interrupted, and its lease on %s has ended", p.ID, s.Name)
+			e.Proposal = p.ID
+			return e.WithHint("Stop work. Read the proposal, then take a new lease to resume, or report the outcome with: commons close %d", p.ID)
+		}
+	}
+	if err := s.blocked(Claim{}, a.Now); err != nil {
+		return err
+	}
+	for _, l := range s.Live(a.Now) {
+		if l.Holder != a.Name() && l.Conflicts(Claim{Paths: act.Paths}) {
+			return l.inTheWay(s.Name, a.Name(), a.Now)
+		}
+	}
+	e := api.Errorf(api.CodeNoLease, "%s holds no lease that lets it act on %s", a.Name(), act.Paths.In(s.Name))
+	if act.Lease != 0 {
+		e.Detail = fmt.Sprintf("lease %d has ended, or does not let %s act on %s", act.Lease, a.Name(), act.Paths.In(s.Name))
+	}
+	return e.WithHint("%s", s.howToGetIn())
+}
+
+func (r Resource) howToGetIn() string {
+	if r.Mode == api.ModeProposal {
+		return fmt.Sprintf("File a proposal on %s with propose. Once it clears, work under its lease: commons run --proposal ID -- COMMAND", r.Name)
+	}
+	return fmt.Sprintf("Take a lease on %s first, or use: commons run --resource %s -- COMMAND", r.Name, r.Name)
+}

@@ -1,0 +1,164 @@
+package policy
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"example.org/commons/api"
+)
+
+const (
+	agentHoldTTL    = 15 * time.Minute
+	maxReviewerHold = time.Hour
+	maxOwnerHold    = day
+)
+
+// Hold pauses a proposal or a whole resource.
+type Hold struct {
+	Stop      // its Event is the hold's id
+	Thread    int64
+	Resources []string // the held resource, or the held proposal's
+	Family    string
+	Owner     bool // its author was an owner
+	Until     time.Time
+	LiftedAt  time.Time
+
+	Proposal int64 // 0 for a hold on a resource
+	Proposer string
+	Revision int
+	Version  int64      // the event that holds that revision's texts
+	Commands [][]string // the proposal's when it was held, and now
+}
+
+// End is when the hold stops standing, or zero if it stands until lifted.
+func (h Hold) End() time.Time {
+	if !h.LiftedAt.IsZero() {
+		return h.LiftedAt
+	}
+	return h.Until
+}
+
+// Stands reports whether the hold is in force.
+func (h Hold) Stands(now time.Time) bool {
+	return h.LiftedAt.IsZero() && (h.Until.IsZero() || now.Before(h.Until))
+}
+
+func standing(holds []Hold, now time.Time) []Hold {
+	return slices.DeleteFunc(slices.Clone(holds), func(h Hold) bool { return !h.Stands(now) })
+}
+
+// Binds reports whether the hold is on p, on a resource of p, or on a twin
+// with the same command or proposer.
+func (h Hold) Binds(p Proposal) bool {
+	return shareOne(h.Resources, p.Resources) && (h.Proposal == 0 || h.Proposer == p.Proposer ||
+		slices.ContainsFunc(h.Commands, func(command []string) bool { return sameCommand(command, p.Command) }))
+}
+
+// describe continues "X is ...", for a reader who asked about a proposal or, with 0, a resource.
+func (h Hold) describe(proposal int64, now time.Time) string {
+	until, through := "it is lifted", ""
+	if !h.Until.IsZero() {
+		until = When(h.Until, now)
+	}
+	switch {
+	case h.Proposal == proposal:
+	case h.Proposal == 0:
+		through = " on " + h.Resources[0]
+	default:
+		through = fmt.Sprintf(" on its twin, proposal %d", h.Proposal)
+	}
+	return fmt.Sprintf("held by %s until %s: %s (hold %d%s)", h.By, until, Quote(h.Reason), h.Event, through)
+}
+
+func (h Hold) refusal(proposal int64, now time.Time) *api.Error {
+	subject, wait := h.Resources[0], "Try again once it ends"
+	if proposal != 0 {
+		subject, wait = fmt.Sprintf("proposal %d", proposal), fmt.Sprintf("Wait with: commons wait %d", proposal)
+	}
+	e := api.Errorf(api.CodeHeld, "%s is %s", subject, h.describe(proposal, now))
+	e.By, e.Reason, e.Until, e.Hold, e.Proposal = h.By, h.Reason, h.Until, h.Event, proposal
+	return e.WithHint("%s. To answer %s, reply in thread %d.", wait, h.By, h.Thread)
+}
+
+func newHold(a Actor, owner bool, ttl time.Duration) (Hold, error) {
+	h := Hold{Stop: Stop{By: a.Name(), Human: a.Human(), At: a.Now}, Family: a.Self().Family, Owner: owner}
+	if !a.Human() {
+		ttl = cmp.Or(ttl, agentHoldTTL)
+		most, who := maxReviewerHold, "an agent that is not an owner"
+		if owner {
+			most, who = maxOwnerHold, "an agent"
+		}
+		if ttl > most {
+			return h, api.Invalid("ttl", "may be at most %s for %s", api.Duration(most), who)
+		}
+	}
+	if ttl > 0 {
+		h.Until = a.Now.Add(ttl)
+	}
+	return h, nil
+}
+
+// MayHold says whether a may hold the whole resource: it is a human with review, or an owner.
+func (r Resource) MayHold(a Actor) error {
+	if err := a.Need(Review, r.Name); err != nil || a.Human() || r.OwnedBy(a) {
+		return err
+	}
+	return api.Errorf(api.CodeForbidden, "only an owner or a human may hold all of %s", r.Name).
+		WithHint("Hold a proposal on it, or tell %s.", List(r.Owners, "or"))
+}
+
+// Hold gives a's hold on the whole resource.
+func (r Resource) Hold(a Actor, ttl time.Duration) (Hold, error) {
+	h, err := newHold(a, r.OwnedBy(a), ttl)
+	h.Resources = []string{r.Name}
+	return h, cmp.Or(err, r.InService())
+}
+
+// Hold gives a's hold on the proposal. A family of reviewing agents has one for each revision.
+func (c Case) Hold(a Actor, ttl time.Duration) (Hold, error) {
+	h, err := newHold(a, c.ownedBy(a), ttl)
+	if err = cmp.Or(err, c.Unfinished()); err != nil {
+		return h, err
+	}
+	h.Thread, h.Resources = c.ID, c.Resources
+	h.Proposal, h.Proposer, h.Revision, h.Version = c.ID, c.Proposer, c.Revision, c.Version
+	h.Commands = [][]string{c.Command}
+	if !h.Human && !h.Owner && slices.ContainsFunc(c.Holds, func(old Hold) bool {
+		return old.Proposal == c.ID && old.Revision == c.Revision && old.Family == h.Family
+	}) {
+		return h, api.Errorf(api.CodeConflict, "the family %s has already held revision %d of proposal %d", h.Family, c.Revision, c.ID).
+			WithHint("Reply in its thread, and ask %s to hold or veto it.", List(c.Stewards(), "or"))
+	}
+	return h, nil
+}
+
+// MayLift says whether a may lift the hold. held is its proposal, if it has one.
+func (h Hold) MayLift(a Actor, held *Case) error {
+	if a.Name() == h.By || a.Operator() {
+		return nil
+	}
+	if held != nil && !h.Human && !h.Owner && held.countsAnywhere(held.approvalBy(a)) {
+		return nil
+	}
+	return api.Errorf(api.CodeForbidden, "%s may not lift hold %d", a.Name(), h.Event).
+		WithHint("Reply in thread %d, and ask %s or an operator to lift it.", h.Thread, h.By)
+}
+
+// Liftable refuses to lift a hold that has ended.
+func (h Hold) Liftable(now time.Time) error {
+	if h.Stands(now) {
+		return nil
+	}
+	return api.Errorf(api.CodeConflict, "hold %d ended at %s", h.Event, When(h.End(), now)).WithHint("There is nothing to lift.")
+}
+
+// Visible reports whether a may know of the hold: it made it, or can see the
+// held resource, or can read the held proposal's thread.
+func (h Hold) Visible(a Actor, resources []Resource, proposal Thread) bool {
+	if h.Proposal == 0 {
+		return a.Name() == h.By || resources[0].Visible(a)
+	}
+	return a.Name() == h.By || proposal.Readable(a, resources)
+}

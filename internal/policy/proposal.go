@@ -1,0 +1,219 @@
+package policy
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"example.org/commons/api"
+)
+
+const (
+	openFor    = 7 * day
+	clearedFor = day
+	// DefaultDuration is how long a proposal's work may take, unless it says.
+	DefaultDuration = time.Hour
+)
+
+// Proposal is the facts of a plan. Its state follows from them, in Case.Assess.
+type Proposal struct {
+	ID        int64
+	Proposer  string
+	Board     string
+	Resources []string
+	Revision  int
+	Version   int64 // the event that holds this revision's texts
+	Title     string
+	Command   []string
+	Paths     Paths
+	Duration  time.Duration
+	CreatedAt time.Time
+	RevisedAt time.Time
+	Approvals []Approval // of this revision, oldest first
+
+	// NeedsOperator is set by a restore, which may have lost a veto.
+	NeedsOperator bool
+
+	Lease   int64     // its latest lease; 0 until it has run
+	Ended   api.State // "" until it ends
+	End     Stop
+	Settled bool // it has ended, and none of its work is half done
+}
+
+// Started reports whether the proposal has ever run.
+func (p Proposal) Started() bool { return p.Lease != 0 }
+
+// Thread is the proposal's thread.
+func (p Proposal) Thread() Thread {
+	return Thread{ID: p.ID, Board: p.Board, Kind: api.PostProposal, Members: []string{p.Proposer}, Resources: p.Resources}
+}
+
+// Finish gives the proposal as it is once it has ended in state. Work that was
+// cut short stays unsettled, and goes on blocking its resources.
+func (p Proposal) Finish(state api.State, by Stop) Proposal {
+	p.Ended, p.End = state, by
+	p.Settled = !p.Started() || state == api.StateDone || state == api.StateFailed
+	return p
+}
+
+func sameCommand(a, b []string) bool { return len(a) > 0 && slices.Equal(a, b) }
+
+func shareOne(a, b []string) bool {
+	return slices.ContainsFunc(a, func(s string) bool { return slices.Contains(b, s) })
+}
+
+// ParseCommand refuses a shell line where a list of arguments is meant, since
+// the command that runs is compared with it argument by argument.
+func ParseCommand(args []string) ([]string, error) {
+	switch {
+	case len(args) == 0:
+		return nil, nil
+	case strings.TrimSpace(args[0]) == "":
+		return nil, api.Invalid("command", "must start with a program")
+	case slices.ContainsFunc(args, func(arg string) bool { return strings.ContainsRune(arg, 0) }):
+		return nil, api.Invalid("command", "contains a NUL character")
+	case len(args) == 1 && strings.ContainsAny(args[0], " \t\n"):
+		return nil, api.Invalid("command", `must be a list of arguments, not one line: ["psql", "-f", "up.sql"], or ["sh", "-c", "LINE"]`)
+	}
+	return args, nil
+}
+
+// MayPropose says whether a may file a proposal on these resources.
+func MayPropose(a Actor, resources []Resource) error {
+	if len(resources) == 0 {
+		return api.Invalid("resources", "must name at least one resource")
+	}
+	for _, r := range resources {
+		if err := a.Need(Use, r.Name); err != nil {
+			return err
+		}
+		if err := r.InService(); err != nil {
+			return err
+		}
+		if r.Board != resources[0].Board {
+			return api.Invalid("resources", "must share a board, and %s and %s do not", resources[0].Name, r.Name)
+		}
+	}
+	return nil
+}
+
+// Case is a proposal with every fact that bears on it, at a time.
+type Case struct {
+	Proposal
+	On        []Resource
+	Holds     []Hold     // on its resources or any proposal there, since this revision
+	Vetoed    []Proposal // on its resources, whose veto has bound twins since this revision
+	Latest    Lease      // zero until it has run
+	People    map[string]Lineage
+	Operators []string
+	Now       time.Time
+}
+
+// Names gives the principals that the case needs in People, besides the operators.
+func (c Case) Names() []string {
+	names := []string{c.Proposer}
+	for _, r := range c.On {
+		names = append(names, r.Owners...)
+	}
+	for _, ap := range c.Approvals {
+		names = append(names, ap.By)
+	}
+	for _, v := range c.Vetoed {
+		names = append(names, v.Proposer, v.End.By)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+func (c Case) person(name string) Actor { return c.People[name].At(c.Now) }
+
+func (c Case) ownedBy(a Actor) bool {
+	return slices.ContainsFunc(c.On, func(r Resource) bool { return r.OwnedBy(a) })
+}
+
+// Stewards gives the active owners of its resources. Where a resource has
+// none, the operators stand in.
+func (c Case) Stewards() []string {
+	var names []string
+	for _, r := range c.On {
+		owners := slices.DeleteFunc(slices.Clone(r.Owners), func(o string) bool { return !r.OwnedBy(c.person(o)) })
+		if len(owners) == 0 {
+			owners = c.Operators
+		}
+		names = append(names, owners...)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// Unfinished refuses an act on a proposal that has ended.
+func (c Case) Unfinished() error {
+	switch state := c.Assess().State; {
+	case state == api.StateVetoed:
+		return c.vetoError().WithStatus(api.CodeConflict.Status())
+	case state.Ended():
+		return api.Errorf(api.CodeConflict, "proposal %d has ended: it is %s", c.ID, state).WithHint("File a new proposal if there is more to do.")
+	}
+	return nil
+}
+
+// NeedProposer denies anyone but the proposer.
+func (c Case) NeedProposer(a Actor, act string) error {
+	if a.Name() == c.Proposer {
+		return nil
+	}
+	return api.Errorf(api.CodeForbidden, "only its proposer, %s, may %s proposal %d", c.Proposer, act, c.ID).
+		WithHint("Reply in its thread, or file a proposal of your own.")
+}
+
+// MayAmend says whether a may amend the proposal.
+func (c Case) MayAmend(a Actor) error {
+	return cmp.Or(c.NeedProposer(a, "amend"), a.needUse(c.Resources))
+}
+
+func (a Actor) needUse(resources []string) error {
+	for _, name := range resources {
+		if err := a.Need(Use, name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// SameTerms reports whether two revisions differ in nothing but their plan.
+func (p Proposal) SameTerms(other Proposal) bool {
+	return p.Title == other.Title && p.Duration == other.Duration && slices.Equal(p.Command, other.Command) && slices.Equal(p.Paths, other.Paths)
+}
+
+// Amendable refuses to amend a proposal that has run or ended.
+func (c Case) Amendable() error {
+	if err := c.Unfinished(); err != nil || !c.Started() {
+		return err
+	}
+	return api.Errorf(api.CodeConflict, "proposal %d has run, and cannot be amended", c.ID).WithHint("Report its outcome and file a new one.")
+}
+
+// MayClose says whether a may settle the proposal's work. The proposer may not
+// wave away a veto.
+func (c Case) MayClose(a Actor) error {
+	if a.Operator() || c.ownedBy(a) || a.Name() == c.Proposer && c.Ended != api.StateVetoed {
+		return nil
+	}
+	return api.Errorf(api.CodeForbidden, "%s may not close proposal %d", a.Name(), c.ID).
+		WithHint("Tell %s in its thread what state the work is in.", List(c.Stewards(), "or"))
+}
+
+// Close gives the proposal as it is once its interrupted work is settled.
+func (c Case) Close(outcome api.Outcome, by Stop) (Proposal, error) {
+	p := c.Proposal
+	if !c.Assess().Blocking {
+		return p, api.Errorf(api.CodeConflict, "proposal %d has no interrupted work to close", c.ID).
+			WithHint("Release its lease to end running work; withdraw or veto it otherwise.")
+	}
+	if p.Ended == "" {
+		p = p.Finish(api.State(outcome), by)
+	}
+	p.Settled = true
+	return p, nil
+}

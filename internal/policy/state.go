@@ -1,0 +1,183 @@
+package policy
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"example.org/commons/api"
+)
+
+// Assessment is where a proposal stands.
+type Assessment struct {
+	State      api.State
+	Summary    string // continues "Proposal N ..."
+	WaitingFor []string
+	Holds      []Hold // that stand and bind it
+	Consented  bool   // its approvals suffice and its window has passed
+	Blocking   bool   // its work may be half done
+	ClearsAt   time.Time
+	ExpiresAt  time.Time
+	// ChangesAt is when the clock alone will next change the state, or zero.
+	ChangesAt time.Time
+}
+
+// Assess derives the state from the facts and the clock. A proposal is cleared
+// when, for every resource, the window has passed and approvals suffice, and
+// no hold stands.
+func (c Case) Assess() Assessment {
+	running := c.Latest.Live(c.Now)
+	s := Assessment{State: c.Ended, Blocking: c.Started() && !c.Settled && !running}
+	if c.Ended != "" {
+		s.Summary = c.endSummary(s)
+		return s
+	}
+
+	binding := slices.DeleteFunc(slices.Clone(c.Holds), func(h Hold) bool { return !h.Binds(c.Proposal) })
+	s.Holds = standing(binding, c.Now)
+
+	var waits []string
+	consentAt := c.windowEnds()
+	for _, n := range c.needs() {
+		consentAt = later(consentAt, n.metAt)
+		if n.metAt.IsZero() {
+			waits = append(waits, n.String())
+			s.WaitingFor = append(s.WaitingFor, n.from...)
+		}
+	}
+	slices.Sort(s.WaitingFor)
+	s.WaitingFor = slices.Compact(s.WaitingFor)
+	approved := len(waits) == 0
+	s.Consented = approved && !c.Now.Before(consentAt)
+
+	if !c.Started() {
+		s.ExpiresAt = afterUnheld(c.RevisedAt, openFor, binding)
+		if s.Consented && (s.ExpiresAt.IsZero() || consentAt.Before(s.ExpiresAt)) {
+			s.ExpiresAt = afterUnheld(consentAt, clearedFor, binding)
+		}
+		if !s.ExpiresAt.IsZero() && !c.Now.Before(s.ExpiresAt) {
+			return Assessment{State: api.StateExpired, Summary: "expired unused", ExpiresAt: s.ExpiresAt}
+		}
+	}
+	if approved && (!s.Consented || len(s.Holds) > 0) && !running {
+		s.ClearsAt = afterHolds(consentAt, s.Holds)
+	}
+
+	switch {
+	case len(s.Holds) > 0:
+		s.State = api.StateHeld
+	case running:
+		s.State = api.StateRunning
+	case c.Started():
+		s.State = api.StateInterrupted
+	case s.Consented:
+		s.State = api.StateCleared
+	default:
+		s.State = api.StateOpen
+	}
+	s.Summary = c.summary(s, waits)
+
+	changes := []time.Time{consentAt, s.ExpiresAt, c.Latest.ExpiresAt}
+	for _, h := range s.Holds {
+		changes = append(changes, h.End())
+	}
+	for _, v := range c.Vetoed {
+		changes = append(changes, v.End.At.Add(TwinsBoundFor))
+	}
+	s.ChangesAt = Soonest(c.Now, changes...)
+	return s
+}
+
+// Soonest gives the first of times that is after now, or zero.
+func Soonest(now time.Time, times ...time.Time) time.Time {
+	var first time.Time
+	for _, t := range times {
+		if t.After(now) && (first.IsZero() || t.Before(first)) {
+			first = t
+		}
+	}
+	return first
+}
+
+// afterUnheld gives the time at which span has passed since start, not
+// counting time held. It is zero while that depends on a hold being lifted.
+func afterUnheld(start time.Time, span time.Duration, holds []Hold) time.Time {
+	byStart := slices.SortedFunc(slices.Values(holds), func(a, b Hold) int { return a.At.Compare(b.At) })
+	for _, h := range byStart {
+		free := max(0, h.At.Sub(start))
+		if free >= span {
+			break
+		}
+		if h.End().IsZero() {
+			return time.Time{}
+		}
+		span, start = span-free, later(start, h.End())
+	}
+	return start.Add(span)
+}
+
+// afterHolds gives t or the end of the last hold, and zero if one has no end.
+func afterHolds(t time.Time, holds []Hold) time.Time {
+	for _, h := range holds {
+		if h.End().IsZero() {
+			return time.Time{}
+		}
+		t = later(t, h.End())
+	}
+	return t
+}
+
+func (n need) String() string {
+	if len(n.from) == 0 {
+		return n.what + " that nobody is in a position to give (an operator can add an owner)"
+	}
+	return n.what + " from " + List(n.from, "or")
+}
+
+func (c Case) summary(s Assessment, waits []string) string {
+	var parts []string
+	for _, h := range s.Holds {
+		parts = append(parts, "is "+h.describe(c.ID, c.Now))
+	}
+	switch {
+	case c.Latest.Live(c.Now):
+		return strings.Join(append(parts, fmt.Sprintf("has lease %d until %s", c.Latest.ID, When(c.Latest.ExpiresAt, c.Now))), "; it ")
+	case s.Blocking:
+		parts = append(parts, fmt.Sprintf("was interrupted, and blocks %s until %s resumes it or reports its outcome, or an owner closes it",
+			List(c.Resources, "and"), c.Proposer))
+	case s.State == api.StateCleared:
+		return fmt.Sprintf("is cleared; %s may take its lease until %s", c.Proposer, When(s.ExpiresAt, c.Now))
+	}
+	if len(waits) > 0 {
+		parts = append(parts, "waits for "+strings.Join(waits, ", and "))
+	}
+	switch window := c.windowEnds(); {
+	case !s.ClearsAt.IsZero():
+		parts = append(parts, "clears at "+When(s.ClearsAt, c.Now))
+	case c.Now.Before(window):
+		parts = append(parts, "cannot clear before "+When(window, c.Now))
+	}
+	return strings.Join(parts, "; it ")
+}
+
+func (c Case) endSummary(s Assessment) string {
+	var text string
+	switch c.Ended {
+	case api.StateVetoed, api.StateWithdrawn:
+		text = fmt.Sprintf("was %s by %s: %s", c.Ended, c.End.By, Quote(c.End.Reason))
+	case api.StateExpired:
+		text = "expired unused"
+	default:
+		text = fmt.Sprintf("ended as %s, reported by %s", c.Ended, c.End.By)
+	}
+	if s.Blocking {
+		text += fmt.Sprintf("; its work may be half done, and blocks %s until an owner closes it", List(c.Resources, "and"))
+	}
+	return text
+}
+
+// Awaits reports whether the proposal waits for name to approve or close it.
+func (c Case) Awaits(s Assessment, name string) bool {
+	return slices.Contains(s.WaitingFor, name) || s.Blocking && slices.Contains(c.Stewards(), name)
+}

@@ -1,0 +1,69 @@
+package policy
+
+import (
+	"fmt"
+	"slices"
+
+	"example.org/commons/api"
+)
+
+// TwinsBoundFor is how long a veto binds the twins of what it ended.
+const TwinsBoundFor = day
+
+// MayVeto says whether a may veto the proposal.
+func (c Case) MayVeto(a Actor) error {
+	if err := c.NeedReview(a); err != nil {
+		return err
+	}
+	anyone := slices.ContainsFunc(c.On, func(r Resource) bool { return r.Veto == api.VetoAnyone && a.Can(Review, r.Name) })
+	if anyone || a.Operator() || c.ownedBy(a) {
+		return nil
+	}
+	return api.Errorf(api.CodeForbidden, "only an owner or an operator may veto proposal %d", c.ID).
+		WithHint("Hold it, and give %s your reason.", List(c.Stewards(), "or"))
+}
+
+func (p Proposal) vetoError() *api.Error {
+	e := p.End.refuse(api.CodeVetoed, fmt.Sprintf("proposal %d was vetoed", p.ID))
+	e.Proposal = p.ID
+	return e.WithHint("Do not carry on with this plan. Reply in thread %d to discuss it.", p.ID)
+}
+
+// TwinOf reports whether the proposal is on a resource of other, with the same
+// command, or from the same proposer or an agent above or below it.
+func (c Case) TwinOf(other Proposal) bool {
+	if other.ID == c.ID || !shareOne(c.Resources, other.Resources) {
+		return false
+	}
+	mine, theirs := c.People[c.Proposer], c.People[other.Proposer]
+	return sameCommand(c.Command, other.Command) || c.Proposer == other.Proposer ||
+		mine.Below(other.Proposer) || !mine.Human() && theirs.Below(c.Proposer)
+}
+
+func (c Case) twinVetoes() []Proposal {
+	return slices.DeleteFunc(slices.Clone(c.Vetoed), func(v Proposal) bool { return !c.TwinOf(v) })
+}
+
+// answers reports whether an approval is the vetoer's or an operator's, given
+// after the veto of v and while that binds. An approval that is not yet logged is after it.
+func (c Case) answers(ap Approval, v Proposal) bool {
+	if ap.Event != 0 && ap.Event < v.End.Event || !ap.At.Before(v.End.At.Add(TwinsBoundFor)) {
+		return false
+	}
+	_, stopped := c.person(ap.By).Stopped()
+	return ap.By == v.End.By && !stopped || c.fromOperator(ap)
+}
+
+func (c Case) twinNeed(v Proposal) need {
+	if i := slices.IndexFunc(c.Approvals, func(ap Approval) bool { return c.answers(ap, v) }); i >= 0 {
+		return need{metAt: c.Approvals[i].At}
+	}
+	if lapse := v.End.At.Add(TwinsBoundFor); !c.Now.Before(lapse) {
+		return need{metAt: lapse}
+	}
+	n := need{what: fmt.Sprintf("an approval, as a twin of the vetoed proposal %d,", v.ID), from: []string{v.End.By}}
+	if _, stopped := c.person(v.End.By).Stopped(); stopped {
+		n.from = c.Operators
+	}
+	return n
+}
