@@ -1,0 +1,98 @@
+// Package store owns all SQL, written once for SQLite and PostgreSQL.
+//
+// It stores and loads facts, and decides nothing. A dialect covers only
+// connection, DDL, locking and notification.
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"sync/atomic"
+
+	"github.com/pressly/goose/v3"
+)
+
+// ErrNotFound is the error for a row that does not exist.
+var ErrNotFound = errors.New("not found")
+
+// Options says which database to open.
+type Options struct {
+	Dir string // holds the SQLite file
+	URL string // PostgreSQL, if set
+}
+
+// dialect is all that differs between the databases.
+type dialect struct {
+	name       goose.Dialect
+	shared     bool // other processes write too, so nothing in memory is known to be current
+	beginRead  string
+	beginWrite string
+	lockHead   string // follows the SELECT of the head row
+	clock      string // the database's time, or 0 to use this process's
+	ddl        func(string) string
+	bind       func(string) string
+}
+
+// DB is an open database.
+type DB struct {
+	dialect
+	opts    Options
+	readers *pool
+	writer  *pool
+	caches  [domains]cache
+	// published is the last committed state, where this process is the only writer.
+	published atomic.Pointer[stamp]
+}
+
+// Open connects to a database and brings its format up to date. It refuses
+// data from a newer version without touching it.
+func Open(ctx context.Context, opts Options) (*DB, error) {
+	open := openSQLite
+	if opts.URL != "" {
+		open = openPostgres
+	}
+	db, err := open(opts)
+	if err != nil {
+		return nil, err
+	}
+	db.opts = opts
+	if err := db.start(ctx); err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	return db, nil
+}
+
+func (db *DB) start(ctx context.Context) error {
+	if err := db.migrate(ctx); err != nil {
+		return err
+	}
+	tx := db.newTx(ctx, db.readers)
+	defer tx.Close()
+	head, err := tx.Head()
+	if err != nil {
+		return fmt.Errorf("read the log's head: %w", err)
+	}
+	db.published.Store(&head.stamp)
+	return nil
+}
+
+// Shared reports whether other nodes may write to the database.
+func (db *DB) Shared() bool { return db.shared }
+
+// Close closes the database. Every Tx must have been closed.
+func (db *DB) Close() error {
+	// The writer goes last, since SQLite's last connection folds the WAL into the file.
+	return errors.Join(db.readers.close(), db.writer.close())
+}
+
+// Full reports whether err means that the disk has no room.
+func Full(err error) bool { return sqliteFull(err) || postgresFull(err) }
+
+func notFound(err error) error {
+	if errors.Is(err, sql.ErrNoRows) {
+		return ErrNotFound
+	}
+	return err
+}

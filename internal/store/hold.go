@@ -1,0 +1,63 @@
+package store
+
+import (
+	"time"
+
+	"example.org/commons/internal/policy"
+)
+
+const holdColumns = "id, author, human, at, thread, resources, family, owner, until, lifted_at, proposal, proposer, revision, version"
+
+var (
+	selectHold = "SELECT " + holdColumns + ", " + text("holds.id", TextBody) + ", " + text("holds.version", TextCommand) + ", " +
+		text("(SELECT version FROM proposals WHERE proposals.id = holds.proposal)", TextCommand) + " FROM holds"
+	putHold = upsert("holds", holdColumns)
+)
+
+func holdValues(h *policy.Hold) []any {
+	return append(stopFields(&h.Stop), &h.Thread, asJSON(&h.Resources), &h.Family, &h.Owner, at(&h.Until), at(&h.LiftedAt),
+		&h.Proposal, &h.Proposer, &h.Revision, &h.Version)
+}
+
+func holdFields(h *policy.Hold) []any {
+	h.Commands = make([][]string, 2)
+	return append(holdValues(h), &h.Reason, asJSON(&h.Commands[0]), asJSON(&h.Commands[1]))
+}
+
+// PutHold stores a hold.
+func (tx *Tx) PutHold(h policy.Hold) error {
+	if err := tx.change(rules, putHold, holdValues(&h)...); err != nil {
+		return err
+	}
+	until := micros(h.End())
+	if until == 0 {
+		until = forever
+	}
+	return tx.bear(h.Resources, bearsHold, h.Event, until)
+}
+
+// Hold gives a hold.
+func (tx *Tx) Hold(id int64) (policy.Hold, error) {
+	return one(tx, holdFields, selectHold+" WHERE id = ?", id)
+}
+
+// HoldsOn gives the holds on the resources, or on proposals there, that have stood since a time.
+func (tx *Tx) HoldsOn(resources []string, since time.Time) ([]policy.Hold, error) {
+	return onEach(tx, holdFields, selectHold, func(h policy.Hold) int64 { return h.Event }, resources, bearsHold, since)
+}
+
+// HoldFilter picks holds. An empty field picks all.
+type HoldFilter struct {
+	Resource string
+	StandAt  time.Time
+}
+
+// Holds lists holds, newest first.
+func (tx *Tx) Holds(by HoldFilter, w Window) ([]policy.Hold, error) {
+	now := micros(by.StandAt)
+	f := new(filter).
+		and(by.Resource != "", bearsOn, by.Resource, bearsHold, now).
+		and(now != 0, `id IN (SELECT id FROM holds WHERE lifted_at = 0 AND until = 0
+			UNION ALL SELECT id FROM holds WHERE lifted_at = 0 AND until > ?)`, now)
+	return list(tx, holdFields, selectHold, f, "id", true, w)
+}

@@ -1,0 +1,58 @@
+package store
+
+import (
+	"time"
+
+	"example.org/commons/api"
+)
+
+// Post is a post with its event's author, time and texts.
+type Post struct {
+	ID         int64
+	Thread     int64
+	Kind       api.PostKind
+	ReplyTo    int64
+	ImportedAt time.Time // when it was first written, if it is imported
+
+	Actor                       string
+	At                          time.Time
+	Title, Body, Notice, Byline string
+}
+
+var selectPost = "SELECT p.id, p.thread, p.kind, p.reply_to, p.imported_at, e.actor, e.at, " +
+	text("p.id", TextTitle) + ", " + text("p.id", TextBody) + ", " + text("p.id", TextNotice) + ", " + text("p.id", TextByline) +
+	" FROM posts p JOIN events e ON e.id = p.id"
+
+func postFields(p *Post) []any {
+	return []any{&p.ID, &p.Thread, &p.Kind, &p.ReplyTo, at(&p.ImportedAt), &p.Actor, at(&p.At), &p.Title, &p.Body, &p.Notice, &p.Byline}
+}
+
+// AddPost puts the post that an event made into its thread.
+func (tx *Tx) AddPost(p Post) error {
+	err := tx.exec(`INSERT INTO posts (id, thread, kind, reply_to, imported_at) VALUES (?, ?, ?, ?, ?)`,
+		p.ID, p.Thread, p.Kind, p.ReplyTo, micros(p.ImportedAt))
+	if err != nil || p.ID == p.Thread {
+		return err
+	}
+	return tx.exec(`UPDATE threads SET posts = posts + 1, last_post = ? WHERE id = ?`, p.ID, p.Thread)
+}
+
+// Post gives a post.
+func (tx *Tx) Post(id int64) (Post, error) {
+	return one(tx, postFields, selectPost+" WHERE p.id = ?", id)
+}
+
+// Posts lists a thread's posts, oldest first.
+func (tx *Tx) Posts(thread int64, w Window) ([]Post, error) {
+	return list(tx, postFields, selectPost, new(filter).and(true, "p.thread = ?", thread), "p.id", false, w)
+}
+
+// Imported gives the post that was imported under a key.
+func (tx *Tx) Imported(key string) (int64, error) {
+	return one(tx, value[int64], `SELECT post FROM imports WHERE key = ?`, key)
+}
+
+// MarkImported records the post that was imported under a key.
+func (tx *Tx) MarkImported(key string, post int64) error {
+	return tx.exec(`INSERT INTO imports (key, post) VALUES (?, ?)`, key, post)
+}

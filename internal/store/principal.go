@@ -1,0 +1,120 @@
+package store
+
+import (
+	"errors"
+
+	"example.org/commons/api"
+	"example.org/commons/internal/policy"
+)
+
+const (
+	stopColumns      = "stop_event, stop_by, stop_human, stop_at"
+	principalColumns = "id, name, kind, parent, family, state, grants, created_at, " + stopColumns
+)
+
+var (
+	selectPrincipal = "SELECT " + principalColumns + ", " + text("stop_event", TextBody) + " FROM principals"
+	putPrincipal    = upsert("principals", principalColumns)
+)
+
+func stopFields(s *policy.Stop) []any { return []any{&s.Event, &s.By, &s.Human, at(&s.At)} }
+
+func principalValues(p *policy.Principal) []any {
+	return append([]any{&p.ID, &p.Name, &p.Kind, &p.Parent, &p.Family, &p.State, asJSON(&p.Grants), at(&p.CreatedAt)}, stopFields(&p.Stop)...)
+}
+
+func principalFields(p *policy.Principal) []any { return append(principalValues(p), &p.Stop.Reason) }
+
+// AddPrincipal stores a new principal.
+func (tx *Tx) AddPrincipal(p policy.Principal) error {
+	if p.Kind == api.Human { // the list of humans is cached
+		return tx.UpdatePrincipal(p)
+	}
+	return tx.add(putPrincipal, principalValues(&p)...)
+}
+
+// UpdatePrincipal stores a principal's new state or grants.
+func (tx *Tx) UpdatePrincipal(p policy.Principal) error {
+	return tx.change(access, putPrincipal, principalValues(&p)...)
+}
+
+// Lineage gives a principal and its ancestors.
+func (tx *Tx) Lineage(name string) (policy.Lineage, error) {
+	return cached(tx, access, cacheKey{"lineage", name}, func() (policy.Lineage, error) {
+		p, err := one(tx, principalFields, selectPrincipal+" WHERE name = ?", name)
+		if err != nil {
+			return nil, err
+		}
+		if p.Parent == "" {
+			return policy.Lineage{p}, nil
+		}
+		above, err := tx.Lineage(p.Parent)
+		if errors.Is(err, ErrNotFound) {
+			err = errors.New("the parent of " + name + " is missing")
+		}
+		return append(policy.Lineage{p}, above...), err
+	})
+}
+
+// Humans gives every human who is not retired, oldest first.
+func (tx *Tx) Humans() ([]policy.Principal, error) {
+	return cached(tx, access, cacheKey{kind: "humans"}, func() ([]policy.Principal, error) {
+		return all(tx, principalFields, selectPrincipal+" WHERE parent = '' AND state <> ? ORDER BY id", api.Retired)
+	})
+}
+
+const withSubtree = `WITH RECURSIVE subtree (name) AS (
+	SELECT name FROM principals WHERE name = ?
+	UNION SELECT p.name FROM principals p JOIN subtree s ON p.parent = s.name WHERE p.state <> 'retired') `
+
+// Subtree gives a principal's name and those of all below it that are not retired.
+func (tx *Tx) Subtree(name string) ([]string, error) {
+	return all(tx, value[string], withSubtree+`SELECT name FROM subtree`, name)
+}
+
+// RetireBelow gives everyone below a retired principal its state and stop.
+func (tx *Tx) RetireBelow(p policy.Principal) error {
+	return tx.change(access, withSubtree+`UPDATE principals SET state = 'retired', stop_event = ?, stop_by = ?, stop_human = ?, stop_at = ?
+		WHERE name IN (SELECT name FROM subtree)`, append([]any{p.Name}, stopFields(&p.Stop)...)...)
+}
+
+// FamilySize counts a family's members that are not retired.
+func (tx *Tx) FamilySize(family string) (int, error) {
+	return one(tx, value[int], `SELECT count(*) FROM principals WHERE family = ? AND state IN ('active', 'silenced', 'suspended')`, family)
+}
+
+// PrincipalFilter picks principals. An empty field picks all.
+type PrincipalFilter struct {
+	Kind           api.Kind
+	Family, Parent string
+	Retired        bool // include them
+}
+
+// Principals lists principals, oldest first.
+func (tx *Tx) Principals(by PrincipalFilter, w Window) ([]policy.Principal, error) {
+	f := new(filter).
+		and(by.Kind != "", "kind = ?", by.Kind).
+		and(by.Family != "", "family = ?", by.Family).
+		and(by.Parent != "", "parent = ?", by.Parent).
+		and(!by.Retired, "state <> ?", api.Retired)
+	return list(tx, principalFields, selectPrincipal, f, "id", false, w)
+}
+
+// NamesOfLength gives the names, not retired, that are about as long as name.
+func (tx *Tx) NamesOfLength(name string) ([]string, error) {
+	return all(tx, value[string], `SELECT name FROM principals WHERE state <> 'retired' AND length(name) BETWEEN ? AND ? ORDER BY id`,
+		len(name)-2, len(name)+2)
+}
+
+var selectLabels = "SELECT " + text("labelled", TextModel) + ", " + text("labelled", TextProgram) + ", " + text("labelled", TextTask) +
+	" FROM principals WHERE name = ?"
+
+// Labels gives what a principal says of itself.
+func (tx *Tx) Labels(name string) (api.Labels, error) {
+	return one(tx, func(l *api.Labels) []any { return []any{&l.Model, &l.Program, &l.Task} }, selectLabels, name)
+}
+
+// SetLabels records the event whose texts are a principal's labels.
+func (tx *Tx) SetLabels(name string, event int64) error {
+	return tx.exec(`UPDATE principals SET labelled = ? WHERE name = ?`, event, name)
+}

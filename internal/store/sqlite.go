@@ -1,0 +1,61 @@
+package store
+
+import (
+	"database/sql"
+	"errors"
+	"net/url"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"github.com/pressly/goose/v3"
+	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
+)
+
+// FileName is the SQLite database within the data folder.
+const FileName = "commons.db"
+
+var sqliteDialect = dialect{
+	name:       goose.DialectSQLite3,
+	beginRead:  "BEGIN",
+	beginWrite: "BEGIN IMMEDIATE",
+	clock:      "0",
+	// Only INTEGER makes a primary key the row id.
+	ddl:  strings.NewReplacer("BIGINT", "INTEGER", "BYTEA", "BLOB", "/* clustered */", "WITHOUT ROWID").Replace,
+	bind: func(query string) string { return query },
+}
+
+func sqliteDSN(path string, pragmas ...string) (string, error) {
+	abs, err := filepath.Abs(path)
+	u := url.URL{
+		Scheme:   "file",
+		Path:     "/" + strings.TrimPrefix(filepath.ToSlash(abs), "/"),
+		RawQuery: url.Values{"_pragma": append([]string{"busy_timeout(10000)"}, pragmas...)}.Encode(),
+	}
+	return u.String(), err
+}
+
+func openSQLite(opts Options) (*DB, error) {
+	open := func(size int, pragmas ...string) (*pool, error) {
+		dsn, err := sqliteDSN(filepath.Join(opts.Dir, FileName), pragmas...)
+		if err != nil {
+			return nil, err
+		}
+		db, err := sql.Open("sqlite", dsn)
+		return newPool(db, size), err
+	}
+	// FULL syncs the WAL at every commit; fullfsync makes that reach the disk on macOS.
+	writer, err := open(1, "journal_mode(WAL)", "synchronous(FULL)", "fullfsync(1)", "temp_store(MEMORY)",
+		"cache_size(-16384)", "wal_autocheckpoint(4000)", "journal_size_limit(67108864)")
+	if err != nil {
+		return nil, err
+	}
+	readers, err := open(max(4, 2*runtime.GOMAXPROCS(0)), "query_only(1)", "temp_store(MEMORY)")
+	return &DB{dialect: sqliteDialect, writer: writer, readers: readers}, err
+}
+
+func sqliteFull(err error) bool {
+	e, ok := errors.AsType[*sqlite.Error](err)
+	return ok && e.Code()&0xff == sqlite3.SQLITE_FULL
+}
