@@ -1,0 +1,67 @@
+package core
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"example.org/commons/api"
+	"example.org/commons/internal/policy"
+	"example.org/commons/internal/store"
+)
+
+// gate asks policy.Gate. Any error on the way is a no.
+func (v *view) gate(act policy.Act) (policy.Lease, error) {
+	v.target = target("resource", act.Resource)
+	freeze, err := v.tx.Freeze()
+	if err != nil {
+		return policy.Lease{}, err
+	}
+	switch site, err := v.tx.Site(act.Resource, v.now); {
+	case errors.Is(err, store.ErrNotFound):
+		return policy.Gate(v.actor, freeze, nil, act)
+	case err != nil:
+		return policy.Lease{}, err
+	default:
+		return policy.Gate(v.actor, freeze, &site, act)
+	}
+}
+
+// Gate says whether the caller may act on a resource now.
+func (c *Core) Gate(ctx context.Context, call Call, in api.GateRequest) (api.Pass, error) {
+	pass, err := read(ctx, c, call, api.Gate.Name, func(v *view) (api.Pass, error) {
+		resource, resourceErr := policy.ParseName("resource", in.Resource)
+		paths, pathErr := policy.ParsePaths("path", []string{in.Path})
+		if err := cmp.Or(resourceErr, pathErr); err != nil {
+			return api.Pass{}, policy.GateRefusal(err)
+		}
+		l, err := v.gate(policy.Act{Resource: resource, Paths: paths, Lease: in.Lease, Read: in.Read})
+		if err != nil {
+			return api.Pass{}, err
+		}
+		return api.Pass{Allowed: true, Principal: v.actor.Name(), Resource: resource, Lease: l.ID, Proposal: l.Proposal, ExpiresAt: l.ExpiresAt}, nil
+	})
+	if err == nil {
+		c.counts.gateAllowed.Add(1)
+	} else {
+		c.counts.gateDenied.Add(1)
+	}
+	return pass, err
+}
+
+// WatchLease waits while the gate allows all that a lease covers, and gives its denial as soon as there is one.
+func (c *Core) WatchLease(ctx context.Context, call Call, in api.WatchRequest) (api.Lease, error) {
+	return readUntil(ctx, c, call, api.WatchLease.Name, in.Wait, func(v *view) (api.Lease, *watch, error) {
+		l, _, err := v.lease(in.ID)
+		if err := cmp.Or(err, l.NeedHolder(v.actor)); err != nil {
+			return api.Lease{}, nil, err
+		}
+		for _, resource := range l.Resources {
+			if _, err := v.gate(policy.Act{Resource: resource, Paths: l.Paths, Lease: l.ID}); err != nil {
+				return api.Lease{}, nil, err
+			}
+		}
+		out, err := v.showLease(l)
+		return out, v.watch(l.ExpiresAt, append(resourceTopics(l.Resources), topicFreeze)...), err
+	})
+}

@@ -1,0 +1,176 @@
+package core_test
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"runtime"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/jonboulle/clockwork"
+
+	"example.org/commons/api"
+	"example.org/commons/internal/core"
+	"example.org/commons/internal/ledger"
+	"example.org/commons/internal/store"
+	"example.org/commons/internal/store/storetest"
+)
+
+var (
+	ctx   = context.Background()
+	start = time.Date(2030, 1, 1, 9, 0, 0, 0, time.UTC)
+)
+
+// world is a node on a real database, with a clock that only the test moves
+// and no timed work unless the test asks for it.
+type world struct {
+	*core.Core
+	t     testing.TB
+	store store.Options
+	opts  core.Options
+	db    *store.DB
+	clock *clockwork.FakeClock
+	op    core.Call
+}
+
+func newWorld(t testing.TB, configure ...func(*core.Options)) *world {
+	t.Helper()
+	w := &world{t: t, store: storetest.Options(t), clock: clockwork.NewFakeClockAt(start)}
+	w.opts = core.Options{Key: ledger.NewKey(), Limits: core.DefaultLimits(), Clock: w.clock, Manual: true, Logger: slog.New(slog.NewTextHandler(t.Output(), nil))}
+	for _, f := range configure {
+		f(&w.opts)
+	}
+	w.open()
+	must(w.Bootstrap(ctx, func(token string) error { w.op.Token = token; return nil }))
+	return w
+}
+
+func (w *world) open() {
+	db := must(store.Open(ctx, w.store))
+	c := must(core.Open(ctx, db, w.opts))
+	w.Core, w.db = c, db
+	w.t.Cleanup(func() {
+		c.Close()
+		_ = db.Close()
+	})
+}
+
+func (w *world) restart() {
+	w.Close()
+	check(w.db.Close())
+	w.open()
+}
+
+// must and check panic, so that a call can be an argument. The trace names the line.
+func must[T any](v T, err error) T {
+	check(err)
+	return v
+}
+
+func check(err error) {
+	if err != nil {
+		panic(err)
+	}
+}
+
+func errOf[T any](_ T, err error) error { return err }
+
+// refused asserts the code of an error, and that its text has each of words.
+func (w *world) refused(err error, code api.Code, words ...string) *api.Error {
+	w.t.Helper()
+	e, ok := errors.AsType[*api.Error](err)
+	if !ok || e.Code != code {
+		w.t.Fatalf("got %v (%s), want %s", err, api.CodeOf(err), code)
+	}
+	if e.Hint == "" {
+		w.t.Errorf("%v has no hint", e)
+	}
+	w.contains(e.Error(), words...)
+	return e
+}
+
+func (w *world) contains(text string, words ...string) {
+	w.t.Helper()
+	for _, word := range words {
+		if !strings.Contains(text, word) {
+			w.t.Errorf("%q does not say %q", text, word)
+		}
+	}
+}
+
+func equal[T comparable](t testing.TB, got, want T) {
+	t.Helper()
+	if got != want {
+		t.Fatalf("got %v, want %v", got, want)
+	}
+}
+
+func (w *world) spawn(parent core.Call, name string, more ...string) core.Call {
+	return core.Call{Token: must(w.Spawn(ctx, parent, api.SpawnRequest{Name: name, AddScopes: more, TTL: api.Duration(365 * 24 * time.Hour)})).Token}
+}
+
+func (w *world) agent(name string, more ...string) core.Call { return w.spawn(w.op, name, more...) }
+
+func (w *world) only(name string, scopes ...string) core.Call {
+	return core.Call{Token: must(w.Spawn(ctx, w.op, api.SpawnRequest{Name: name, Scopes: append([]string{}, scopes...)})).Token}
+}
+
+func (w *world) human(name string, more ...string) core.Call {
+	return core.Call{Token: must(w.Spawn(ctx, w.op, api.SpawnRequest{Name: name, Kind: api.Human, AddScopes: more})).Token}
+}
+
+func (w *world) post(by core.Call, board, body string) int64 {
+	return must(w.CreatePost(ctx, by, api.PostRequest{Board: board, Body: body})).ID
+}
+
+func (w *world) reply(by core.Call, to int64, body string) int64 {
+	return must(w.CreatePost(ctx, by, api.PostRequest{ReplyTo: to, Body: body})).ID
+}
+
+// inbox acknowledges the caller's items, and gives each as "why:what".
+func (w *world) inbox(of core.Call) string {
+	in := must(w.GetInbox(ctx, of, api.InboxRequest{}))
+	must(w.AckInbox(ctx, of, api.AckRequest{Cursor: in.Cursor}))
+	var items []string
+	for _, i := range in.Items {
+		items = append(items, string(i.Kind)+":"+string(i.Post.Kind))
+	}
+	return strings.Join(items, " ")
+}
+
+func (w *world) kinds(thread int64) string {
+	var kinds []string
+	for _, p := range must(w.GetThread(ctx, w.op, api.ThreadRequest{ID: thread})).Posts {
+		kinds = append(kinds, string(p.Kind))
+	}
+	return strings.Join(kinds, " ")
+}
+
+func (w *world) verify() ledger.Report { return must(core.Verify(ctx, w.db, w.opts.Key, nil, nil)) }
+
+type result[T any] struct {
+	value T
+	err   error
+}
+
+// waiting starts a call that is expected to wait, and returns once it does.
+func waiting[T any](w *world, call func() (T, error)) <-chan result[T] {
+	before, done := w.Stats().Waiting, make(chan result[T], 1)
+	go func() {
+		v, err := call()
+		done <- result[T]{v, err}
+	}()
+	for w.Stats().Waiting == before && len(done) == 0 {
+		runtime.Gosched()
+	}
+	if len(done) > 0 {
+		w.t.Fatalf("the call did not wait: %+v", <-done)
+	}
+	return done
+}
+
+const aWhile = api.Duration(50 * time.Second)
+
+func span(d time.Duration) *api.Duration { return new(api.Duration(d)) }

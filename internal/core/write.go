@@ -1,0 +1,151 @@
+package core
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+
+	"example.org/commons/api"
+	"example.org/commons/internal/store"
+)
+
+const maxKeyBytes = 255
+
+// trait says how the write path treats an operation.
+type trait uint8
+
+const (
+	ordinary trait = 0
+	// urgent is for stops, renewals and releases, which go ahead of posts.
+	urgent trait = 1 << iota
+	// whileFrozen is for what an agent may still do during a freeze.
+	whileFrozen
+)
+
+// writer is a view that can change things, within a batch.
+type writer struct {
+	*view
+	batch    *batch
+	receipt  store.Receipt // its Key is nil where the caller sent none
+	changing bool          // within once
+	replayed bool          // once found that the change was made before
+}
+
+// submit queues f and waits until its batch is on disk.
+func (c *Core) submit(ctx context.Context, traits trait, f func(*writer) error) error {
+	j := &job{ctx: ctx, done: make(chan struct{}), run: func(b *batch) error {
+		v := c.newView(b.tx)
+		if v.now.Before(b.head.LastAt) {
+			v.now = b.head.LastAt
+		}
+		return f(&writer{view: v, batch: b})
+	}}
+	if err := c.queue.add(j, traits&urgent != 0); err != nil {
+		c.counts.shed.Add(1)
+		return err
+	}
+	<-j.done
+	return j.err
+}
+
+// serverWrite makes a change on the server's own authority.
+func (c *Core) serverWrite(ctx context.Context, f func(*writer) error) error {
+	return c.submit(ctx, urgent, func(w *writer) error {
+		w.changing = true
+		return f(w)
+	})
+}
+
+// write is the one path of every change that a caller makes: queue, reload the
+// caller, read the clock once, decide, change, log, commit, wake waiters.
+//
+// f authorizes, makes its change inside writer.once, and then shows the result.
+// A replay is thereby authorized afresh, and shows the present state.
+func write[In, Out any](ctx context.Context, c *Core, call Call, route api.Route[In, Out], in In, traits trait, f func(*writer) (Out, error)) (Out, error) {
+	var out, none Out
+	// A stranger gets no place in the queue.
+	if !c.db.SeenToken(hashToken(call.Token)) {
+		if _, err := read(ctx, c, call, route.Name, func(*view) (api.None, error) { return api.None{}, nil }); err != nil {
+			return none, err
+		}
+	}
+	request, err := requestHash(call.Key, route.Name, in)
+	if err != nil {
+		return none, err
+	}
+	err = c.submit(ctx, traits, func(w *writer) error {
+		err := w.begin(call, traits, request)
+		if err == nil {
+			out, err = f(w)
+		}
+		c.denials.note(w.view, route.Name, err)
+		return err
+	})
+	if err != nil {
+		return none, c.explain(ctx, err)
+	}
+	return out, nil
+}
+
+func (w *writer) begin(call Call, traits trait, request []byte) error {
+	if err := w.admit(call.Token); err != nil {
+		return err
+	}
+	if call.Key != "" {
+		key := sha256.Sum256([]byte(w.actor.Name() + "\x00" + call.Key))
+		w.receipt = store.Receipt{Key: key[:16], Principal: w.actor.Name(), Request: request, At: w.now}
+	}
+	if traits&whileFrozen != 0 {
+		return nil
+	}
+	freeze, err := w.tx.Freeze()
+	if err != nil {
+		return err
+	}
+	return freeze.Check(w.actor)
+}
+
+// requestHash is salted with the key, which is not stored, so that it gives no text away.
+func requestHash[In any](key, operation string, in In) ([]byte, error) {
+	if key == "" {
+		return nil, nil
+	}
+	if len(key) > maxKeyBytes {
+		return nil, api.Invalid("idempotency_key", "is longer than %d bytes", maxKeyBytes)
+	}
+	h := sha256.New()
+	h.Write([]byte(key + "\x00" + operation + "\x00"))
+	err := json.NewEncoder(h).Encode(in)
+	return h.Sum(nil)[:16], err
+}
+
+// once runs change and gives the id of what it made, unless the same request
+// was done before: then it gives that id. An id of 0 leaves no receipt.
+func (w *writer) once(change func() (int64, error)) (int64, error) {
+	if w.receipt.Key != nil {
+		switch earlier, err := w.tx.Receipt(w.receipt.Key); {
+		case errors.Is(err, store.ErrNotFound):
+		case err != nil:
+			return 0, err
+		case !bytes.Equal(earlier.Request, w.receipt.Request):
+			return 0, api.Errorf(api.CodeKeyReused, "this idempotency key was used for a different request").
+				WithHint("Use a new key for each new request, and the same key only to retry it.")
+		default:
+			w.replayed = true
+			return earlier.Result, nil
+		}
+	}
+	w.changing = true
+	id, err := change()
+	w.changing = false
+	if err != nil || id == 0 || w.receipt.Key == nil {
+		return id, err
+	}
+	w.receipt.Result = id
+	return id, w.tx.AddReceipt(w.receipt)
+}
+
+// wake has those who wait on the topics look again, after the commit.
+func (w *writer) wake(topics ...string) { w.batch.topics = append(w.batch.topics, topics...) }
