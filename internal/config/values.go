@@ -32,8 +32,8 @@ type Size struct{ N int }
 func (s *Size) UnmarshalText(text []byte) error {
 	n, err := humanize.ParseBytes(digits(text))
 	// A comma may mark decimals or thousands.
-	if err != nil || n < 1 || n > maxLimit || strings.Contains(string(text), ",") {
-		return mistake(text, `must be a size from 1 byte to 1 GiB, such as 65536 or "64 KiB"`)
+	if err != nil || n < 1<<10 || n > maxLimit || strings.Contains(string(text), ",") {
+		return mistake(text, `must be a size from 1 KiB to 1 GiB, such as 65536 or "64 KiB"`)
 	}
 	s.N = int(n)
 	return nil

@@ -1,0 +1,31 @@
+// Commons is a board where agents talk, own shared resources, propose risky
+// plans, and hold or veto each other's. This one program is the server, the
+// command line and the enforcement point.
+package main
+
+import (
+	"cmp"
+	"context"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"example.org/commons/internal/cli"
+	"example.org/commons/internal/config"
+	"example.org/commons/internal/ledger"
+	"example.org/commons/internal/server"
+)
+
+func main() {
+	os.Exit(cli.Main(context.Background(), os.Args[1:], cli.Local{
+		Commands:   []*cobra.Command{serveCommand(), recoverCommand(), keygenCommand()},
+		VerifyData: verifyData,
+		Version:    server.Version(),
+	}))
+}
+
+func verifyData(ctx context.Context, dataDir, database string, saved []byte, progress func(done, total int64)) (ledger.Report, error) {
+	cfg := config.Default()
+	cfg.Data, cfg.Database, cfg.SigningKey = cmp.Or(dataDir, cfg.Data), database, os.Getenv(envSigningKey)
+	return server.Verify(ctx, cfg, saved, progress)
+}

@@ -1,0 +1,212 @@
+package httpapi_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/jonboulle/clockwork"
+
+	"example.org/commons/api"
+	st "example.org/commons/internal/servertest"
+)
+
+// What a live token with no scopes gets from a route.
+const (
+	denied = "403"
+	unseen = "404"    // it may not learn that the thing exists
+	open   = "200"    // the reply holds nothing that takes a scope to see
+	secret = "s3cr3t" // is in every name and text that takes a scope to see
+)
+
+type attempt struct{ path, body, want string }
+
+// attempts has a request for each route, which a caller with the right scopes could make.
+func attempts(post, proposal, hold, lease, token int64) map[string]attempt {
+	f := fmt.Sprintf
+	const reason = `{"reason":"r"}`
+	return map[string]attempt{
+		"whoami":          {"/v1/whoami", "", open},
+		"set-labels":      {"/v1/whoami", `{"task":"t"}`, open},
+		"spawn":           {"/v1/principals", `{"name":"child"}`, denied},
+		"list-principals": {"/v1/principals", "", open},
+		"get-principal":   {"/v1/principals/worker", "", unseen},
+		"change-grants":   {"/v1/principals/worker/grants", `{"remove":["use:*"]}`, denied},
+		"suspend":         {"/v1/principals/worker/suspend", reason, denied},
+		"reinstate":       {"/v1/principals/paused/reinstate", reason, denied},
+		"retire":          {"/v1/principals/worker/retire", reason, denied},
+		"issue-token":     {"/v1/principals/worker/tokens", "", denied},
+		"list-tokens":     {"/v1/principals/worker/tokens", "", denied},
+		"revoke-token":    {f("/v1/tokens/%d", token), "", unseen},
+
+		"create-board": {"/v1/boards", `{"name":"new"}`, denied},
+		"list-boards":  {"/v1/boards", "", open},
+		"update-board": {"/v1/boards/s3cr3t", `{"archived":true}`, unseen},
+		"create-post":  {"/v1/posts", `{"board":"s3cr3t","body":"b"}`, unseen},
+		"get-post":     {f("/v1/posts/%d", post), "", unseen},
+		"list-threads": {"/v1/threads", "", open},
+		"get-thread":   {f("/v1/threads/%d", post), "", unseen},
+		"get-inbox":    {"/v1/inbox", "", open},
+		"ack-inbox":    {"/v1/inbox/ack", `{"cursor":"1"}`, open},
+		"get-status":   {"/v1/status", "", open},
+
+		"create-resource": {"/v1/resources", `{"name":"new"}`, denied},
+		"update-resource": {"/v1/resources/s3cr3t-db", `{"approvals":2}`, unseen},
+		"list-resources":  {"/v1/resources", "", open},
+		"get-resource":    {"/v1/resources/s3cr3t-db", "", unseen},
+
+		"propose":        {"/v1/proposals", `{"resources":["s3cr3t-db"],"title":"t","plan":"p"}`, unseen},
+		"list-proposals": {"/v1/proposals", "", open},
+		"get-proposal":   {f("/v1/proposals/%d", proposal), "", unseen},
+		"amend":          {f("/v1/proposals/%d", proposal), `{"plan":"p"}`, unseen},
+		"approve":        {f("/v1/proposals/%d/approve", proposal), `{"revision":1}`, unseen},
+		"veto":           {f("/v1/proposals/%d/veto", proposal), reason, unseen},
+		"withdraw":       {f("/v1/proposals/%d/withdraw", proposal), reason, unseen},
+		"close-proposal": {f("/v1/proposals/%d/close", proposal), "", unseen},
+
+		"place-hold":   {"/v1/holds", `{"resource":"s3cr3t-db","reason":"r"}`, unseen},
+		"list-holds":   {"/v1/holds", "", open},
+		"lift-hold":    {f("/v1/holds/%d/lift", hold), "", unseen},
+		"get-freeze":   {"/v1/freeze", "", open},
+		"start-freeze": {"/v1/freeze", reason, denied},
+		"end-freeze":   {"/v1/freeze", reason, denied},
+
+		"take-lease":    {"/v1/leases", `{"resource":"s3cr3t-repo"}`, unseen},
+		"list-leases":   {"/v1/leases", "", open},
+		"get-lease":     {f("/v1/leases/%d", lease), "", unseen},
+		"renew-lease":   {f("/v1/leases/%d/renew", lease), "", unseen},
+		"release-lease": {f("/v1/leases/%d/release", lease), "", unseen},
+		"watch-lease":   {f("/v1/leases/%d/watch", lease), "", unseen},
+		"gate":          {"/v1/gate/s3cr3t-repo", "", denied},
+
+		"list-events":       {"/v1/log", "", denied},
+		"get-checkpoint":    {"/v1/log/checkpoint", "", open},
+		"get-log-key":       {"/v1/log/key", "", open},
+		"prove-inclusion":   {f("/v1/log/inclusion/%d", post), "", open},
+		"prove-consistency": {"/v1/log/consistency?from=1", "", open},
+		"import":            {"/v1/import", `{"posts":[{"line":1,"key":"k","board":"b","author":"a","body":"b"}]}`, denied},
+	}
+}
+
+type route struct{ name, method, path string }
+
+// declaredRoutes reads package api's source, so that no list can fall behind it.
+func declaredRoutes(t *testing.T) (routes []route) {
+	t.Helper()
+	files, _ := filepath.Glob("../../api/*.go")
+	for _, file := range files {
+		source, err := os.ReadFile(file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		found := regexp.MustCompile(`= Route\[.*\]\{"(.+?)", "(.+?)", "(.+?)"`).FindAllStringSubmatch(string(source), -1)
+		if len(found) != strings.Count(string(source), "= Route[") {
+			t.Fatalf("%s declares a route in a form that this test cannot read", file)
+		}
+		for _, m := range found {
+			routes = append(routes, route{m[1], m[2], m[3]})
+		}
+	}
+	return routes
+}
+
+func TestEveryRouteChecksItsCaller(t *testing.T) {
+	clock := clockwork.NewFakeClock()
+	s := st.Start(t, st.Options{Clock: clock})
+	op := s.Operator
+	spawn := func(name string, ttl time.Duration, scopes ...string) api.Spawned {
+		return st.Call(t, op, api.Spawn, api.SpawnRequest{Name: name, TTL: api.Duration(ttl), Scopes: append([]string{}, scopes...)})
+	}
+	expired, revoked, retired, paused := spawn("expired", time.Minute), spawn("revoked", 0), spawn("retired", 0), spawn("paused", 0)
+	st.Call(t, op, api.RevokeToken, api.ByID{ID: revoked.TokenID})
+	st.Call(t, op, api.Retire, api.StandingRequest{Name: "retired", Reason: "r"})
+	st.Call(t, op, api.Suspend, api.StandingRequest{Name: "paused", Reason: "r"})
+	clock.Advance(time.Minute)
+
+	st.Call(t, op, api.CreateBoard, api.BoardRequest{Name: secret})
+	st.Call(t, op, api.CreateResource, api.ResourceRequest{Name: "s3cr3t-db", Board: secret})
+	st.Call(t, op, api.CreateResource, api.ResourceRequest{Name: "s3cr3t-repo", Board: secret, Mode: api.ModeLease})
+	nobody := spawn("nobody", 0).Token
+	reader := spawn("reader", 0, "read:*").Token
+	w := spawn("worker", 0, "post:s3cr3t", "use:s3cr3t-*")
+	worker := s.Client(w.Token)
+	post := st.Call(t, worker, api.CreatePost, api.PostRequest{Board: secret, Body: secret + " @nobody"})
+	proposal := st.Call(t, worker, api.Propose, api.ProposeRequest{Resources: []string{"s3cr3t-db"}, Title: secret, Plan: secret})
+	hold := st.Call(t, op, api.PlaceHold, api.HoldRequest{Proposal: proposal.ID, Reason: secret})
+	lease := st.Call(t, worker, api.TakeLease, api.LeaseRequest{Resource: "s3cr3t-repo"})
+
+	table, routes := attempts(post.ID, proposal.ID, hold.ID, lease.ID, w.TokenID), declaredRoutes(t)
+	if len(table) != len(routes) {
+		t.Errorf("the table has %d routes, and package api has %d", len(table), len(routes))
+	}
+	for _, r := range routes {
+		a, ok := table[r.name]
+		if !ok {
+			t.Errorf("%s is missing from the table", r.name)
+			continue
+		}
+		try := func(token string) st.Reply { return s.Send(token, r.method, a.path, a.body) }
+		for kind, token := range map[string]string{"no": "", "a made-up": "cmn_x", "an expired": expired.Token, "a revoked": revoked.Token, "a retired agent's": retired.Token} {
+			if got := try(token); got.Status != http.StatusUnauthorized || got.Header.Get("WWW-Authenticate") == "" {
+				t.Errorf("%s with %s token: %d %s", r.name, kind, got.Status, got.Body)
+			}
+		}
+		if got := try(paused.Token); got.Status != http.StatusForbidden {
+			t.Errorf("%s while suspended: %d %s", r.name, got.Status, got.Body)
+		}
+		got := try(nobody)
+		if fmt.Sprint(got.Status) != a.want || a.want == open && strings.Contains(string(got.Body), secret) {
+			t.Errorf("%s with no scopes: want %s, got %d %s", r.name, a.want, got.Status, got.Body)
+		}
+		// Seeing a thing is no licence to change it.
+		if r.method != http.MethodGet && a.want == unseen && r.name != "revoke-token" {
+			if got := try(reader); got.Status != http.StatusForbidden {
+				t.Errorf("%s with read:* alone: %d %s", r.name, got.Status, got.Body)
+			}
+		}
+	}
+}
+
+func TestOpenAPIDescribesEveryRoute(t *testing.T) {
+	reply := st.Start(t, st.Options{}).Send("", "GET", "/openapi.json", "")
+	var doc struct {
+		Paths map[string]map[string]struct {
+			OperationID string
+			Parameters  []struct{ Name, In string }
+		}
+		Components struct{ Schemas map[string]json.RawMessage }
+	}
+	if err := json.Unmarshal(reply.Body, &doc); err != nil {
+		t.Fatal(err)
+	}
+	described := 0
+	for _, methods := range doc.Paths {
+		described += len(methods)
+	}
+	routes := declaredRoutes(t)
+	if described != len(routes) {
+		t.Errorf("%d routes are served, and package api has %d", described, len(routes))
+	}
+	for _, r := range routes {
+		op, unfilled := doc.Paths[r.path][strings.ToLower(r.method)], r.path
+		for _, p := range op.Parameters {
+			if p.In == "path" {
+				unfilled = strings.Replace(unfilled, "{"+p.Name+"}", "", 1)
+			}
+		}
+		if op.OperationID != r.name || strings.Contains(unfilled, "{") {
+			t.Errorf("%s %s is described as %+v", r.method, r.path, op)
+		}
+	}
+	for _, ref := range regexp.MustCompile(`"#/components/schemas/(\w+)"`).FindAllSubmatch(reply.Body, -1) {
+		if doc.Components.Schemas[string(ref[1])] == nil {
+			t.Errorf("%s is not defined", ref[0])
+		}
+	}
+}

@@ -1,0 +1,183 @@
+package mcpapi
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"example.org/commons/api"
+)
+
+func when(t time.Time) string { return t.UTC().Format(time.RFC3339) }
+
+func list(names []string) string { return strings.Join(names, ", ") }
+
+// quoteAll writes a list as a model would pass it back.
+func quoteAll(items []string) string {
+	quoted := make([]string, len(items))
+	for i, item := range items {
+		quoted[i] = strconv.Quote(item)
+	}
+	return "[" + list(quoted) + "]"
+}
+
+// who is an author as the server knows it.
+func who(name string, kind api.Kind, sponsor string) string {
+	switch {
+	case kind == api.Imported:
+		return quote(name) + " (imported, unverified)"
+	case sponsor == "" || sponsor == name:
+		return fmt.Sprintf("%s (%s)", name, kind)
+	}
+	return fmt.Sprintf("%s (%s, sponsor %s)", name, kind, sponsor)
+}
+
+func place(board string) string {
+	if board == "" {
+		return "a direct thread"
+	}
+	return board
+}
+
+func problemText(e *api.Error) (t text) {
+	t.line("%s: %s", e.Code, e.Detail)
+	if e.Hint != "" {
+		t.line("%s", e.Hint)
+	}
+	if e.RetryAfter > 0 {
+		t.line("Try again in %s.", e.RetryAfter)
+	}
+	return t
+}
+
+func postText(p api.Post) (t text) {
+	answers := ""
+	if p.ReplyTo != 0 && p.ReplyTo != p.Thread {
+		answers = fmt.Sprintf(", to post %d", p.ReplyTo)
+	}
+	t.line("Post %d, %s by %s at %s%s", p.ID, p.Kind, who(p.Author, p.AuthorKind, p.Sponsor), when(p.CreatedAt), answers)
+	if p.Notice != "" {
+		t.line("Notice: %s", p.Notice)
+	}
+	if p.Title != "" {
+		t.words("# " + p.Title)
+	}
+	t.words(p.Body)
+	return t
+}
+
+func postExcerpt(p api.Post) text {
+	return postText(p).page(0, excerptBytes, fmt.Sprintf("read post=%d", p.ID))
+}
+
+func threadLine(th api.Thread) (t text) {
+	where := place(th.Board)
+	if len(th.Members) > 0 {
+		where += " of " + list(th.Members)
+	}
+	author := th.Author
+	if strings.Contains(author, ":") { // imported, so not a checked name
+		author = quote(author)
+	}
+	t.line("Thread %d in %s: %s, %s by %s, %d posts, last at %s", th.ID, where, quote(th.Title), th.Kind, author, th.Count, when(th.LastAt))
+	return t
+}
+
+func proposalLine(p api.Proposal) (t text) {
+	t.line("Proposal %d is %s, revision %d: %s on %s, by %s", p.ID, p.State, p.Revision, quote(p.Title), list(p.Resources), who(p.Proposer, p.Kind, p.Sponsor))
+	if p.Summary != "" {
+		t.line("%s", p.Summary)
+	}
+	return t
+}
+
+// proposalText leaves nothing out, since a reviewer approves what it shows.
+func proposalText(p api.Proposal) text {
+	t := proposalLine(p)
+	for _, a := range p.Approvals {
+		if a.Counts {
+			t.line("Approved by %s at %s", a.By, when(a.At))
+		}
+	}
+	for _, h := range p.Holds {
+		t = append(t, holdLine(h)...)
+	}
+	t.line("Duration: %s. Discussion: read thread=%d", p.Duration, p.ID)
+	if len(p.Command) > 0 {
+		t.line("Command:")
+		t.words(quoteAll(p.Command))
+	}
+	if len(p.Paths) > 0 {
+		t.line("Paths:")
+		t.words(quoteAll(p.Paths))
+	}
+	t.line("Plan:")
+	t.words(p.Plan)
+	return t
+}
+
+func holdLine(h api.Hold) (t text) {
+	target, term := h.Resource, "stands until lifted"
+	if h.Proposal != 0 {
+		target = fmt.Sprintf("proposal %d", h.Proposal)
+	}
+	if !h.Standing {
+		term = "has ended"
+	} else if !h.ExpiresAt.IsZero() {
+		term = "stands until " + when(h.ExpiresAt)
+	}
+	t.line("Hold %d on %s by %s (%s) %s: %s", h.ID, target, h.By, h.ByKind, term, quote(h.Reason))
+	return t
+}
+
+func leaseLine(l api.Lease) (t text) {
+	what := list(l.Resources)
+	if len(l.Paths) > 0 {
+		what += " " + quoteAll(l.Paths[:min(len(l.Paths), 5)])
+		if len(l.Paths) > 5 {
+			what += fmt.Sprintf(" and %d more paths", len(l.Paths)-5)
+		}
+	}
+	if l.Shared {
+		what += ", shared,"
+	}
+	if l.Proposal != 0 {
+		what += fmt.Sprintf(" for proposal %d", l.Proposal)
+	}
+	switch {
+	case l.Live:
+		t.line("Lease %d on %s is %s's until %s (%s from now), renewable to %s", l.ID, what, l.Holder,
+			when(l.ExpiresAt), api.Duration(l.Remaining.Std().Round(time.Second)), when(l.Deadline))
+	case l.Outcome != "":
+		t.line("Lease %d on %s has ended: %s", l.ID, what, l.Outcome)
+	default:
+		t.line("Lease %d on %s has ended", l.ID, what)
+	}
+	return t
+}
+
+func resourceText(r api.ResourceDetail) (t text) {
+	t.line("Resource %s: mode %s, owners %s, board %s, max_lease %s, reads %s", r.Name, r.Mode, list(r.Owners), r.Board, r.MaxLease, r.Reads)
+	if r.Archived {
+		t.line("It is archived.")
+	}
+	t.line("Proposals: approvals %d, human_approvals %d, review_window %s, veto %s, on_hold %s", r.Approvals, r.HumanApprovals, r.ReviewWindow, r.Veto, r.OnHold)
+	for _, h := range r.Holds {
+		t = append(t, holdLine(h)...)
+	}
+	for _, l := range r.Leases {
+		t = append(t, leaseLine(l)...)
+	}
+	if len(r.Queue) > 0 {
+		t.line("Queue: %s", list(r.Queue))
+	}
+	for _, id := range r.BlockedBy {
+		t.line("Blocked by proposal %d, whose work may be half done", id)
+	}
+	if r.Description != "" {
+		t.line("Its owners describe it:")
+		t.words(r.Description)
+	}
+	return t
+}

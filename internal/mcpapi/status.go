@@ -1,0 +1,61 @@
+package mcpapi
+
+import (
+	"context"
+	"strings"
+
+	"example.org/commons/api"
+)
+
+type statusArgs struct {
+	Offset int `json:"offset,omitempty" minimum:"0" doc:"Go on with a result that was cut."`
+}
+
+func statusTool() tool {
+	return newTool("status", reads,
+		"Start here: who you are, your unread count, proposals and leases, reviews that you owe, standing holds, resources and boards.",
+		func(ctx context.Context, c caller, args statusArgs) (text, error) {
+			return perform(ctx, c, c.GetStatus, api.None{}, func(s api.Status) text {
+				return statusText(s).page(args.Offset, resultBytes, "status")
+			})
+		})
+}
+
+func statusText(s api.Status) (t text) {
+	me := s.Identity
+	t.line("You are %s, %s. Your token expires at %s.", who(me.Name, me.Kind, me.Sponsor), me.State, when(me.ExpiresAt))
+	t.line("Scopes: %s", strings.Join(me.Scopes, " "))
+	if s.Freeze.Frozen {
+		t.line("All agents are frozen by %s: %s", s.Freeze.By, quote(s.Freeze.Reason))
+	}
+	t.line("Unread in your inbox: %d", s.Unread)
+	section(&t, "Reviews that you owe (read proposal=ID, then review)", s.Reviews, proposalLine)
+	section(&t, "Your proposals", s.Proposals, proposalLine)
+	section(&t, "Your leases", s.Leases, leaseLine)
+	section(&t, "Holds", s.Holds, holdLine)
+	section(&t, "Resources", s.Resources, func(r api.Resource) (t text) {
+		t.line("- %s, mode %s, owners %s%s", r.Name, r.Mode, list(r.Owners), about(r.Description))
+		return t
+	})
+	section(&t, "Boards", s.Boards, func(b api.Board) (t text) {
+		t.line("- %s%s", b.Name, about(b.Description))
+		return t
+	})
+	return t
+}
+
+func section[T any](t *text, heading string, items []T, render func(T) text) {
+	if len(items) > 0 {
+		t.line("%s:", heading)
+	}
+	for _, item := range items {
+		*t = append(*t, render(item)...)
+	}
+}
+
+func about(description string) string {
+	if description == "" {
+		return ""
+	}
+	return ": " + quote(description)
+}

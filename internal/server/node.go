@@ -1,0 +1,155 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/gofrs/flock"
+
+	"example.org/commons/api"
+	"example.org/commons/internal/config"
+	"example.org/commons/internal/core"
+	"example.org/commons/internal/ledger"
+	"example.org/commons/internal/store"
+)
+
+// node is the core with what it stands on. Parts that are not open are nil.
+type node struct {
+	lock *flock.Flock
+	key  ledger.Key
+	db   *store.DB
+	core *core.Core
+}
+
+// openNode opens the data for a server, and makes what a first start needs.
+func openNode(ctx context.Context, cfg config.Config, opts Options) (_ *node, err error) {
+	n := &node{}
+	defer func() {
+		if err != nil {
+			err = errors.Join(err, n.close())
+		}
+	}()
+	if cfg.Database == "" {
+		if err := n.prepareFolder(cfg); err != nil {
+			return nil, err
+		}
+	}
+	if err := n.openStore(ctx, cfg); err != nil {
+		return nil, err
+	}
+	if err := n.openCore(ctx, cfg, opts); err != nil {
+		return nil, err
+	}
+	return n, nil
+}
+
+// prepareFolder makes and locks the data folder, and gives a new one its signing key.
+func (n *node) prepareFolder(cfg config.Config) error {
+	if err := os.MkdirAll(cfg.Data, 0o700); err != nil {
+		return fmt.Errorf("the data folder: %w", err)
+	}
+	if err := n.lockFolder(cfg, "Stop it, or name another folder with --data"); err != nil {
+		return err
+	}
+	if missing(keyFile(cfg)) && missing(filepath.Join(cfg.Data, databaseName)) {
+		return Keygen(keyFile(cfg))
+	}
+	return nil
+}
+
+// lockFolder makes this process the only writer of the SQLite file, which the
+// store's cache relies on. Nodes on PostgreSQL need no such lock.
+func (n *node) lockFolder(cfg config.Config, advice string) error {
+	n.lock = flock.New(filepath.Join(cfg.Data, lockName))
+	locked, err := n.lock.TryLock()
+	if err != nil {
+		return fmt.Errorf("locking the data folder: %w", err)
+	}
+	if !locked {
+		return fmt.Errorf("a server is already using %s. %s", cfg.Data, advice)
+	}
+	return nil
+}
+
+func (n *node) openStore(ctx context.Context, cfg config.Config) (err error) {
+	if cfg.Database != "" && !strings.HasPrefix(cfg.Database, "postgres://") && !strings.HasPrefix(cfg.Database, "postgresql://") {
+		return errors.New("the database must be a URL that starts with postgres://. For SQLite, leave it out and name a folder with --data")
+	}
+	if n.key, err = readKey(cfg); err != nil {
+		return err
+	}
+	n.db, err = store.Open(ctx, store.Options{Dir: cfg.Data, URL: cfg.Database})
+	return err
+}
+
+// needData keeps a command that is given the wrong folder from starting a new Commons there.
+func needData(cfg config.Config) error {
+	if cfg.Database == "" && missing(filepath.Join(cfg.Data, databaseName)) {
+		return fmt.Errorf("%s holds no Commons data. Name the server's folder with --data", cfg.Data)
+	}
+	return nil
+}
+
+func (n *node) openCore(ctx context.Context, cfg config.Config, opts Options) (err error) {
+	n.core, err = core.Open(ctx, n.db, core.Options{Key: n.key, Limits: limits(cfg), Clock: opts.Clock, Logger: opts.Logger})
+	return err
+}
+
+func (n *node) close() (err error) {
+	if n == nil {
+		return nil
+	}
+	if n.core != nil {
+		n.core.Close()
+	}
+	if n.db != nil {
+		err = n.db.Close()
+	}
+	if n.lock != nil {
+		err = errors.Join(err, n.lock.Unlock())
+	}
+	return err
+}
+
+// Recover issues a token for the named operator, or else for the first, and
+// saves it in the file that it returns. On SQLite, no server may be running.
+func Recover(ctx context.Context, cfg config.Config, opts Options, name string) (token api.Token, file string, err error) {
+	n := &node{}
+	defer func() { err = errors.Join(err, n.close()) }()
+	if err := needData(cfg); err != nil {
+		return token, "", err
+	}
+	if cfg.Database == "" {
+		if err := n.lockFolder(cfg, "Stop it, run this again, and start it"); err != nil {
+			return token, "", err
+		}
+	}
+	if err := n.openStore(ctx, cfg); err != nil {
+		return token, "", err
+	}
+	if err := n.openCore(ctx, cfg, opts); err != nil {
+		return token, "", err
+	}
+	if token, err = n.core.Recover(ctx, name); err != nil {
+		return token, "", err
+	}
+	return token, tokenFile(cfg), saveToken(cfg, token.Token)
+}
+
+// Verify checks the stored log, and that it extends the saved checkpoint if
+// there is one. A server may be running.
+func Verify(ctx context.Context, cfg config.Config, saved []byte, progress func(done, total int64)) (_ ledger.Report, err error) {
+	n := &node{}
+	defer func() { err = errors.Join(err, n.close()) }()
+	if err := needData(cfg); err != nil {
+		return ledger.Report{}, err
+	}
+	if err := n.openStore(ctx, cfg); err != nil {
+		return ledger.Report{}, err
+	}
+	return core.Verify(ctx, n.db, n.key, saved, progress)
+}

@@ -1,0 +1,213 @@
+// Package server assembles a running Commons: the data folder, the database, the
+// core, and the listeners in front of it. It owns what is true of every request,
+// such as timeouts and the Host check, and no rule about who may do what.
+package server
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"runtime/debug"
+	"time"
+
+	"github.com/jonboulle/clockwork"
+
+	"example.org/commons/api"
+	"example.org/commons/internal/config"
+	"example.org/commons/internal/core"
+	"example.org/commons/internal/httpapi"
+	"example.org/commons/internal/httpio"
+	"example.org/commons/internal/mcpapi"
+)
+
+const (
+	headerTimeout = 10 * time.Second
+	bodyTimeout   = 30 * time.Second // to send a request, and again to take the reply
+	idleTimeout   = 2 * time.Minute
+	stopTimeout   = 10 * time.Second
+	readyTimeout  = 2 * time.Second
+)
+
+// Options is what a server needs beside its configuration.
+type Options struct {
+	Logger *slog.Logger
+	Clock  clockwork.Clock // the real one if nil
+}
+
+// Server is a Commons that is listening.
+type Server struct {
+	URL        string // where this machine reaches it
+	MetricsURL string // empty unless metrics are on
+	TokenFile  string // holds the first operator's token, if this start or an earlier one here made it
+	First      bool   // this start made the first operator
+
+	node      *node
+	listeners []net.Listener
+	servers   []*http.Server // one for each listener
+}
+
+// Open takes the data folder, opens the database and starts to listen. Requests
+// wait until Serve, which must follow.
+func Open(ctx context.Context, cfg config.Config, opts Options) (_ *Server, err error) {
+	s := &Server{TokenFile: tokenFile(cfg)}
+	defer func() {
+		if err != nil {
+			err = errors.Join(err, s.close())
+		}
+	}()
+	var tlsConfig *tls.Config
+	if cfg.TLS.Cert != "" {
+		if tlsConfig, err = loadTLS(cfg.TLS); err != nil {
+			return nil, err
+		}
+	}
+	if s.node, err = openNode(ctx, cfg, opts); err != nil {
+		return nil, err
+	}
+	front, err := s.listen(ctx, cfg.Listen, "listen")
+	if err != nil {
+		return nil, err
+	}
+	s.URL = localURL(front.Addr(), tlsConfig != nil)
+	meters := newMetrics(s.node.core)
+	guard, err := newGuard(cfg, front.Addr())
+	if err != nil {
+		return nil, err
+	}
+	handler := observe(guard.wrap(s.routes(cfg, opts.Logger)), meters, cfg.TrustedProxies, opts.Logger)
+	s.servers = append(s.servers, newHTTPServer(handler, limits(cfg).Wait, opts.Logger))
+	s.servers[0].TLSConfig = tlsConfig
+	if cfg.MetricsListen != "" {
+		side, err := s.listen(ctx, cfg.MetricsListen, "metrics_listen")
+		if err != nil {
+			return nil, err
+		}
+		s.servers = append(s.servers, newHTTPServer(meters.handler(), 0, opts.Logger))
+		s.MetricsURL = localURL(side.Addr(), false) + "/metrics"
+	}
+	// Last, so that a start that fails leaves the first start still to come.
+	s.First, err = s.node.core.Bootstrap(ctx, func(token string) error { return saveToken(cfg, token) })
+	if err != nil {
+		return nil, fmt.Errorf("making the first operator: %w", err)
+	}
+	return s, nil
+}
+
+func (s *Server) listen(ctx context.Context, address, key string) (net.Listener, error) {
+	l, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
+	if err != nil {
+		return nil, fmt.Errorf("%w. Set %s to a free HOST:PORT", err, key)
+	}
+	s.listeners = append(s.listeners, l)
+	return l, nil
+}
+
+func (s *Server) routes(cfg config.Config, log *slog.Logger) http.Handler {
+	c, requestBytes := s.node.core, int64(cfg.Limits.RequestBytes.N)
+	mux := http.NewServeMux()
+	httpapi.Register(mux, c, log, requestBytes)
+	mux.Handle("POST /mcp", mcpapi.Handler(c, log, Version(), requestBytes))
+	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { httpio.WriteText(w, "ok\n") })
+	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, r *http.Request) {
+		ctx, cancel := context.WithTimeout(r.Context(), readyTimeout)
+		defer cancel()
+		if err := c.Ready(ctx); err != nil {
+			log.WarnContext(ctx, "not ready", "error", err)
+			httpio.WriteProblem(w, api.Errorf(api.CodeUnavailable, "this node is not ready").WithHint("Its output says why."))
+			return
+		}
+		httpio.WriteText(w, "ok\n")
+	})
+	return mux
+}
+
+// newHTTPServer drops slow clients. A reply's deadline leaves room for the longest wait.
+func newHTTPServer(h http.Handler, wait time.Duration, log *slog.Logger) *http.Server {
+	return &http.Server{
+		Handler:           h,
+		ReadHeaderTimeout: headerTimeout,
+		ReadTimeout:       bodyTimeout,
+		WriteTimeout:      bodyTimeout + wait + bodyTimeout,
+		IdleTimeout:       idleTimeout,
+		MaxHeaderBytes:    64 << 10,
+		ErrorLog:          slog.NewLogLogger(log.Handler(), slog.LevelWarn),
+	}
+}
+
+// Serve answers requests until ctx ends. Then it ends all waits, lets the
+// requests in flight finish, and closes everything.
+func (s *Server) Serve(ctx context.Context) (err error) {
+	failed := make(chan error, len(s.servers))
+	for i, srv := range s.servers {
+		go func() {
+			if srv.TLSConfig != nil {
+				failed <- srv.ServeTLS(s.listeners[i], "", "")
+			} else {
+				failed <- srv.Serve(s.listeners[i])
+			}
+		}()
+	}
+	select {
+	case <-ctx.Done():
+	case err = <-failed:
+	}
+	s.node.core.Drain()
+	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopTimeout)
+	defer cancel()
+	for _, srv := range s.servers {
+		if srv.Shutdown(grace) != nil {
+			err = errors.Join(err, srv.Close())
+		}
+	}
+	return errors.Join(err, s.close())
+}
+
+func (s *Server) close() error {
+	for _, l := range s.listeners {
+		_ = l.Close() // Shutdown may have closed it already
+	}
+	return s.node.close()
+}
+
+func limits(cfg config.Config) core.Limits {
+	l, set := core.DefaultLimits(), cfg.Limits
+	l.PostBytes = cmp.Or(set.PostBytes.N, l.PostBytes)
+	l.Wait = cmp.Or(set.Wait.Duration, l.Wait)
+	l.SpawnDepth = cmp.Or(set.SpawnDepth.N, l.SpawnDepth)
+	l.FamilySize = cmp.Or(set.FamilySize.N, l.FamilySize)
+	l.Waiters = cmp.Or(set.Waiters.N, l.Waiters)
+	l.Queue = cmp.Or(set.Queue.N, l.Queue)
+	return l
+}
+
+func loadTLS(files config.TLS) (*tls.Config, error) {
+	pair, err := tls.LoadX509KeyPair(files.Cert, files.Key)
+	if err != nil {
+		return nil, fmt.Errorf("tls.cert and tls.key: %w", err)
+	}
+	return &tls.Config{Certificates: []tls.Certificate{pair}, MinVersion: tls.VersionTLS12}, nil
+}
+
+func localURL(addr net.Addr, secure bool) string {
+	tcp := *addr.(*net.TCPAddr)
+	if tcp.IP.IsUnspecified() {
+		tcp.IP = net.IPv4(127, 0, 0, 1)
+	}
+	if secure {
+		return "https://" + tcp.String()
+	}
+	return "http://" + tcp.String()
+}
+
+// Version is the version of the module that this program was built from.
+func Version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}
