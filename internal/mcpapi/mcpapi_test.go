@@ -194,6 +194,7 @@ func TestGoverning(t *testing.T) {
 	p := ada.id("propose", `{"resources":"db","title":"t","plan":"p","command":["psql","-c","a b"]}`, `Proposal (\d+) is open`)
 	ada.call("propose", `{"id":`+p+`,"plan":"p2"}`, "error.*action must be")
 	ada.call("propose", `{"action":"Amend","proposal":"`+p+`","plan":"p2"}`, "revision 2")
+	ada.call("lease", `{"proposal":`+p+`}`, "error.*read proposal="+p+" wait=")
 	owner.call("status", "{}", "Reviews that you owe.*Proposal "+p)
 	owner.call("read", `{"proposal":`+p+`}`, `\| \["psql", "-c", "a b"\]\nPlan:\n\| p2`)
 	owner.call("review", `{"proposal":`+p+`}`, "error.*action is required")

@@ -45,6 +45,9 @@ func problemText(e *api.Error) (t text) {
 	if e.Hint != "" {
 		t.line("%s", e.Hint)
 	}
+	if e.Proposal != 0 && (e.Code == api.CodeHeld || e.Code == api.CodeNotCleared) {
+		t.line("With these tools, wait by: read proposal=%d wait=25s", e.Proposal)
+	}
 	if e.RetryAfter > 0 {
 		t.line("Try again in %s.", e.RetryAfter)
 	}

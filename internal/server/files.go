@@ -32,6 +32,18 @@ func missing(path string) bool {
 	return errors.Is(err, fs.ErrNotExist)
 }
 
+// makeFolder makes a data folder if there is none. It is often inside a working
+// tree, where its secrets must not be committed.
+func makeFolder(dir string) error {
+	if !missing(dir) {
+		return nil
+	}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return fmt.Errorf("the data folder: %w", err)
+	}
+	return os.WriteFile(filepath.Join(dir, ".gitignore"), []byte("*\n"), 0o600)
+}
+
 // Keygen writes a new signing key. It replaces no file.
 func Keygen(path string) error {
 	if !missing(path) {
@@ -59,7 +71,7 @@ func readKey(cfg config.Config) (ledger.Key, error) {
 }
 
 func saveToken(cfg config.Config, token string) error {
-	if err := os.MkdirAll(cfg.Data, 0o700); err != nil {
+	if err := makeFolder(cfg.Data); err != nil {
 		return err
 	}
 	return writeSecret(tokenFile(cfg), []byte(token+"\n"))

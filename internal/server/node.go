@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -47,18 +46,25 @@ func openNode(ctx context.Context, cfg config.Config, opts Options) (_ *node, er
 	return n, nil
 }
 
-// prepareFolder makes and locks the data folder, and gives a new one its signing key.
+// prepareFolder locks the data folder, and makes what a new one lacks.
 func (n *node) prepareFolder(cfg config.Config) error {
-	if err := os.MkdirAll(cfg.Data, 0o700); err != nil {
-		return fmt.Errorf("the data folder: %w", err)
+	if err := makeFolder(cfg.Data); err != nil {
+		return err
 	}
 	if err := n.lockFolder(cfg, "Stop it, or name another folder with --data"); err != nil {
 		return err
 	}
-	if missing(keyFile(cfg)) && missing(filepath.Join(cfg.Data, databaseName)) {
-		return Keygen(keyFile(cfg))
+	database := filepath.Join(cfg.Data, databaseName)
+	if !missing(database) {
+		return nil
 	}
-	return nil
+	if missing(keyFile(cfg)) {
+		if err := Keygen(keyFile(cfg)); err != nil {
+			return err
+		}
+	}
+	// SQLite would make a file that all can read, and the folder may be an open one.
+	return writeSecret(database, nil)
 }
 
 // lockFolder makes this process the only writer of the SQLite file, which the

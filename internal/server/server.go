@@ -69,7 +69,7 @@ func Open(ctx context.Context, cfg config.Config, opts Options) (_ *Server, err 
 	if s.node, err = openNode(ctx, cfg, opts); err != nil {
 		return nil, err
 	}
-	front, err := s.listen(ctx, cfg.Listen, "listen")
+	front, err := s.listen(ctx, cfg.Listen, "--listen")
 	if err != nil {
 		return nil, err
 	}

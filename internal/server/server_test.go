@@ -40,9 +40,9 @@ func wantError(t *testing.T, err error, want string) {
 func TestDataFolder(t *testing.T) {
 	s := st.Start(t, st.Options{Configure: onSQLite})
 	key := filepath.Join(s.Config.Data, "signing.key")
-	for _, path := range []string{s.Config.Data, s.TokenFile, key} {
-		if info, err := os.Stat(path); err != nil || runtime.GOOS != "windows" && info.Mode().Perm()&0o077 != 0 {
-			t.Errorf("%s is not private: %v, %v", path, info, err)
+	for _, name := range []string{"", ".gitignore", "operator.token", "signing.key", "commons.db", "commons.db-wal"} {
+		if info, err := os.Stat(filepath.Join(s.Config.Data, name)); err != nil || runtime.GOOS != "windows" && info.Mode().Perm()&0o077 != 0 {
+			t.Errorf("%q is not private: %v, %v", name, info, err)
 		}
 	}
 	second := s.Config
