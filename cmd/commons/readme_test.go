@@ -4,39 +4,37 @@ package main
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
 
-	"example.org/commons/internal/config"
-	"example.org/commons/internal/servertest"
+	"github.com/rogpeppe/go-internal/testscript"
 )
 
-// TestReadmeWalkthrough runs the README's own commands. TestMain has put commons on the PATH.
-func TestReadmeWalkthrough(t *testing.T) {
+// TestReadme types the README's walk-through into a shell, as its reader would.
+func TestReadme(t *testing.T) {
 	readme, err := os.ReadFile("../../README.md")
 	if err != nil {
 		t.Fatal(err)
 	}
-	block := regexp.MustCompile("(?s)go install ./cmd/commons\n(.*?)```").FindSubmatch(readme)
+	block := regexp.MustCompile("(?s)```sh\ngo install ./cmd/commons\n(.*?)```").FindSubmatch(readme)
 	if block == nil {
-		t.Fatal("the README has no walkthrough")
+		t.Fatal("the README has no walk-through that starts with go install")
 	}
-	// A reader copies the id, and is slower to veto than the command is to start.
-	script := strings.NewReplacer(
-		"commons approve ID", `ID=$(commons proposals --json | sed -E 's/[^0-9]*([0-9]+).*/\1/'); commons approve $ID`,
-		"commons veto ID", "until COMMONS_TOKEN=$TOKEN commons gate staging-db; do kill -0 $!; done; commons veto $ID",
-		" ID ", " $ID ",
-	).Replace(string(block[1])) + "wait $! || echo run exited $?\n"
-
+	typed := strings.NewReplacer(" ID", " $ID", "commons-data/", "data/").Replace(string(block[1]))
+	// The reader copies the proposal's id, and is slower than the command in the background.
+	typed = regexp.MustCompile(`(?m)^.*commons propose .*$`).ReplaceAllString(typed, `ID=$$($0 | grep -o '[0-9][0-9]*' | head -n 1)`)
+	typed = strings.ReplaceAll(typed, " &\n", " &\nuntil commons proposal show $ID | grep ': running'; do kill -0 $!; done\n")
 	dir := t.TempDir()
-	s := servertest.Start(t, servertest.Options{Configure: func(cfg *config.Config) { cfg.Data = filepath.Join(dir, config.Default().Data) }})
-	sh := exec.CommandContext(t.Context(), "sh", "-ec", script)
-	sh.Dir = dir
-	sh.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "COMMONS_URL=" + s.URL, "GORACE=atexit_sleep_ms=0"}
-	if out, err := sh.CombinedOutput(); err != nil || !strings.Contains(string(out), "run exited 125") {
-		t.Errorf("%v:\n%s", err, out)
+	script := `serve
+status 125 sh -e typed.sh
+stderr 'it locks the table'
+stdout 'The log verifies'
+-- typed.sh --
+` + typed + "wait $!\n"
+	if err := os.WriteFile(filepath.Join(dir, "readme.txtar"), []byte(script), 0o600); err != nil {
+		t.Fatal(err)
 	}
+	testscript.Run(t, scriptParams(dir))
 }
