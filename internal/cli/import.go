@@ -40,8 +40,10 @@ what is new. FILE may be - for standard input.`
 		if *dryRun {
 			return Print(cmd, result, fmt.Sprintf("Would import %d posts; %d were imported before.", result.Added, result.Skipped))
 		}
-		if result, err = sendHistory(cmd, c, history, false, progress(cmd, "Importing")); err != nil {
-			return fmt.Errorf("stopped after %d posts (run it again to go on): %w", result.Added, err)
+		if result.Added > 0 {
+			if result, err = sendHistory(cmd, c, history, false, progress(cmd, "Importing")); err != nil {
+				return fmt.Errorf("stopped after %d posts (run it again to go on): %w", result.Added, err)
+			}
 		}
 		return Print(cmd, result, fmt.Sprintf("Imported %d posts; %d were imported before.", result.Added, result.Skipped))
 	}, nameArg(&path))
