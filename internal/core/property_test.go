@@ -3,6 +3,7 @@ package core_test
 import (
 	"flag"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -40,7 +41,7 @@ type modelToken struct {
 
 var (
 	modelResources = []string{"db", "repo", "wiki"}
-	modelPaths     = [][]string{nil, nil, {"a"}, {"a/b"}, {"c"}}
+	modelPaths     = [][]string{{"a/b"}, {"a"}, nil, {"c"}}
 	modelScopes    = []string{"use:*", "use:db", "use:repo", "review:*", "spawn", "post:*", "read:governance"}
 )
 
@@ -95,7 +96,7 @@ func (m *model) issued(maker *modelToken, name, secret string, id int64, expires
 func (m *model) actions() map[string]func(*rapid.T) {
 	minutes := func(t *rapid.T) api.Duration { return api.Duration(time.Duration(pick(t, 0, 1, 10, 50)) * time.Minute) }
 	scopes := func(t *rapid.T) []string {
-		return pick(t, nil, rapid.SliceOfN(rapid.SampledFrom(modelScopes), 2, 5).Draw(t, "scopes"))
+		return pick(t, nil, rapid.SliceOfN(rapid.SampledFrom(modelScopes), 1, 4).Draw(t, "scopes"))
 	}
 	lease := func(t *rapid.T, by core.Call, in api.LeaseRequest) {
 		in.TTL = minutes(t)
@@ -125,7 +126,7 @@ func (m *model) actions() map[string]func(*rapid.T) {
 			}
 		},
 		"issue": func(t *rapid.T) {
-			by := m.someone(t)
+			by := pick(t, m.someone(t), recent(t, m.tokens))
 			name := pick(t, by.name, m.someone(t).name)
 			if k, err := m.IssueToken(ctx, by.Call, api.TokenRequest{Name: name, Scopes: scopes(t), TTL: minutes(t)}); m.ok(t, "issue", err) {
 				m.issued(by, name, k.Token, k.ID, k.ExpiresAt)
@@ -329,19 +330,31 @@ func (m *model) check(t *rapid.T) {
 func TestTheGateKeepsItsPromises(t *testing.T) {
 	given := map[string]bool{}
 	flag.Visit(func(f *flag.Flag) { given[f.Name] = true })
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "20", "rapid.steps": "80", "rapid.nofailfile": "true"} {
+	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "8", "rapid.steps": "50", "rapid.nofailfile": "true"} {
 		if !given[name] {
 			check(flag.Set(name, value))
 		}
 	}
 	seen := map[string]int{}
-	rapid.Check(t, func(rt *rapid.T) {
-		m := newModel(t, seen)
-		defer m.db.Close()
-		defer m.Close()
-		rt.Repeat(m.actions())
-		m.verify()
-	})
+	// Runs of a few kinds of operation reach states that a mix of all of them rarely does.
+	for name, only := range map[string]string{
+		"everything": "",
+		"tokens":     "spawn issue revoke grant step",
+		"leases":     "lease propose run renew release step tick",
+		"stops":      "propose run approve hold lift veto close step",
+	} {
+		t.Run(name, func(t *testing.T) {
+			rapid.Check(t, func(rt *rapid.T) {
+				m := newModel(t, seen)
+				defer m.db.Close()
+				defer m.Close()
+				actions := m.actions()
+				maps.DeleteFunc(actions, func(action string, _ func(*rapid.T)) bool { return only != "" && !strings.Contains(only, action) })
+				rt.Repeat(actions)
+				m.verify()
+			})
+		})
+	}
 	for _, what := range []string{
 		"spawn", "issue", "revoke", "lease", "renew", "release", "hold", "lift", "veto", "close", "whoami", "allowed under a proposal",
 		"denied as held", "denied as vetoed", "denied as frozen", "denied as suspended", "denied as unauthenticated", "denied as blocked",
