@@ -15,19 +15,25 @@ func TestImportLayout(t *testing.T) {
 		"client": "api",
 
 		"commons":     "api cli config ledger server termtext",
-		"cli":         "api client await credentials importfile ledger runner termtext",
+		"cli":         "api client await credentials importfile ledger runner termtext agentconf bridge localserver worktree",
 		"await":       "api client",
 		"credentials": "api",
 		"importfile":  "api",
 		"runner":      "api client await termtext",
 		"termtext":    "",
 
-		"server":  "api config core httpapi httpio ledger mcpapi store",
+		"server":  "api config core httpapi httpio ledger mcpapi store guide",
 		"config":  "api",
 		"httpapi": "api core httpio input",
 		"mcpapi":  "api core httpio input",
 		"httpio":  "api",
 		"input":   "api",
+
+		"agentconf":   "termtext",
+		"bridge":      "api credentials",
+		"guide":       "",
+		"localserver": "",
+		"worktree":    "",
 
 		"core":   "api ledger policy store",
 		"store":  "api ledger policy",

@@ -28,6 +28,9 @@ const (
 // TreeFile is a working tree's own identity, relative to its root.
 const TreeFile = ".commons/identity.json"
 
+// HookState is the folder, beside a tree's identity, where hooks keep what they know.
+const HookState = "hook"
+
 // ErrNone means that no token was found.
 var ErrNone = errors.New("not signed in")
 
@@ -42,13 +45,32 @@ type Credential struct {
 
 // Find gives the first of: the environment, the working tree's identity, the saved sign-in.
 func Find() (Credential, error) {
+	return first(func() (Credential, error) {
+		found, err := fromTree(".")
+		if errors.Is(err, ErrNone) {
+			return Saved()
+		}
+		return found, err
+	})
+}
+
+// Agent is Find from dir, without the saved sign-in, which is a person's.
+func Agent(dir string) (Credential, error) {
+	return first(func() (Credential, error) { return fromTree(dir) })
+}
+
+// Maker is Find without the working tree's identity: the one who sets a tree up.
+func Maker() (Credential, error) { return first(Saved) }
+
+// OfTree gives the identity of the working tree at root.
+func OfTree(root string) (Credential, error) { return read(filepath.Join(root, TreeFile)) }
+
+// first gives the environment's token, or else the stored one.
+func first(stored func() (Credential, error)) (Credential, error) {
 	if token := strings.TrimSpace(os.Getenv(EnvToken)); token != "" {
 		return withToken(token)
 	}
-	found, err := fromTree()
-	if errors.Is(err, ErrNone) {
-		found, err = Saved()
-	}
+	found, err := stored()
 	if err != nil || os.Getenv(EnvURL) == "" {
 		return found, err
 	}
@@ -80,14 +102,14 @@ func withToken(token string) (Credential, error) {
 	return Credential{URL: address, Token: token, Source: EnvToken}, nil
 }
 
-// fromTree looks from the current folder up to the root of its working tree.
-func fromTree() (Credential, error) {
-	dir, err := os.Getwd()
+// fromTree looks from dir up to the root of its working tree.
+func fromTree(dir string) (Credential, error) {
+	dir, err := filepath.Abs(dir)
 	if err != nil {
 		return Credential{}, err
 	}
 	for {
-		found, err := read(filepath.Join(dir, TreeFile))
+		found, err := OfTree(dir)
 		if !errors.Is(err, ErrNone) {
 			return found, err
 		}

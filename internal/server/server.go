@@ -20,6 +20,7 @@ import (
 	"example.org/commons/api"
 	"example.org/commons/internal/config"
 	"example.org/commons/internal/core"
+	"example.org/commons/internal/guide"
 	"example.org/commons/internal/httpapi"
 	"example.org/commons/internal/httpio"
 	"example.org/commons/internal/mcpapi"
@@ -112,6 +113,7 @@ func (s *Server) routes(cfg config.Config, log *slog.Logger) http.Handler {
 	mux := http.NewServeMux()
 	httpapi.Register(mux, c, log, requestBytes)
 	mux.Handle("POST /mcp", mcpapi.Handler(c, log, Version(), requestBytes))
+	guide.Register(mux)
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { httpio.WriteText(w, "ok\n") })
 	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, r *http.Request) {
 		ctx, cancel := context.WithTimeout(r.Context(), readyTimeout)
