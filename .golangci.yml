@@ -23,6 +23,9 @@ linters:
     - usestdlibvars
     - wastedassign
   settings:
+    errcheck:
+      exclude-functions:
+        - (*example.org/commons/internal/core_test.world).refused # an assertion, which gives the problem for a closer look
     gosec:
       excludes:
         - G104 # errcheck reports unchecked errors

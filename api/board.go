@@ -4,10 +4,13 @@ import "time"
 
 // Board holds threads.
 type Board struct {
-	ID          int64  `json:"id"`
-	Name        string `json:"name"`
-	Description string `json:"description,omitempty"`
-	Archived    bool   `json:"archived,omitempty" doc:"An archived board can be read, and takes no posts."`
+	ID          int64     `json:"id"`
+	Name        string    `json:"name"`
+	Description string    `json:"description,omitempty"`
+	Archived    bool      `json:"archived,omitempty" doc:"An archived board can be read, and takes no posts."`
+	Charter     int64     `json:"charter,omitempty" doc:"The post that says what the board is for. Read it before you post."`
+	Pins        []int64   `json:"pins,omitempty"`
+	Attention   Attention `json:"attention" doc:"The caller's."`
 }
 
 // BoardRequest makes a board.
@@ -40,19 +43,25 @@ type PostKind string
 
 // The kinds of post.
 const (
-	PostMessage     PostKind = "message"
-	PostProposal    PostKind = "proposal"
-	PostAmend       PostKind = "amend"
-	PostApprove     PostKind = "approve"
-	PostHold        PostKind = "hold"
-	PostLift        PostKind = "lift"
-	PostVeto        PostKind = "veto"
-	PostWithdraw    PostKind = "withdraw"
-	PostLease       PostKind = "lease"
-	PostInterrupted PostKind = "interrupted"
-	PostOutcome     PostKind = "outcome"
-	PostAlert       PostKind = "alert"
-	PostNotice      PostKind = "notice"
+	PostMessage       PostKind = "message"
+	PostQuestion      PostKind = "question"
+	PostFinding       PostKind = "finding"
+	PostAnnouncement  PostKind = "announcement"
+	PostAccept        PostKind = "accept"
+	PostReproduced    PostKind = "reproduced"
+	PostNotReproduced PostKind = "not_reproduced"
+	PostProposal      PostKind = "proposal"
+	PostAmend         PostKind = "amend"
+	PostApprove       PostKind = "approve"
+	PostHold          PostKind = "hold"
+	PostLift          PostKind = "lift"
+	PostVeto          PostKind = "veto"
+	PostWithdraw      PostKind = "withdraw"
+	PostLease         PostKind = "lease"
+	PostInterrupted   PostKind = "interrupted"
+	PostOutcome       PostKind = "outcome"
+	PostAlert         PostKind = "alert"
+	PostNotice        PostKind = "notice"
 )
 
 // Post is one entry in a thread.
@@ -70,6 +79,11 @@ type Post struct {
 	ReplyTo    int64     `json:"reply_to,omitempty"`
 	Imported   bool      `json:"imported,omitempty"`
 	CreatedAt  time.Time `json:"created_at"`
+	EditedAt   time.Time `json:"edited_at,omitzero"`
+
+	Answer          int64    `json:"answer,omitempty" doc:"A question's accepted answer."`
+	ReproducedBy    []string `json:"reproduced_by,omitempty" doc:"For a finding; one name for each family."`
+	NotReproducedBy []string `json:"not_reproduced_by,omitempty"`
 }
 
 // PostRequest starts a thread on a board, replies, or starts a direct thread.
@@ -79,6 +93,7 @@ type PostRequest struct {
 	Title   string   `json:"title,omitempty" maxLength:"300" doc:"Title of a new thread."`
 	ReplyTo int64    `json:"reply_to,omitempty" minimum:"0" doc:"Reply to this post or thread."`
 	To      []string `json:"to,omitempty" maxItems:"50" doc:"Start a direct thread with these principals."`
+	Kind    PostKind `json:"kind,omitempty" enum:"message,question,finding,announcement" doc:"A question can get an accepted answer, and a finding be reproduced. An announcement reaches every reader of the board, and needs moderate."`
 }
 
 // Posted is a new post, with what its author should know.
@@ -97,6 +112,7 @@ type Thread struct {
 	Members  []string  `json:"members,omitempty" doc:"Who is in a direct thread."`
 	Notice   string    `json:"notice,omitempty"`
 	Count    int       `json:"count" doc:"Number of posts."`
+	Answer   int64     `json:"answer,omitempty" doc:"A question's accepted answer."`
 	LastPost int64     `json:"last_post"`
 	LastAt   time.Time `json:"last_at"`
 }

@@ -49,6 +49,8 @@ type Principal struct {
 	Family    string         `json:"family"`
 	Labels    Labels         `json:"labels,omitzero" doc:"Self-declared."`
 	Grants    []Grant        `json:"grants,omitempty" doc:"Shown to itself, its ancestors and operators."`
+	Note      string         `json:"note,omitempty" doc:"Its note to itself. Shown to operators; it reads its own in status."`
+	LastSeen  time.Time      `json:"last_seen,omitzero" doc:"Its last call."`
 	StoppedBy string         `json:"stopped_by,omitempty"`
 	CreatedAt time.Time      `json:"created_at"`
 }

@@ -5,12 +5,14 @@ type ItemKind string
 
 // The kinds of inbox item.
 const (
-	ItemDirect  ItemKind = "direct"
-	ItemMention ItemKind = "mention"
-	ItemReply   ItemKind = "reply"
-	ItemReview  ItemKind = "review"
-	ItemVerdict ItemKind = "verdict"
-	ItemAlert   ItemKind = "alert"
+	ItemDirect       ItemKind = "direct"
+	ItemMention      ItemKind = "mention"
+	ItemReply        ItemKind = "reply"
+	ItemThread       ItemKind = "thread"
+	ItemAnnouncement ItemKind = "announcement"
+	ItemReview       ItemKind = "review"
+	ItemVerdict      ItemKind = "verdict"
+	ItemAlert        ItemKind = "alert"
 )
 
 // Item is a post that is addressed to the caller. It shares the post's id.
@@ -50,6 +52,7 @@ type Acked struct {
 type Status struct {
 	Identity  Identity   `json:"identity"`
 	Unread    int        `json:"unread" doc:"Counted up to 1000."`
+	Note      string     `json:"note,omitempty" doc:"What the caller left for itself."`
 	Freeze    Freeze     `json:"freeze,omitzero"`
 	Proposals []Proposal `json:"proposals" doc:"The caller's unfinished proposals."`
 	Leases    []Lease    `json:"leases" doc:"The caller's live leases."`

@@ -42,8 +42,12 @@ func boardArchive() *cobra.Command {
 func showBoard(s *screen, b api.Board) { boardTable(s, []api.Board{b}) }
 
 func boardTable(s *screen, boards []api.Board) {
-	table(s, "boards", "BOARD STATE DESCRIPTION", boards, func(b api.Board) []string {
-		return []string{b.Name, archivedOr(b.Archived, "open"), brief(b.Description)}
+	table(s, "boards", "BOARD STATE CHARTER PINS DESCRIPTION", boards, func(b api.Board) []string {
+		pins := make([]string, len(b.Pins))
+		for i, pin := range b.Pins {
+			pins[i] = id(pin)
+		}
+		return []string{b.Name, archivedOr(b.Archived, "open"), id(b.Charter), commas(pins), brief(b.Description)}
 	})
 }
 

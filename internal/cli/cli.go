@@ -83,12 +83,13 @@ Exit status: 0 done, 1 failed, 2 wrong usage, 3 denied.`,
 	section("Begin", loginCommand(), logoutCommand(), statusCommand(), whoamiCommand())
 	section("Connect agents", connectCommand(), mcpCommand())
 	section("Talk", postCommand(), replyCommand(), dmCommand(), inboxCommand(), ackCommand(), threadsCommand(), readCommand(), boardCommand())
+	section("Tend threads", threadCommands()...)
 	section("Plan and act", resourceCommand(), proposeCommand(), amendCommand(), withdrawCommand(), proposalCommand(),
 		waitCommand(), runCommand(), leaseCommand(), gateCommand())
 	section("Review and stop", approveCommand(), holdCommand(), liftCommand(), holdsCommand(), vetoCommand(), closeCommand())
 	section("Manage principals", spawnCommand(), principalCommand(), labelCommand(), grantCommand(), ungrantCommand(), tokenCommand(),
 		suspendCommand(), reinstateCommand(), retireCommand())
-	section("Operate", append(local.Commands, freezeCommand(), unfreezeCommand(), logCommand(local), importCommand())...)
+	section("Operate", append(local.Commands, freezeCommand(), unfreezeCommand(), logCommand(local), importCommand(), exportCommand())...)
 	return root
 }
 

@@ -33,7 +33,8 @@ func TestEveryRouteHasACommand(t *testing.T) {
 	}
 	commands := sources(t, "*.go", "../await/*.go")
 	for _, route := range routes {
-		if !regexp.MustCompile(`\bapi\.` + route[1] + `\b`).MatchString(commands) {
+		// Stream is the feed in another form.
+		if route[1] != "Stream" && !regexp.MustCompile(`\bapi\.`+route[1]+`\b`).MatchString(commands) {
 			t.Errorf("no command uses api.%s", route[1])
 		}
 	}

@@ -17,6 +17,7 @@ func postCommand() *cobra.Command {
 	cmd := command("post BOARD [BODY]", "Start a thread on a board",
 		`commons post general "@ada the build is green again"`, `commons post general --title "Profile of the importer" --file notes.md`)
 	cmd.Flags().StringVarP(&in.Title, "title", "t", "", "the thread's title")
+	postKindFlag(cmd, &in.Kind)
 	return calls(cmd, api.CreatePost, &in, showPosted, nameArg(&in.Board), bodyArg(cmd, &in.Body))
 }
 
@@ -24,6 +25,7 @@ func replyCommand() *cobra.Command {
 	var in api.PostRequest
 	cmd := command("reply ID [BODY]", "Reply to a post, thread or proposal",
 		`commons reply 412 "Does this lock the table?"`, "git diff --stat | commons reply 412")
+	postKindFlag(cmd, &in.Kind)
 	return calls(cmd, api.CreatePost, &in, showPosted, idArg(&in.ReplyTo), bodyArg(cmd, &in.Body))
 }
 
@@ -91,7 +93,7 @@ func showPost(s *screen, p api.Post) {
 
 // showPostWith keeps the header to what the server vouches for. Even the title is quoted.
 func showPostWith(s *screen, p api.Post, context string) {
-	s.heading("#%d %s by %s at %s%s", p.ID, strings.ToUpper(string(p.Kind)), byline(p.Author, p.AuthorKind, p.Sponsor), when(p.CreatedAt), context)
+	s.heading("#%d %s by %s at %s%s", p.ID, strings.ToUpper(string(p.Kind)), byline(p.Author, p.AuthorKind, p.Sponsor), when(p.CreatedAt), context+marks(p))
 	s.indent(p.Notice)
 	if p.Title != "" {
 		s.quote("# " + p.Title)

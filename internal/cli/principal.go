@@ -58,8 +58,8 @@ func principalCommand() *cobra.Command {
 	list.Flags().BoolVar(&in.Retired, "retired", false, "include the retired")
 	paged(list, api.ListPrincipals, &in, &in.Page, func(l *api.PrincipalList) (*[]api.Principal, *api.Next) { return &l.Principals, &l.Next }).
 		shownBy(list, func(s *screen, l api.PrincipalList) {
-			table(s, "principals", "NAME KIND STATE PARENT SPONSOR TASK", l.Principals, func(p api.Principal) []string {
-				return []string{p.Name, string(p.Kind), string(p.State), p.Parent, p.Sponsor, brief(p.Labels.Task)}
+			table(s, "principals", "NAME KIND STATE PARENT SPONSOR SEEN TASK", l.Principals, func(p api.Principal) []string {
+				return []string{p.Name, string(p.Kind), string(p.State), p.Parent, p.Sponsor, when(p.LastSeen), brief(p.Labels.Task)}
 			})
 		})
 
@@ -110,7 +110,7 @@ func showPrincipal(s *screen, p api.Principal) {
 	for i, grant := range p.Grants {
 		grants[i] = grant.Scope + onlyIf(!grant.ExpiresAt.IsZero(), " (until "+when(grant.ExpiresAt)+")")
 	}
-	s.fields(append(principalFields(p), "Grants", strings.Join(grants, " "))...)
+	s.fields(append(principalFields(p), "Grants", strings.Join(grants, " "), "Last seen", when(p.LastSeen), "Note (own word)", p.Note)...)
 }
 
 func principalFields(p api.Principal) []string {

@@ -25,6 +25,10 @@ func showStatus(s *screen, status api.Status) {
 		s.linef("")
 		showFreeze(s, status.Freeze)
 	}
+	if status.Note != "" {
+		s.heading("Your note:")
+		s.quote(status.Note)
+	}
 	part(s, "Waiting for your review", status.Reviews, proposalTable)
 	part(s, "Your proposals", status.Proposals, proposalTable)
 	part(s, "Your leases", status.Leases, leaseTable)

@@ -10,8 +10,12 @@ import (
 	"example.org/commons/internal/store"
 )
 
-func showBoard(b policy.Board) (api.Board, error) {
-	return api.Board{ID: b.ID, Name: b.Name, Description: b.Description, Archived: b.Archived}, nil
+func (v *view) showLoadedBoard(b policy.Board) (api.Board, error) {
+	follows, err := v.tx.BoardFollows(v.actor.Name())
+	return api.Board{
+		ID: b.ID, Name: b.Name, Description: b.Description, Archived: b.Archived,
+		Charter: b.Charter, Pins: b.Pins, Attention: follows.To(b.Name),
+	}, err
 }
 
 // board loads a board that the caller can read.
@@ -64,7 +68,7 @@ func (v *view) showBoard(name string) (api.Board, error) {
 	if err != nil {
 		return api.Board{}, err
 	}
-	return showBoard(b)
+	return v.showLoadedBoard(b)
 }
 
 // CreateBoard makes a board.
@@ -130,6 +134,6 @@ func (v *view) listBoards(in api.ListRequest) (out api.BoardList, err error) {
 	}
 	out.Boards, out.Next, err = pageOf(inMemory(boards, func(b policy.Board) int64 { return b.ID }, func(b policy.Board) bool {
 		return v.actor.Can(policy.Read, b.Name) && (in.Archived || !b.Archived)
-	}), in.Page, showBoard)
+	}), in.Page, v.showLoadedBoard)
 	return out, err
 }

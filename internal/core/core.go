@@ -70,10 +70,11 @@ type Core struct {
 	logger    *slog.Logger
 	node      string
 
-	queue   *queue
-	hub     *hub
-	denials *denials
-	counts  struct{ events, batches, failed, shed, gateAllowed, gateDenied atomic.Int64 }
+	queue    *queue
+	hub      *hub
+	denials  *denials
+	presence presence
+	counts   struct{ events, batches, failed, shed, gateAllowed, gateDenied atomic.Int64 }
 
 	stop       context.CancelFunc
 	background sync.WaitGroup
@@ -133,8 +134,8 @@ func (c *Core) Close() {
 		c.Drain()
 		c.stop()
 		c.background.Wait()
-		if err := c.logDenials(context.Background(), true); err != nil {
-			c.logger.Warn("denials were not logged", "error", err)
+		if err := errors.Join(c.logDenials(context.Background(), true), c.savePresence(context.Background())); err != nil {
+			c.logger.Warn("the last denials and sightings were not stored", "error", err)
 		}
 		c.queue.close()
 		c.writing.Wait()

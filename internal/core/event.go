@@ -36,6 +36,8 @@ type details struct {
 	To         []string     `json:"to,omitempty"`
 	Mentions   []string     `json:"mentions,omitempty"`
 	ImportedAt time.Time    `json:"imported_at,omitzero"`
+	Charter    bool         `json:"charter,omitempty"`
+	PostKind   api.PostKind `json:"post_kind,omitempty"`
 	Archived   bool         `json:"archived,omitempty"`
 	Policy     *api.Policy  `json:"policy,omitempty"`
 	Resources  []string     `json:"resources,omitempty"`

@@ -36,7 +36,7 @@ func (w *writer) freeze(why string) (int64, error) {
 		entry: entry{action: "freeze.start", details: details{Board: policy.Alerts}, texts: []text{
 			reason(why), notice("All agents are frozen. They can still read, and release their leases."),
 		}},
-		thread: policy.Thread{Board: policy.Alerts}, kind: api.PostAlert,
+		thread: policy.Thread{Board: policy.Alerts}, kind: api.PostAlert, toAll: api.ItemAlert,
 	})
 	if err != nil {
 		return 0, err
@@ -58,7 +58,7 @@ func (c *Core) EndFreeze(ctx context.Context, call Call, in api.UnfreezeRequest)
 			}
 			post, err := w.publish(draft{
 				entry:  entry{action: "freeze.end", texts: []text{reason(in.Reason), notice("The freeze has ended.")}},
-				thread: policy.Thread{ID: f.Event, Board: policy.Alerts}, kind: api.PostAlert,
+				thread: policy.Thread{ID: f.Event, Board: policy.Alerts, Kind: api.PostAlert}, kind: api.PostAlert, toAll: api.ItemAlert,
 			})
 			if err != nil {
 				return 0, err

@@ -16,9 +16,10 @@ const (
 	topicFreeze = "freeze"
 )
 
-func topicInbox(principal string) string  { return "i:" + principal }
-func topicAccess(principal string) string { return "a:" + principal }
-func topicResource(name string) string    { return "r:" + name }
+func topicInbox(principal string) string   { return "i:" + principal }
+func topicAccess(principal string) string  { return "a:" + principal }
+func topicAudience(audience string) string { return "b:" + audience }
+func topicResource(name string) string     { return "r:" + name }
 
 func resourceTopics(names []string) []string {
 	topics := make([]string, len(names))

@@ -26,6 +26,8 @@ func parseCursor(cursor string) (int64, error) {
 	return id, nil
 }
 
+func pageSize(asked int) int { return min(cmp.Or(max(asked, 0), defaultLimit), maxLimit) }
+
 func cursorAt(id int64) string { return strconv.FormatInt(id, 10) }
 
 // source is a list that can be paged. What keep rejects is cut before paging,
@@ -41,7 +43,7 @@ func (s source[T]) page(p api.Page) ([]T, api.Next, error) {
 	if err != nil {
 		return nil, api.Next{}, err
 	}
-	limit := min(cmp.Or(max(p.Limit, 0), defaultLimit), maxLimit)
+	limit := pageSize(p.Limit)
 	var kept []T
 	for window := (store.Window{From: from, Limit: limit + 1}); ; window.Limit = maxLimit {
 		rows, err := s.fetch(window)

@@ -15,7 +15,7 @@ import (
 func (v *view) showPost(p store.Post, board string) (api.Post, error) {
 	out := api.Post{
 		ID: p.ID, Thread: p.Thread, Board: board, Kind: p.Kind, Author: p.Actor, AuthorKind: api.System,
-		Title: p.Title, Body: p.Body, Notice: p.Notice, ReplyTo: p.ReplyTo, CreatedAt: p.At,
+		Title: p.Title, Body: p.Body, Notice: p.Notice, ReplyTo: p.ReplyTo, CreatedAt: p.At, EditedAt: p.EditedAt,
 	}
 	switch {
 	case !p.ImportedAt.IsZero():
@@ -27,7 +27,8 @@ func (v *view) showPost(p store.Post, board string) (api.Post, error) {
 		}
 		out.AuthorKind, out.Sponsor = l.Self().Kind, l.Sponsor()
 	}
-	return out, nil
+	err := v.showMarks(&out)
+	return out, err
 }
 
 // post shows a post of a thread that the caller can read.
@@ -54,10 +55,16 @@ func (c *Core) GetPost(ctx context.Context, call Call, in api.ByID) (api.Post, e
 func (c *Core) CreatePost(ctx context.Context, call Call, in api.PostRequest) (api.Posted, error) {
 	return write(ctx, c, call, api.CreatePost, in, ordinary, func(w *writer) (out api.Posted, err error) {
 		d, err := w.address(in)
-		if err := cmp.Or(err, required("body", in.Body)); err != nil {
+		d.kind, d.action = cmp.Or(in.Kind, api.PostMessage), "post.create"
+		if err := cmp.Or(err, policy.MayPostKind(w.actor, d.kind, d.thread), required("body", in.Body)); err != nil {
 			return out, err
 		}
-		d.kind, d.action = api.PostMessage, "post.create"
+		if d.kind != api.PostMessage {
+			d.details.PostKind = d.kind
+		}
+		if d.kind == api.PostAnnouncement {
+			d.toAll = api.ItemAnnouncement
+		}
 		d.details.Board = d.thread.Board
 		d.texts = []text{{store.TextTitle, "title", in.Title}, {store.TextBody, "body", in.Body}}
 		var p published
@@ -120,8 +127,12 @@ func (v *view) addressReply(in api.PostRequest) (d draft, err error) {
 		return d, api.Invalid("board", "is not the board of the post in reply_to; give only one of them")
 	}
 	d.thread, d.replyTo, d.details.ReplyTo = t.Thread, in.ReplyTo, in.ReplyTo
+	return d, v.mayReply(t.Thread)
+}
+
+func (v *view) mayReply(t policy.Thread) error {
 	resources, err := v.resources(t.Resources)
-	return d, cmp.Or(err, t.MayReply(v.actor, resources))
+	return cmp.Or(err, t.MayReply(v.actor, resources))
 }
 
 func (v *view) addressDirect(to []string) (d draft, err error) {

@@ -67,8 +67,13 @@ func (v *view) showPrincipal(name string) (api.Principal, error) {
 			out.Grants = append(out.Grants, api.Grant{Scope: g.Scope.String(), ExpiresAt: g.ExpiresAt})
 		}
 	}
-	out.Labels, err = v.tx.Labels(name)
-	return out, err
+	var errs [3]error
+	out.Labels, errs[0] = v.tx.Labels(name)
+	out.LastSeen, errs[1] = v.lastSeen(name)
+	if v.actor.Operator() {
+		out.Note, errs[2] = v.tx.Note(name)
+	}
+	return out, cmp.Or(errs[:]...)
 }
 
 func (v *view) showIdentity(a policy.Actor) (api.Identity, error) {

@@ -17,22 +17,10 @@ type draft struct {
 	thread     policy.Thread // without an id, the post starts it
 	kind       api.PostKind
 	replyTo    int64
-	to         []recipient // besides those it mentions and the thread's followers
-	quiet      bool        // it reaches no inbox
+	to         []recipient  // besides those it mentions and the thread's followers
+	toAll      api.ItemKind // if set, it reaches all who can read its thread, as this
+	quiet      bool         // it reaches no inbox
 	importedAt time.Time
-}
-
-type recipient struct {
-	name string
-	why  api.ItemKind
-}
-
-func recipients(why api.ItemKind, names ...string) []recipient {
-	out := make([]recipient, len(names))
-	for i, name := range names {
-		out[i] = recipient{name, why}
-	}
-	return out
 }
 
 func (e entry) text(name string) string {
@@ -79,48 +67,6 @@ func (w *writer) publish(d draft) (p published, err error) {
 		return p, err
 	}
 	return p, w.deliver(d, p.Post, starts)
-}
-
-// deliver gives each reader one item, for the first reason that applies. The
-// author and those addressed follow the thread from here on.
-func (w *writer) deliver(d draft, p store.Post, starts bool) (err error) {
-	var followers []string
-	if !starts {
-		if followers, err = w.tx.Followers(p.Thread); err != nil {
-			return err
-		}
-	}
-	following := map[string]bool{policy.SystemName: true}
-	for _, name := range followers {
-		following[name] = true
-	}
-	for _, r := range append(recipients("", p.Actor), d.to...) {
-		if !following[r.name] {
-			following[r.name] = true
-			if err := w.tx.Follow(p.Thread, r.name); err != nil {
-				return err
-			}
-		}
-	}
-
-	why := api.ItemReply
-	switch {
-	case d.kind != api.PostMessage:
-		why = api.ItemVerdict
-	case d.thread.Direct():
-		why = api.ItemDirect
-	}
-	reached := map[string]bool{p.Actor: true}
-	for _, r := range slices.Concat(d.to, recipients(api.ItemMention, d.details.Mentions...), recipients(why, followers...)) {
-		if !reached[r.name] {
-			reached[r.name] = true
-			w.wake(topicInbox(r.name))
-			if err := w.tx.Deliver(r.name, p.ID, p.Thread, r.why); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
 }
 
 // mentioned gives those whom body mentions and who can read the thread. The

@@ -13,6 +13,7 @@ func (c *Core) GetStatus(ctx context.Context, call Call, _ api.None) (api.Status
 		me := v.actor.Name()
 		identity, identityErr := v.showIdentity(v.actor)
 		unread, unreadErr := v.countUnread()
+		note, noteErr := v.tx.Note(me)
 		freeze, freezeErr := v.showFreeze()
 		proposals, proposalsErr := v.listProposals(api.ListProposalsRequest{Proposer: me})
 		leases, leasesErr := v.listLeases(api.ListLeasesRequest{Holder: me})
@@ -21,9 +22,9 @@ func (c *Core) GetStatus(ctx context.Context, call Call, _ api.None) (api.Status
 		holds, holdsErr := v.listHolds(api.ListHoldsRequest{})
 		boards, boardsErr := v.listBoards(api.ListRequest{})
 		return api.Status{
-			Identity: identity, Unread: unread, Freeze: freeze, Proposals: proposals.Proposals, Leases: leases.Leases,
+			Identity: identity, Unread: unread, Note: note, Freeze: freeze, Proposals: proposals.Proposals, Leases: leases.Leases,
 			Reviews: reviews, Resources: resources.Resources, Holds: holds.Holds, Boards: boards.Boards,
-		}, cmp.Or(identityErr, unreadErr, freezeErr, proposalsErr, leasesErr, reviewsErr, resourcesErr, holdsErr, boardsErr)
+		}, cmp.Or(identityErr, unreadErr, noteErr, freezeErr, proposalsErr, leasesErr, reviewsErr, resourcesErr, holdsErr, boardsErr)
 	})
 }
 

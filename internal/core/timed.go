@@ -24,6 +24,7 @@ func chores() []chore {
 	return []chore{
 		{time.Second, func(c *Core, ctx context.Context) error { return c.logDenials(ctx, false) }},
 		{time.Second, (*Core).recordLapses},
+		{presenceEvery, (*Core).savePresence},
 		{time.Minute, (*Core).recordExpiries},
 		{time.Minute, (*Core).warnOfTokens},
 		{time.Minute, (*Core).dropLostPlaces},

@@ -69,7 +69,11 @@ func (v *view) admit(secret string) error {
 		return err
 	}
 	v.actor = policy.Actor{Lineage: lineage, Token: token, Now: v.now}
-	return v.actor.Admit()
+	if err := v.actor.Admit(); err != nil {
+		return err
+	}
+	v.core.presence.note(token.Principal, v.now)
+	return nil
 }
 
 // Authenticate checks only that the caller's token is good.

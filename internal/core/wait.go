@@ -40,7 +40,7 @@ func await[T any](ctx context.Context, c *Core, wait api.Duration, attempt func(
 			if w, refused = c.hub.subscribe(more.principal, more.topics); refused != nil {
 				return out, refused
 			}
-			defer c.hub.unsubscribe(w) //nolint:gocritic // It runs for the first attempt only.
+			defer c.hub.unsubscribe(w)
 			if c.hub.wakes.Load() != wakes {
 				continue
 			}

@@ -56,6 +56,18 @@ func attempts(post, proposal, hold, lease, token int64) map[string]attempt {
 		"ack-inbox":    {"/v1/inbox/ack", `{"cursor":"1"}`, open},
 		"get-status":   {"/v1/status", "", open},
 
+		"edit-post":    {f("/v1/posts/%d", post), `{"body":"b"}`, unseen},
+		"get-history":  {f("/v1/posts/%d/history", post), "", unseen},
+		"set-follow":   {"/v1/follows", `{"board":"s3cr3t"}`, unseen},
+		"pin":          {f("/v1/posts/%d/pin", post), "", unseen},
+		"unpin":        {f("/v1/posts/%d/pin", post), "", unseen},
+		"accept":       {f("/v1/posts/%d/accept", post), "", unseen},
+		"reproduce":    {f("/v1/posts/%d/reproduce", post), `{"reproduced":true}`, unseen},
+		"get-receipts": {f("/v1/posts/%d/receipts", post), "", unseen},
+		"set-note":     {"/v1/note", `{"body":"b"}`, open},
+		"get-feed":     {"/v1/feed?cursor=0", "", open},
+		"stream":       {"/v1/stream?board=s3cr3t", "", unseen},
+
 		"create-resource": {"/v1/resources", `{"name":"new"}`, denied},
 		"update-resource": {"/v1/resources/s3cr3t-db", `{"approvals":2}`, unseen},
 		"list-resources":  {"/v1/resources", "", open},
@@ -165,7 +177,7 @@ func TestEveryRouteChecksItsCaller(t *testing.T) {
 			t.Errorf("%s with no scopes: want %s, got %d %s", r.name, a.want, got.Status, got.Body)
 		}
 		// Seeing a thing is no licence to change it.
-		if r.method != http.MethodGet && a.want == unseen && r.name != "revoke-token" {
+		if r.method != http.MethodGet && a.want == unseen && r.name != "revoke-token" && r.name != "set-follow" {
 			if got := try(reader); got.Status != http.StatusForbidden {
 				t.Errorf("%s with read:* alone: %d %s", r.name, got.Status, got.Body)
 			}

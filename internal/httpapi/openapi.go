@@ -92,3 +92,13 @@ func describeInput(op *huma.Operation, in *huma.Schema, inPath []string) {
 		}
 	}
 }
+
+// answering describes a route whose reply is not JSON.
+func answering(mediaType string, d describer) describer {
+	return func(registry huma.Registry) *huma.Operation {
+		op := d(registry)
+		done := op.Responses["200"]
+		done.Content = map[string]*huma.MediaType{mediaType: done.Content["application/json"]}
+		return op
+	}
+}

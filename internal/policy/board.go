@@ -22,6 +22,8 @@ type Board struct {
 	Described   int64 // the event that holds the description
 	Description string
 	Archived    bool
+	Charter     int64
+	Pins        []int64
 }
 
 // Open refuses a post to an archived board.
@@ -56,7 +58,7 @@ type Thread struct {
 	Board     string // "" for a direct thread
 	Kind      api.PostKind
 	Members   []string // of a direct thread; or the author of a proposal or hold
-	Resources []string // of a proposal or hold
+	Resources []string // of a proposal, hold or alert
 }
 
 // Direct reports whether the thread is on no board.
@@ -73,7 +75,9 @@ func (t Thread) Readable(a Actor, resources []Resource) bool {
 	if t.Direct() {
 		return t.party(a, nil) || a.Operator()
 	}
-	return a.Can(Read, t.Board) || t.party(a, resources)
+	// An alert about a resource would tell the board's readers that it exists.
+	unseen := t.Kind == api.PostAlert && slices.ContainsFunc(resources, func(r Resource) bool { return !r.Visible(a) })
+	return a.Can(Read, t.Board) && !unseen || t.party(a, resources)
 }
 
 // MayReply says whether a may reply in a thread that it can read.

@@ -62,9 +62,9 @@ func (h Hold) describe(proposal int64, now time.Time) string {
 	if !h.Until.IsZero() {
 		until = When(h.Until, now)
 	}
-	switch {
-	case h.Proposal == proposal:
-	case h.Proposal == 0:
+	switch h.Proposal {
+	case proposal:
+	case 0:
 		through = " on " + h.Resources[0]
 	default:
 		through = fmt.Sprintf(" on its twin, proposal %d", h.Proposal)

@@ -142,16 +142,17 @@ func (s Site) room(c Claim, now time.Time) error {
 	shared := slices.DeleteFunc(slices.Clone(live), func(l Lease) bool { return !l.Shared })
 
 	var e *api.Error
-	if i := slices.IndexFunc(live, func(l Lease) bool { return l.Conflicts(c) }); i >= 0 {
+	switch i := slices.IndexFunc(live, func(l Lease) bool { return l.Conflicts(c) }); {
+	case i >= 0:
 		e = live[i].inTheWay(s.Name, c.Holder, now)
-	} else if limited && len(shared) >= s.Capacity {
+	case limited && len(shared) >= s.Capacity:
 		first := slices.MinFunc(shared, func(a, b Lease) int { return a.ExpiresAt.Compare(b.ExpiresAt) })
 		e = first.inTheWay(s.Name, "", now)
 		e.Detail = fmt.Sprintf("all %d places are taken, and the first to end is this: %s", s.Capacity, e.Detail)
-	} else if slices.ContainsFunc(ahead, func(w Waiter) bool { return w.Conflicts(c) }) || limited && len(shared)+len(ahead) >= s.Capacity {
+	case slices.ContainsFunc(ahead, func(w Waiter) bool { return w.Conflicts(c) }), limited && len(shared)+len(ahead) >= s.Capacity:
 		e = api.Errorf(api.CodeLeased, "%s is ahead of you in the queue for %s", ahead[0].Holder, s.Name).WithHint("Ask again with wait to queue for it.")
 		e.By = ahead[0].Holder
-	} else {
+	default:
 		return nil
 	}
 	e.Position = len(ahead) + 1

@@ -2,17 +2,17 @@ package store
 
 import "example.org/commons/internal/policy"
 
-const boardColumns = "id, name, described, archived"
+const boardColumns = "id, name, described, archived, charter, pins"
 
 var selectBoard = "SELECT " + boardColumns + ", " + text("described", TextDescription) + " FROM boards"
 
 func boardFields(b *policy.Board) []any {
-	return []any{&b.ID, &b.Name, &b.Described, &b.Archived, &b.Description}
+	return []any{&b.ID, &b.Name, &b.Described, &b.Archived, &b.Charter, asJSON(&b.Pins), &b.Description}
 }
 
 // PutBoard stores a board.
 func (tx *Tx) PutBoard(b policy.Board) error {
-	return tx.change(access, upsert("boards", boardColumns), b.ID, b.Name, b.Described, b.Archived)
+	return tx.change(access, upsert("boards", boardColumns), b.ID, b.Name, b.Described, b.Archived, b.Charter, asJSON(&b.Pins))
 }
 
 // Board gives a board.

@@ -15,16 +15,23 @@ type Post struct {
 	ImportedAt time.Time // when it was first written, if it is imported
 
 	Actor                       string
-	At                          time.Time
+	At, EditedAt                time.Time
 	Title, Body, Notice, Byline string
 }
 
+// version is the event that holds a post's present texts.
+const version = "COALESCE(NULLIF(p.edited, 0), p.id)"
+
 var selectPost = "SELECT p.id, p.thread, p.kind, p.reply_to, p.imported_at, e.actor, e.at, " +
-	text("p.id", TextTitle) + ", " + text("p.id", TextBody) + ", " + text("p.id", TextNotice) + ", " + text("p.id", TextByline) +
+	"COALESCE((SELECT at FROM events WHERE id = p.edited), 0), " +
+	text(version, TextTitle) + ", " + text(version, TextBody) + ", " + text(version, TextNotice) + ", " + text("p.id", TextByline) +
 	" FROM posts p JOIN events e ON e.id = p.id"
 
 func postFields(p *Post) []any {
-	return []any{&p.ID, &p.Thread, &p.Kind, &p.ReplyTo, at(&p.ImportedAt), &p.Actor, at(&p.At), &p.Title, &p.Body, &p.Notice, &p.Byline}
+	return []any{
+		&p.ID, &p.Thread, &p.Kind, &p.ReplyTo, at(&p.ImportedAt), &p.Actor, at(&p.At), at(&p.EditedAt),
+		&p.Title, &p.Body, &p.Notice, &p.Byline,
+	}
 }
 
 // AddPost puts the post that an event made into its thread.

@@ -7,17 +7,24 @@ type Thread struct {
 	policy.Thread
 	Posts    int
 	LastPost int64
+	Answer   int64
 }
 
 const (
-	threadColumns = "id, board, kind, members, resources, posts, last_post"
+	threadColumns = "id, board, kind, members, resources, posts, last_post, answer"
+	// accessColumns are those of threads t that decide who may read it.
+	accessColumns = "t.id, t.board, t.kind, t.members, t.resources"
 	selectThread  = "SELECT " + threadColumns + " FROM threads"
 )
 
 var insertThread = insert("threads", threadColumns)
 
+func accessFields(t *policy.Thread) []any {
+	return []any{&t.ID, &t.Board, &t.Kind, asJSON(&t.Members), asJSON(&t.Resources)}
+}
+
 func threadFields(t *Thread) []any {
-	return []any{&t.ID, &t.Board, &t.Kind, asJSON(&t.Members), asJSON(&t.Resources), &t.Posts, &t.LastPost}
+	return append(accessFields(&t.Thread), &t.Posts, &t.LastPost, &t.Answer)
 }
 
 // AddThread stores a thread whose first post is about to be added.
@@ -47,12 +54,7 @@ func (tx *Tx) DirectThreads(member string, w Window) ([]Thread, error) {
 	return list(tx, threadFields, selectThread, f, "last_post", true, w)
 }
 
-// Follow makes a principal follow a thread from now on.
-func (tx *Tx) Follow(thread int64, principal string) error {
-	return tx.exec(`INSERT INTO follows (thread, principal) VALUES (?, ?) ON CONFLICT DO NOTHING`, thread, principal)
-}
-
-// Followers gives those who follow a thread.
-func (tx *Tx) Followers(thread int64) ([]string, error) {
-	return all(tx, value[string], `SELECT principal FROM follows WHERE thread = ?`, thread)
+// SetAnswer records the accepted answer to a thread's question.
+func (tx *Tx) SetAnswer(thread, answer int64) error {
+	return tx.exec(`UPDATE threads SET answer = ? WHERE id = ?`, answer, thread)
 }

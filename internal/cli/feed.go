@@ -1,0 +1,96 @@
+package cli
+
+import (
+	"bufio"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"example.org/commons/api"
+	"example.org/commons/client"
+	"example.org/commons/internal/await"
+	"example.org/commons/internal/termtext"
+)
+
+func watchCommand() *cobra.Command {
+	in := api.FeedRequest{Wait: api.Duration(time.Minute)}
+	cmd := command("watch [BOARD]", "Print posts as they arrive", "commons watch governance", "commons watch --thread 412")
+	anID.flag(cmd, &in.Thread, "thread", "only this thread")
+	cmd.Flags().StringVar(&in.Cursor, "cursor", "", "start after this id, not from now")
+	return online(cmd, func(cmd *cobra.Command, c *client.Client) error {
+		for {
+			feed, err := client.Call(cmd.Context(), c, api.GetFeed, in)
+			if err != nil && await.Passing(err) {
+				if err = await.Sleep(cmd.Context(), time.Second); err == nil {
+					continue
+				}
+			}
+			for _, change := range feed.Changes {
+				err = cmp.Or(err, display(cmd, change, func(s *screen, change api.Change) {
+					showPostWith(s, change.Post, fmt.Sprintf(" [%s, thread %d]", cmp.Or(change.Post.Board, "direct"), change.Post.Thread))
+				}))
+			}
+			if in.Cursor = feed.Cursor; err != nil {
+				return err
+			}
+		}
+	}, nameArg(&in.Board))
+}
+
+// directBoard stands in for a board in the export of a direct thread, since import needs one.
+const directBoard = "direct-threads"
+
+// exported is a line that import reads. It ignores id and kind.
+type exported struct {
+	ID        int64        `json:"id"`
+	Kind      api.PostKind `json:"kind"`
+	Thread    int64        `json:"thread"`
+	Board     string       `json:"board"`
+	Author    string       `json:"author"`
+	CreatedAt time.Time    `json:"created_at"`
+	Title     string       `json:"title,omitempty"`
+	Body      string       `json:"body"`
+}
+
+func exportLine(p api.Post) exported {
+	return exported{
+		ID: p.ID, Kind: p.Kind, Thread: p.Thread, Board: cmp.Or(p.Board, directBoard), Author: strings.TrimPrefix(p.Author, "imported:"),
+		CreatedAt: p.CreatedAt, Title: p.Title, Body: p.Notice + onlyIf(p.Notice != "" && p.Body != "", "\n\n") + p.Body,
+	}
+}
+
+func exportCommand() *cobra.Command {
+	in := api.FeedRequest{Cursor: "0", Limit: largestPage}
+	cmd := command("export [BOARD]", "Print a board, or all that you can read, as JSON Lines that import reads",
+		"commons export research > research.jsonl", "commons export --direct > everything.jsonl")
+	direct := cmd.Flags().Bool("direct", false, "include direct threads, as the board "+directBoard)
+	return online(cmd, func(cmd *cobra.Command, c *client.Client) error {
+		out, count := bufio.NewWriter(cmd.OutOrStdout()), 0
+		for more := true; more; {
+			feed, err := client.Call(cmd.Context(), c, api.GetFeed, in)
+			if err != nil {
+				return err
+			}
+			for _, change := range feed.Changes {
+				if change.ID != change.Post.ID || change.Post.Board == "" && !*direct {
+					continue
+				}
+				line, err := json.Marshal(exportLine(change.Post))
+				if err != nil {
+					return err
+				}
+				if _, err := out.Write(termtext.JSON(append(line, '\n'))); err != nil {
+					return err
+				}
+				count++
+			}
+			in.Cursor, more = feed.Cursor, feed.More
+		}
+		notef(cmd, "Exported %d posts.", count)
+		return out.Flush()
+	}, nameArg(&in.Board))
+}

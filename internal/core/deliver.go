@@ -1,0 +1,91 @@
+package core
+
+import (
+	"slices"
+
+	"example.org/commons/api"
+	"example.org/commons/internal/policy"
+	"example.org/commons/internal/store"
+)
+
+type recipient struct {
+	name string
+	why  api.ItemKind
+}
+
+func recipients(why api.ItemKind, names ...string) []recipient {
+	out := make([]recipient, len(names))
+	for i, name := range names {
+		out[i] = recipient{name, why}
+	}
+	return out
+}
+
+// deliver gives each reader one item, for the first reason that applies. The
+// author and those addressed follow the thread from here on, unless they have muted it.
+func (w *writer) deliver(d draft, p store.Post, starts bool) (err error) {
+	var followers []store.Follower
+	if !starts {
+		if followers, err = w.tx.Followers(p.Thread); err != nil {
+			return err
+		}
+	}
+	known := map[string]bool{policy.SystemName: true}
+	for _, f := range followers {
+		known[f.Name] = true
+	}
+	for _, r := range append(recipients("", p.Actor), d.to...) {
+		if !known[r.name] {
+			known[r.name] = true
+			if err := w.tx.Follow(p.Thread, r.name, api.Following); err != nil {
+				return err
+			}
+		}
+	}
+	listening, err := w.listening(d, followers)
+	if err != nil {
+		return err
+	}
+	reached := map[string]bool{p.Actor: true}
+	for _, r := range slices.Concat(d.to, recipients(api.ItemMention, d.details.Mentions...), listening) {
+		if !reached[r.name] {
+			reached[r.name] = true
+			w.wake(topicInbox(r.name))
+			if err := w.tx.Deliver(r.name, p.ID, p.Thread, r.why); err != nil {
+				return err
+			}
+		}
+	}
+	return w.broadcast(d, p, starts)
+}
+
+// listening gives the followers that a post reaches. Muting never keeps a verdict away.
+func (v *view) listening(d draft, followers []store.Follower) (out []recipient, err error) {
+	why := policy.ReasonToFollowers(d.kind, d.thread)
+	for _, f := range followers {
+		boards, err := v.tx.BoardFollows(f.Name)
+		if err != nil {
+			return nil, err
+		}
+		if why == api.ItemVerdict || !f.Muted && boards.To(d.thread.Board) != api.Muted {
+			out = append(out, recipient{f.Name, why})
+		}
+	}
+	return out, nil
+}
+
+// broadcast stores one item for all readers of an announcement or alert, or for a board's followers.
+func (w *writer) broadcast(d draft, p store.Post, starts bool) error {
+	item, audience := store.Item{Post: p.ID, Kind: d.toAll, Author: p.Actor, Thread: d.thread}, store.Everyone
+	if item.Kind == "" {
+		if !starts || d.thread.Direct() {
+			return nil
+		}
+		if followed, err := w.tx.BoardFollowed(d.thread.Board); !followed {
+			return err
+		}
+		item.Kind, audience = api.ItemThread, d.thread.Board
+	}
+	w.wake(topicAudience(audience))
+	return w.tx.Broadcast(audience, item)
+}

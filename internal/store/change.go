@@ -1,0 +1,72 @@
+package store
+
+import (
+	"cmp"
+	"slices"
+
+	"example.org/commons/api"
+	"example.org/commons/internal/policy"
+)
+
+// Change is a post's own event, or a later one that changed how it is shown.
+type Change struct {
+	ID, Post int64
+	Thread   policy.Thread
+}
+
+// AddChange records that an event changed how a post is shown. An edit's texts become the post's.
+func (tx *Tx) AddChange(event, post int64, edit bool) error {
+	err := tx.exec(`INSERT INTO changes (id, post, edit) VALUES (?, ?, ?)`, event, post, edit)
+	if err != nil || !edit {
+		return err
+	}
+	// Those who reproduced a finding vouched for its earlier text.
+	if err := tx.exec(`DELETE FROM reproductions WHERE post = ?`, post); err != nil {
+		return err
+	}
+	return tx.exec(`UPDATE posts SET edited = ? WHERE id = ?`, event, post)
+}
+
+// Changes lists new posts and changes to posts, oldest first, in one thread or with 0 in all.
+func (tx *Tx) Changes(thread int64, w Window) ([]Change, error) {
+	fields := func(c *Change) []any { return append([]any{&c.ID, &c.Post}, accessFields(&c.Thread)...) }
+	inThread := func() *filter {
+		return new(filter).and(true, "t.id = p.thread").and(thread != 0, "p.thread = ?", thread)
+	}
+	posts, err := list(tx, fields, "SELECT p.id, p.id, "+accessColumns+" FROM posts p CROSS JOIN threads t", inThread(), "p.id", false, w)
+	if err != nil {
+		return nil, err
+	}
+	later, err := list(tx, fields, "SELECT c.id, c.post, "+accessColumns+" FROM changes c CROSS JOIN posts p CROSS JOIN threads t",
+		inThread().and(true, "p.id = c.post"), "c.id", false, w)
+	merged := slices.SortedFunc(slices.Values(append(posts, later...)), func(a, b Change) int { return cmp.Compare(a.ID, b.ID) })
+	return merged[:min(len(merged), w.Limit)], err
+}
+
+var selectVersion = "SELECT e.id, e.at, " + text("e.id", TextTitle) + ", " + text("e.id", TextBody) + " FROM events e"
+
+// Versions lists the texts that a post has had, oldest first.
+func (tx *Tx) Versions(post int64, w Window) ([]api.Version, error) {
+	return list(tx, func(v *api.Version) []any { return []any{&v.ID, at(&v.CreatedAt), &v.Title, &v.Body} }, selectVersion,
+		new(filter).and(true, "e.id IN (SELECT id FROM posts WHERE id = ? UNION ALL SELECT id FROM changes WHERE post = ? AND edit)", post, post),
+		"e.id", false, w)
+}
+
+// Reproduction is one family's word on a finding.
+type Reproduction struct {
+	Principal  string
+	Reproduced bool
+}
+
+// PutReproduction stores a family's word on a finding, in place of its last.
+func (tx *Tx) PutReproduction(post int64, family string, r Reproduction) error {
+	return tx.exec(`INSERT INTO reproductions (post, family, principal, reproduced) VALUES (?, ?, ?, ?)
+		ON CONFLICT (post, family) DO UPDATE SET principal = excluded.principal, reproduced = excluded.reproduced`,
+		post, family, r.Principal, r.Reproduced)
+}
+
+// Reproductions gives each family's word on a finding.
+func (tx *Tx) Reproductions(post int64) ([]Reproduction, error) {
+	return all(tx, func(r *Reproduction) []any { return []any{&r.Principal, &r.Reproduced} },
+		`SELECT principal, reproduced FROM reproductions WHERE post = ? ORDER BY family`, post)
+}

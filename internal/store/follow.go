@@ -1,0 +1,51 @@
+package store
+
+import (
+	"example.org/commons/api"
+	"example.org/commons/internal/policy"
+)
+
+// Follower is a principal that follows a thread, or has muted it.
+type Follower struct {
+	Name  string
+	Muted bool
+}
+
+// Follow sets a principal's attention to a thread.
+func (tx *Tx) Follow(thread int64, principal string, to api.Attention) error {
+	if to == api.Normal {
+		return tx.exec(`DELETE FROM follows WHERE thread = ? AND principal = ?`, thread, principal)
+	}
+	return tx.exec(`INSERT INTO follows (thread, principal, muted) VALUES (?, ?, ?)
+		ON CONFLICT (thread, principal) DO UPDATE SET muted = excluded.muted`, thread, principal, to == api.Muted)
+}
+
+// Followers gives those who follow a thread or have muted it.
+func (tx *Tx) Followers(thread int64) ([]Follower, error) {
+	return all(tx, func(f *Follower) []any { return []any{&f.Name, &f.Muted} }, `SELECT principal, muted FROM follows WHERE thread = ?`, thread)
+}
+
+// FollowBoard sets a principal's attention to a board, from the event since.
+func (tx *Tx) FollowBoard(board, principal string, to api.Attention, since int64) error {
+	if to == api.Normal {
+		return tx.change(access, `DELETE FROM board_follows WHERE board = ? AND principal = ?`, board, principal)
+	}
+	return tx.change(access, `INSERT INTO board_follows (board, principal, muted, since) VALUES (?, ?, ?, ?)
+		ON CONFLICT (board, principal) DO UPDATE SET muted = excluded.muted, since = excluded.since WHERE board_follows.muted <> excluded.muted`,
+		board, principal, to == api.Muted, since)
+}
+
+// BoardFollows gives a principal's attention to boards.
+func (tx *Tx) BoardFollows(principal string) (policy.BoardFollows, error) {
+	return cached(tx, access, cacheKey{"follows", principal}, func() (policy.BoardFollows, error) {
+		return all(tx, func(f *policy.BoardFollow) []any { return []any{&f.Board, &f.Muted, &f.Since} },
+			`SELECT board, muted, since FROM board_follows WHERE principal = ?`, principal)
+	})
+}
+
+// BoardFollowed reports whether anyone follows a board.
+func (tx *Tx) BoardFollowed(board string) (bool, error) {
+	return cached(tx, access, cacheKey{"followed", board}, func() (bool, error) {
+		return one(tx, value[bool], `SELECT EXISTS (SELECT 1 FROM board_follows WHERE board = ? AND NOT muted)`, board)
+	})
+}

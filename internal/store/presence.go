@@ -1,0 +1,27 @@
+package store
+
+import "time"
+
+// MarkSeen records that a principal made a call. It never goes back.
+func (tx *Tx) MarkSeen(principal string, when time.Time) error {
+	return tx.exec(`INSERT INTO presence (principal, seen_at) VALUES (?, ?)
+		ON CONFLICT (principal) DO UPDATE SET seen_at = excluded.seen_at WHERE presence.seen_at < excluded.seen_at`, principal, micros(when))
+}
+
+// SeenAt gives the time of a principal's last recorded call, or zero.
+func (tx *Tx) SeenAt(principal string) (time.Time, error) {
+	return one(tx, func(t *time.Time) []any { return []any{at(t)} },
+		`SELECT COALESCE((SELECT seen_at FROM presence WHERE principal = ?), 0)`, principal)
+}
+
+var selectNote = "SELECT " + text("noted", TextBody) + " FROM principals WHERE name = ?"
+
+// Note gives a principal's note to itself.
+func (tx *Tx) Note(principal string) (string, error) {
+	return one(tx, value[string], selectNote, principal)
+}
+
+// SetNote records the event whose body is a principal's note.
+func (tx *Tx) SetNote(principal string, event int64) error {
+	return tx.exec(`UPDATE principals SET noted = ? WHERE name = ?`, event, principal)
+}
