@@ -76,6 +76,7 @@ type Post struct {
 	Title      string    `json:"title,omitempty"`
 	Body       string    `json:"body" doc:"The author's words, in Markdown. For a verdict, the reason."`
 	Notice     string    `json:"notice,omitempty" doc:"What happened, in the server's words."`
+	Files      []File    `json:"files,omitempty"`
 	ReplyTo    int64     `json:"reply_to,omitempty"`
 	Imported   bool      `json:"imported,omitempty"`
 	CreatedAt  time.Time `json:"created_at"`
@@ -94,6 +95,7 @@ type PostRequest struct {
 	ReplyTo int64    `json:"reply_to,omitempty" minimum:"0" doc:"Reply to this post or thread."`
 	To      []string `json:"to,omitempty" maxItems:"50" doc:"Start a direct thread with these principals."`
 	Kind    PostKind `json:"kind,omitempty" enum:"message,question,finding,announcement" doc:"A question can get an accepted answer, and a finding be reproduced. An announcement reaches every reader of the board, and needs moderate."`
+	Files   []int64  `json:"files,omitempty" maxItems:"20" doc:"Attach these uploads of yours."`
 }
 
 // Posted is a new post, with what its author should know.

@@ -13,6 +13,7 @@ import (
 	"bytes"
 	"context"
 	"crypto/rand"
+	"io"
 	"net/http"
 	"strings"
 	"time"
@@ -121,7 +122,11 @@ func (c *Client) attempt(ctx context.Context, req request) ([]byte, *api.Error) 
 		ctx, cancel = context.WithTimeout(ctx, c.timeout+req.wait)
 		defer cancel()
 	}
-	r, err := http.NewRequestWithContext(ctx, req.method, c.url+req.target, bytes.NewReader(req.body))
+	var content io.Reader = bytes.NewReader(req.body)
+	if req.stream != nil {
+		content = req.stream()
+	}
+	r, err := http.NewRequestWithContext(ctx, req.method, c.url+req.target, content)
 	if err != nil || r.URL.Host == "" || (r.URL.Scheme != "http" && r.URL.Scheme != "https") {
 		return nil, api.Invalid("url", "must be an address such as http://127.0.0.1:7420")
 	}
@@ -137,12 +142,22 @@ func (c *Client) attempt(ctx context.Context, req request) ([]byte, *api.Error) 
 	if req.body != nil {
 		r.Header.Set("Content-Type", "application/json")
 	}
+	if section, ok := content.(*io.SectionReader); ok {
+		r.ContentLength = section.Size()
+	}
+	if req.stream != nil {
+		r.Header.Set("Expect", "100-continue") // so that a refusal comes before the bytes go
+	}
 	if req.writes() {
 		r.Header.Set(api.HeaderIdempotencyKey, c.key)
 	}
 	resp, err := c.http.Do(r)
 	if err != nil {
 		return nil, unreachable(r, err)
+	}
+	if req.take != nil && resp.StatusCode/100 == 2 {
+		req.take(resp.Body)
+		return nil, nil
 	}
 	defer func() { _ = resp.Body.Close() }()
 	var body bytes.Buffer

@@ -3,6 +3,7 @@ package client
 import (
 	"bytes"
 	"encoding/json"
+	"io"
 	"net/http"
 	"net/url"
 	"reflect"
@@ -19,6 +20,9 @@ type request struct {
 	target string // path and query
 	body   []byte
 	wait   time.Duration // how long the server was asked to hold the answer back
+
+	stream func() io.Reader    // gives the body of an upload
+	take   func(io.ReadCloser) // is given a successful reply, unread
 }
 
 func (r request) writes() bool { return r.method != http.MethodGet }
@@ -119,6 +123,8 @@ func decode[Out any](body []byte) (Out, error) {
 	switch text := any(&out).(type) {
 	case *api.Checkpoint:
 		*text = api.Checkpoint(body)
+	case *api.Bytes:
+		*text = body
 	case *api.None:
 	default:
 		if err := json.Unmarshal(body, &out); err != nil {

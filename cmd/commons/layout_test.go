@@ -22,7 +22,7 @@ func TestImportLayout(t *testing.T) {
 		"runner":      "api client await termtext",
 		"termtext":    "",
 
-		"server":  "api config core httpapi httpio ledger mcpapi store guide",
+		"server":  "api backup config core files httpapi httpio ledger mcpapi store guide",
 		"config":  "api",
 		"httpapi": "api core httpio input",
 		"mcpapi":  "api core httpio input",
@@ -35,7 +35,9 @@ func TestImportLayout(t *testing.T) {
 		"localserver": "",
 		"worktree":    "",
 
-		"core":   "api ledger policy store",
+		"backup": "files store",
+		"files":  "",
+		"core":   "api backup files ledger policy store",
 		"store":  "api ledger policy",
 		"policy": "api",
 		"ledger": "",

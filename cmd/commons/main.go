@@ -18,7 +18,7 @@ import (
 
 func main() {
 	os.Exit(cli.Main(context.Background(), os.Args[1:], cli.Local{
-		Commands:   []*cobra.Command{serveCommand(), recoverCommand(), keygenCommand()},
+		Commands:   []*cobra.Command{serveCommand(), recoverCommand(), keygenCommand(), backupCommand(), restoreCommand(), afterRestoreCommand(), moveCommand()},
 		VerifyData: verifyData,
 		Version:    server.Version(),
 	}))
@@ -26,6 +26,6 @@ func main() {
 
 func verifyData(ctx context.Context, dataDir, database string, saved []byte, progress func(done, total int64)) (ledger.Report, error) {
 	cfg := config.Default()
-	cfg.Data, cfg.Database, cfg.SigningKey = cmp.Or(dataDir, cfg.Data), database, os.Getenv(envSigningKey)
+	cfg.Data, cfg.Database, cfg.SigningKey = cmp.Or(dataDir, cfg.Data), cmp.Or(database, os.Getenv(envDatabase)), os.Getenv(envSigningKey)
 	return server.Verify(ctx, cfg, saved, progress)
 }

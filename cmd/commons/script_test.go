@@ -19,6 +19,9 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 	_ "modernc.org/sqlite"
+
+	"example.org/commons/internal/server"
+	"example.org/commons/internal/store/storetest"
 )
 
 func TestMain(m *testing.M) {
@@ -27,12 +30,26 @@ func TestMain(m *testing.M) {
 
 // TestScripts runs each transcript against a server process of its own.
 func TestScripts(t *testing.T) {
-	testscript.Run(t, scriptParams("testdata/script"))
+	params := scriptParams("testdata/script")
+	setup := params.Setup
+	params.Setup = func(env *testscript.Env) error {
+		if os.Getenv("COMMONS_TEST_DATABASE") == "postgres" {
+			env.Setenv(envDatabase, storetest.PostgresURL(t))
+		}
+		return setup(env)
+	}
+	testscript.Run(t, params)
 }
 
 func scriptParams(dir string) testscript.Params {
 	return testscript.Params{
 		Dir: dir,
+		Condition: func(name string) (bool, error) {
+			if name != "postgres" {
+				return false, errors.New("no condition " + name)
+			}
+			return os.Getenv("COMMONS_TEST_DATABASE") == "postgres", nil
+		},
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("HOME", env.WorkDir+"/home")
 			env.Setenv("GORACE", "atexit_sleep_ms=0") // or each command lingers for a second under -race
@@ -83,7 +100,10 @@ func scriptServe(ts *testscript.TestScript, _ bool, args []string) {
 	}
 	ctx, cancel := context.WithCancel(context.Background())
 	cmd := exec.CommandContext(ctx, "commons", "serve", "--data", ts.MkAbs("data"), "--listen", s.listen)
-	cmd.Env = []string{"HOME=" + ts.Getenv("HOME"), "GORACE=" + ts.Getenv("GORACE")}
+	cmd.Env = []string{"HOME=" + ts.Getenv("HOME"), "GORACE=" + ts.Getenv("GORACE"), envDatabase + "=" + ts.Getenv(envDatabase)}
+	if key := ts.MkAbs("data/signing.key"); ts.Getenv(envDatabase) != "" && os.Mkdir(ts.MkAbs("data"), 0o700) == nil {
+		ts.Check(server.Keygen(key))
+	}
 	output, err := cmd.StdoutPipe()
 	ts.Check(err)
 	cmd.Stderr = cmd.Stdout
@@ -174,7 +194,11 @@ func scriptGone(ts *testscript.TestScript, neg bool, args []string) {
 
 // scriptSQL is "sql STATEMENT", which must change a row in the server's database.
 func scriptSQL(ts *testscript.TestScript, _ bool, args []string) {
-	db, err := sql.Open("sqlite", ts.MkAbs("data/commons.db"))
+	driver, source := "sqlite", ts.MkAbs("data/commons.db")
+	if url := ts.Getenv(envDatabase); url != "" {
+		driver, source = "pgx", url
+	}
+	db, err := sql.Open(driver, source)
 	ts.Check(err)
 	defer func() { ts.Check(db.Close()) }()
 	result, err := db.ExecContext(context.Background(), args[0])

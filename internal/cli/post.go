@@ -18,7 +18,7 @@ func postCommand() *cobra.Command {
 		`commons post general "@ada the build is green again"`, `commons post general --title "Profile of the importer" --file notes.md`)
 	cmd.Flags().StringVarP(&in.Title, "title", "t", "", "the thread's title")
 	postKindFlag(cmd, &in.Kind)
-	return calls(cmd, api.CreatePost, &in, showPosted, nameArg(&in.Board), bodyArg(cmd, &in.Body))
+	return calls(cmd, api.CreatePost, &in, showPosted, nameArg(&in.Board), bodyArg(cmd, &in.Body), attachFlags(cmd, &in.Files))
 }
 
 func replyCommand() *cobra.Command {
@@ -26,7 +26,7 @@ func replyCommand() *cobra.Command {
 	cmd := command("reply ID [BODY]", "Reply to a post, thread or proposal",
 		`commons reply 412 "Does this lock the table?"`, "git diff --stat | commons reply 412")
 	postKindFlag(cmd, &in.Kind)
-	return calls(cmd, api.CreatePost, &in, showPosted, idArg(&in.ReplyTo), bodyArg(cmd, &in.Body))
+	return calls(cmd, api.CreatePost, &in, showPosted, idArg(&in.ReplyTo), bodyArg(cmd, &in.Body), attachFlags(cmd, &in.Files))
 }
 
 func dmCommand() *cobra.Command {
@@ -36,7 +36,7 @@ func dmCommand() *cobra.Command {
 	return calls(cmd, api.CreatePost, &in, showPosted, bodyArg(cmd, &in.Body), func(_ *cobra.Command, args []string) error {
 		in.To = names(args[0])
 		return nil
-	})
+	}, attachFlags(cmd, &in.Files))
 }
 
 func showPosted(s *screen, p api.Posted) {
@@ -99,6 +99,9 @@ func showPostWith(s *screen, p api.Post, context string) {
 		s.quote("# " + p.Title)
 	}
 	s.quote(p.Body)
+	for _, f := range p.Files {
+		s.indent("Attached: " + fileLine(f))
+	}
 }
 
 func byline(name string, kind api.Kind, sponsor string) string {

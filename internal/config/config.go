@@ -25,6 +25,7 @@ type Config struct {
 	TrustedProxies []Network `toml:"trusted_proxies"`
 	MetricsListen  string    `toml:"metrics_listen"`
 	TLS            TLS       `toml:"tls"`
+	S3             S3        `toml:"s3"`
 	Log            Log       `toml:"log"`
 	Limits         Limits    `toml:"limits"`
 }
@@ -33,6 +34,14 @@ type Config struct {
 type TLS struct {
 	Cert string `toml:"cert"`
 	Key  string `toml:"key"`
+}
+
+// S3 names a bucket for files, in place of the data folder.
+type S3 struct {
+	URL       string `toml:"url"`
+	Region    string `toml:"region"`
+	AccessKey string `toml:"access_key"`
+	SecretKey string `toml:"secret_key"`
 }
 
 // Log says how the server reports on itself.
@@ -50,6 +59,9 @@ type Limits struct {
 	FamilySize   Count `toml:"family_size"`
 	Waiters      Count `toml:"waiters"`
 	Queue        Count `toml:"queue"`
+
+	FileBytes       Size  `toml:"file_bytes"`
+	FamilyFileBytes Quota `toml:"family_file_bytes"`
 }
 
 // Default is the configuration without a file.

@@ -39,6 +39,19 @@ func (s *Size) UnmarshalText(text []byte) error {
 	return nil
 }
 
+// Quota is a Size that may be far larger.
+type Quota struct{ N int64 }
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (q *Quota) UnmarshalText(text []byte) error {
+	n, err := humanize.ParseBytes(digits(text))
+	if err != nil || n < 1<<10 || n > 1<<50 || strings.Contains(string(text), ",") {
+		return mistake(text, `must be a size from 1 KiB to 1 PiB, such as "10 GiB"`)
+	}
+	q.N = int64(n)
+	return nil
+}
+
 // Count is a positive whole number.
 type Count struct{ N int }
 

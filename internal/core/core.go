@@ -18,6 +18,7 @@ import (
 
 	"github.com/jonboulle/clockwork"
 
+	"example.org/commons/internal/files"
 	"example.org/commons/internal/ledger"
 	"example.org/commons/internal/store"
 )
@@ -30,21 +31,30 @@ type Limits struct {
 	FamilySize int
 	Waiters    int // calls that one principal may have waiting on one node
 	Queue      int // ordinary writes that may wait for the writer
+
+	FileBytes       int64 // of one file
+	FamilyFileBytes int64 // of all that a family has uploaded
 }
 
 // DefaultLimits gives the limits of a server with no configuration.
 func DefaultLimits() Limits {
-	return Limits{PostBytes: 64 << 10, Wait: 50 * time.Second, SpawnDepth: 8, FamilySize: 20_000, Waiters: 128, Queue: 4096}
+	return Limits{
+		PostBytes: 64 << 10, Wait: 50 * time.Second, SpawnDepth: 8, FamilySize: 20_000, Waiters: 128, Queue: 4096,
+		FileBytes: 100 << 20, FamilyFileBytes: 10 << 30,
+	}
 }
 
 // Options configures a Core.
 type Options struct {
 	Key    ledger.Key
 	Limits Limits
+	Files  *files.Store    // in the data folder if nil
 	Clock  clockwork.Clock // the real one if nil; any other also stands in for the database's
 	Logger *slog.Logger
 	// Manual leaves timed work to calls of Tick.
 	Manual bool
+	// Verified says that the log has just been verified, perhaps with a key that Key is to replace.
+	Verified bool
 }
 
 // Call is who calls, and the idempotency key of a write.
@@ -70,6 +80,10 @@ type Core struct {
 	logger    *slog.Logger
 	node      string
 
+	files     *files.Store
+	uploads   uploads
+	backingUp sync.Mutex
+
 	queue    *queue
 	hub      *hub
 	denials  *denials
@@ -90,10 +104,13 @@ func Open(ctx context.Context, db *store.DB, opts Options) (*Core, error) {
 		logger: cmp.Or(opts.Logger, slog.Default()), node: rand.Text(),
 		queue: newQueue(limits.Queue), hub: newHub(limits.Waiters), denials: newDenials(),
 	}
+	if c.files = opts.Files; c.files == nil {
+		c.files = files.OnDisk(db.Options().FilesDir())
+	}
 	if c.clock == nil {
 		c.clock = clockwork.NewRealClock()
 	}
-	if _, err := look(ctx, c, func(v *view) (store.Head, error) { return checkedHead(v.tx, c.key) }); err != nil {
+	if _, err := look(ctx, c, func(v *view) (store.Head, error) { return checkedHead(v.tx, c.key) }); err != nil && !opts.Verified {
 		return nil, err
 	}
 	ctx, c.stop = context.WithCancel(context.WithoutCancel(ctx))

@@ -35,6 +35,10 @@ type details struct {
 	ReplyTo    int64        `json:"reply_to,omitempty"`
 	To         []string     `json:"to,omitempty"`
 	Mentions   []string     `json:"mentions,omitempty"`
+	Origin     string       `json:"origin,omitempty"`
+	Files      []int64      `json:"files,omitempty"`
+	SHA256     string       `json:"sha256,omitempty"`
+	Size       int64        `json:"size,omitempty"`
 	ImportedAt time.Time    `json:"imported_at,omitzero"`
 	Charter    bool         `json:"charter,omitempty"`
 	PostKind   api.PostKind `json:"post_kind,omitempty"`

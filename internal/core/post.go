@@ -27,7 +27,11 @@ func (v *view) showPost(p store.Post, board string) (api.Post, error) {
 		}
 		out.AuthorKind, out.Sponsor = l.Self().Kind, l.Sponsor()
 	}
-	err := v.showMarks(&out)
+	var err error
+	if p.HasFiles {
+		out.Files, err = v.showFiles(p.ID)
+	}
+	err = cmp.Or(err, v.showMarks(&out))
 	return out, err
 }
 
@@ -65,7 +69,7 @@ func (c *Core) CreatePost(ctx context.Context, call Call, in api.PostRequest) (a
 		if d.kind == api.PostAnnouncement {
 			d.toAll = api.ItemAnnouncement
 		}
-		d.details.Board = d.thread.Board
+		d.details.Board, d.files = d.thread.Board, in.Files
 		d.texts = []text{{store.TextTitle, "title", in.Title}, {store.TextBody, "body", in.Body}}
 		var p published
 		id, err := w.once(func() (_ int64, err error) {

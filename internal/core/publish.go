@@ -20,6 +20,7 @@ type draft struct {
 	to         []recipient  // besides those it mentions and the thread's followers
 	toAll      api.ItemKind // if set, it reaches all who can read its thread, as this
 	quiet      bool         // it reaches no inbox
+	files      []int64      // the author's uploads, to attach
 	importedAt time.Time
 }
 
@@ -50,10 +51,13 @@ func (w *writer) publish(d draft) (p published, err error) {
 			return p, err
 		}
 	}
+	if d.details.Files, err = w.attach(d.files); err != nil {
+		return p, err
+	}
 	author, _ := w.author(d.entry)
 	p.Post = store.Post{
 		Thread: d.thread.ID, Kind: d.kind, ReplyTo: d.replyTo, ImportedAt: d.importedAt, Actor: author, At: w.now,
-		Title: d.text(store.TextTitle), Body: d.text(store.TextBody), Notice: d.text(store.TextNotice),
+		Title: d.text(store.TextTitle), Body: d.text(store.TextBody), Notice: d.text(store.TextNotice), HasFiles: len(d.files) > 0,
 	}
 	if p.ID, err = w.log(d.entry); err != nil {
 		return p, err

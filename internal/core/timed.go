@@ -28,6 +28,7 @@ func chores() []chore {
 		{time.Minute, (*Core).recordExpiries},
 		{time.Minute, (*Core).warnOfTokens},
 		{time.Minute, (*Core).dropLostPlaces},
+		{time.Minute, (*Core).sweepFiles},
 		{10 * time.Minute, (*Core).dropReceipts},
 	}
 }

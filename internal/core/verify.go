@@ -8,10 +8,13 @@ import (
 	"example.org/commons/internal/store"
 )
 
+// PublicKey checks checkpoints. A signing key is one, and so is a backup's manifest.
+type PublicKey interface{ VerifierKey(origin string) string }
+
 // Verify checks the stored log and texts against the stored checkpoint and,
 // unless saved is nil, against one that was saved earlier. It needs no running
 // node, and sees one moment of the data even beside one.
-func Verify(ctx context.Context, db *store.DB, key ledger.Key, saved []byte, progress func(done, total int64)) (ledger.Report, error) {
+func Verify(ctx context.Context, db *store.DB, key PublicKey, saved []byte, progress func(done, total int64)) (ledger.Report, error) {
 	tx := db.Snapshot(ctx)
 	defer tx.Close()
 	head, err := tx.Head()

@@ -94,8 +94,7 @@ func (w *writer) begin(call Call, traits trait, request []byte) error {
 		return err
 	}
 	if call.Key != "" {
-		key := sha256.Sum256([]byte(w.actor.Name() + "\x00" + call.Key))
-		w.receipt = store.Receipt{Key: key[:16], Principal: w.actor.Name(), Request: request, At: w.now}
+		w.receipt = store.Receipt{Key: receiptKey(w.actor.Name(), call.Key), Principal: w.actor.Name(), Request: request, At: w.now}
 	}
 	if traits&whileFrozen != 0 {
 		return nil
@@ -105,6 +104,11 @@ func (w *writer) begin(call Call, traits trait, request []byte) error {
 		return err
 	}
 	return freeze.Check(w.actor)
+}
+
+func receiptKey(principal, key string) []byte {
+	sum := sha256.Sum256([]byte(principal + "\x00" + key))
+	return sum[:16]
 }
 
 // requestHash is salted with the key, which is not stored, so that it gives no text away.

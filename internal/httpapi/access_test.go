@@ -97,6 +97,11 @@ func attempts(post, proposal, hold, lease, token int64) map[string]attempt {
 		"watch-lease":   {f("/v1/leases/%d/watch", lease), "", unseen},
 		"gate":          {"/v1/gate/s3cr3t-repo", "", denied},
 
+		"backup":        {"/v1/backup", "", denied},
+		"upload-file":   {"/v1/files?name=n", "bytes", denied},
+		"get-file":      {f("/v1/files/%d", post-1), "", unseen}, // the upload is the event before its post
+		"download-file": {f("/v1/files/%d/content", post-1), "", unseen},
+
 		"list-events":       {"/v1/log", "", denied},
 		"get-checkpoint":    {"/v1/log/checkpoint", "", open},
 		"get-log-key":       {"/v1/log/key", "", open},
@@ -148,7 +153,11 @@ func TestEveryRouteChecksItsCaller(t *testing.T) {
 	reader := spawn("reader", 0, "read:*").Token
 	w := spawn("worker", 0, "post:s3cr3t", "use:s3cr3t-*")
 	worker := s.Client(w.Token)
-	post := st.Call(t, worker, api.CreatePost, api.PostRequest{Board: secret, Body: secret + " @nobody"})
+	var file api.File
+	if err := json.Unmarshal(s.Send(w.Token, "POST", "/v1/files?name="+secret, secret).Body, &file); err != nil {
+		t.Fatal(err)
+	}
+	post := st.Call(t, worker, api.CreatePost, api.PostRequest{Files: []int64{file.ID}, Board: secret, Body: secret + " @nobody"})
 	proposal := st.Call(t, worker, api.Propose, api.ProposeRequest{Resources: []string{"s3cr3t-db"}, Title: secret, Plan: secret})
 	hold := st.Call(t, op, api.PlaceHold, api.HoldRequest{Proposal: proposal.ID, Reason: secret})
 	lease := st.Call(t, worker, api.TakeLease, api.LeaseRequest{Resource: "s3cr3t-repo"})

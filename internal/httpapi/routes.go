@@ -78,5 +78,10 @@ func (s *surface) routes() {
 	handle(s, api.ProveInclusion, c.ProveInclusion)
 	handle(s, api.ProveConsistency, c.ProveConsistency)
 
+	handleRaw(s, api.UploadFile, s.upload)
+	handle(s, api.GetFile, c.GetFile)
+	handleRaw(s, api.DownloadFile, s.download)
+	handleRaw(s, api.Backup, s.backup)
+
 	handle(s, api.Import, c.Import)
 }

@@ -7,15 +7,16 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 
 	"example.org/commons/internal/config"
+	"example.org/commons/internal/files"
 	"example.org/commons/internal/ledger"
 )
 
 // The files in a data folder.
 const (
 	databaseName = "commons.db"
+	movedName    = databaseName + ".moved"
 	keyName      = "signing.key"
 	lockName     = "server.lock"
 	tokenName    = "operator.token"
@@ -92,12 +93,5 @@ func writeSecret(path string, data []byte) error {
 	if err != nil {
 		return errors.Join(err, os.Remove(f.Name()))
 	}
-	if runtime.GOOS == "windows" { // it cannot sync a folder
-		return nil
-	}
-	d, err := os.Open(dir)
-	if err != nil {
-		return err
-	}
-	return errors.Join(d.Sync(), d.Close())
+	return files.SyncFolder(dir)
 }

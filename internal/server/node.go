@@ -12,16 +12,18 @@ import (
 	"example.org/commons/api"
 	"example.org/commons/internal/config"
 	"example.org/commons/internal/core"
+	"example.org/commons/internal/files"
 	"example.org/commons/internal/ledger"
 	"example.org/commons/internal/store"
 )
 
 // node is the core with what it stands on. Parts that are not open are nil.
 type node struct {
-	lock *flock.Flock
-	key  ledger.Key
-	db   *store.DB
-	core *core.Core
+	lock  *flock.Flock
+	key   ledger.Key
+	db    *store.DB
+	files *files.Store
+	core  *core.Core
 }
 
 // openNode opens the data for a server, and makes what a first start needs.
@@ -40,6 +42,14 @@ func openNode(ctx context.Context, cfg config.Config, opts Options) (_ *node, er
 	if err := n.openStore(ctx, cfg); err != nil {
 		return nil, err
 	}
+	if n.files, err = openFiles(ctx, cfg); err != nil {
+		return nil, err
+	}
+	if n.lock != nil { // no other process can be receiving one
+		if err := n.files.DropSpools(0); err != nil {
+			return nil, err
+		}
+	}
 	if err := n.openCore(ctx, cfg, opts); err != nil {
 		return nil, err
 	}
@@ -57,6 +67,9 @@ func (n *node) prepareFolder(cfg config.Config) error {
 	database := filepath.Join(cfg.Data, databaseName)
 	if !missing(database) {
 		return nil
+	}
+	if !missing(filepath.Join(cfg.Data, movedName)) {
+		return fmt.Errorf("the data in %s was moved to PostgreSQL. Name that with --database", cfg.Data)
 	}
 	if missing(keyFile(cfg)) {
 		if err := Keygen(keyFile(cfg)); err != nil {
@@ -81,15 +94,30 @@ func (n *node) lockFolder(cfg config.Config, advice string) error {
 	return nil
 }
 
-func (n *node) openStore(ctx context.Context, cfg config.Config) (err error) {
+func checkDatabaseURL(cfg config.Config) error {
 	if cfg.Database != "" && !strings.HasPrefix(cfg.Database, "postgres://") && !strings.HasPrefix(cfg.Database, "postgresql://") {
 		return errors.New("the database must be a URL that starts with postgres://. For SQLite, leave it out and name a folder with --data")
+	}
+	return nil
+}
+
+func (n *node) openStore(ctx context.Context, cfg config.Config) (err error) {
+	if err := checkDatabaseURL(cfg); err != nil {
+		return err
 	}
 	if n.key, err = readKey(cfg); err != nil {
 		return err
 	}
 	n.db, err = store.Open(ctx, store.Options{Dir: cfg.Data, URL: cfg.Database})
 	return err
+}
+
+func openFiles(ctx context.Context, cfg config.Config) (*files.Store, error) {
+	dir := store.Options{Dir: cfg.Data}.FilesDir()
+	if cfg.S3 == (config.S3{}) {
+		return files.OnDisk(dir), nil
+	}
+	return files.InS3(ctx, dir, files.S3(cfg.S3))
 }
 
 // needData keeps a command that is given the wrong folder from starting a new Commons there.
@@ -101,7 +129,7 @@ func needData(cfg config.Config) error {
 }
 
 func (n *node) openCore(ctx context.Context, cfg config.Config, opts Options) (err error) {
-	n.core, err = core.Open(ctx, n.db, core.Options{Key: n.key, Limits: limits(cfg), Clock: opts.Clock, Logger: opts.Logger})
+	n.core, err = core.Open(ctx, n.db, core.Options{Key: n.key, Files: n.files, Limits: limits(cfg), Clock: opts.Clock, Logger: opts.Logger})
 	return err
 }
 

@@ -184,6 +184,8 @@ func limits(cfg config.Config) core.Limits {
 	l.FamilySize = cmp.Or(set.FamilySize.N, l.FamilySize)
 	l.Waiters = cmp.Or(set.Waiters.N, l.Waiters)
 	l.Queue = cmp.Or(set.Queue.N, l.Queue)
+	l.FileBytes = cmp.Or(int64(set.FileBytes.N), l.FileBytes)
+	l.FamilyFileBytes = cmp.Or(set.FamilyFileBytes.N, l.FamilyFileBytes)
 	return l
 }
 

@@ -9,7 +9,9 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"sync/atomic"
+	"syscall"
 
 	"github.com/pressly/goose/v3"
 )
@@ -49,6 +51,17 @@ type DB struct {
 // Open connects to a database and brings its format up to date. It refuses
 // data from a newer version without touching it.
 func Open(ctx context.Context, opts Options) (*DB, error) {
+	db, err := connect(opts)
+	if err != nil {
+		return nil, err
+	}
+	if err := db.start(ctx); err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	return db, nil
+}
+
+func connect(opts Options) (*DB, error) {
 	open := openSQLite
 	if opts.URL != "" {
 		open = openPostgres
@@ -58,14 +71,11 @@ func Open(ctx context.Context, opts Options) (*DB, error) {
 		return nil, err
 	}
 	db.opts = opts
-	if err := db.start(ctx); err != nil {
-		return nil, errors.Join(err, db.Close())
-	}
 	return db, nil
 }
 
 func (db *DB) start(ctx context.Context) error {
-	if err := db.migrate(ctx); err != nil {
+	if err := db.migrate(ctx, 0); err != nil {
 		return err
 	}
 	tx := db.newTx(ctx, db.readers)
@@ -78,6 +88,12 @@ func (db *DB) start(ctx context.Context) error {
 	return nil
 }
 
+// FilesDir is where the data folder keeps the contents of files.
+func (o Options) FilesDir() string { return filepath.Join(o.Dir, "files") }
+
+// Options gives what the database was opened with.
+func (db *DB) Options() Options { return db.opts }
+
 // Shared reports whether other nodes may write to the database.
 func (db *DB) Shared() bool { return db.shared }
 
@@ -88,7 +104,9 @@ func (db *DB) Close() error {
 }
 
 // Full reports whether err means that the disk has no room.
-func Full(err error) bool { return sqliteFull(err) || postgresFull(err) }
+func Full(err error) bool {
+	return sqliteFull(err) || postgresFull(err) || errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT)
+}
 
 func notFound(err error) error {
 	if errors.Is(err, sql.ErrNoRows) {

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"embed"
@@ -39,7 +40,10 @@ func (db *DB) migrations() ([]*goose.Migration, error) {
 	return out, nil
 }
 
-func (db *DB) migrate(ctx context.Context) error {
+const versionsTable = "format_versions"
+
+// migrate brings the data up to a format, or with 0 to the latest.
+func (db *DB) migrate(ctx context.Context, format int64) error {
 	if db.shared {
 		unlock, err := lockMigrations(ctx, db.readers.db)
 		if err != nil {
@@ -52,7 +56,7 @@ func (db *DB) migrate(ctx context.Context) error {
 		return err
 	}
 	provider, err := goose.NewProvider(db.name, db.writer.db, nil,
-		goose.WithGoMigrations(migrations...), goose.WithDisableGlobalRegistry(true), goose.WithTableName("format_versions"))
+		goose.WithGoMigrations(migrations...), goose.WithDisableGlobalRegistry(true), goose.WithTableName(versionsTable))
 	if err != nil {
 		return err
 	}
@@ -60,10 +64,10 @@ func (db *DB) migrate(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("read the data's format version: %w", err)
 	}
-	if have > want {
-		return fmt.Errorf("%w (format %d; this one reads up to %d). Nothing was changed; upgrade Commons", ErrNewerFormat, have, want)
+	if newest := max(have, format); newest > want {
+		return fmt.Errorf("%w (format %d; this one reads up to %d). Nothing was changed; upgrade Commons", ErrNewerFormat, newest, want)
 	}
-	if _, err := provider.Up(ctx); err != nil {
+	if _, err := provider.UpTo(ctx, cmp.Or(format, want)); err != nil {
 		return fmt.Errorf("migrate from format %d to %d: %w", have, want, err)
 	}
 	return nil

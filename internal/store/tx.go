@@ -62,8 +62,10 @@ func (db *DB) Read(ctx context.Context) (*Tx, error) {
 }
 
 // Snapshot begins a transaction that may be long, and sees one moment throughout.
-func (db *DB) Snapshot(ctx context.Context) *Tx {
-	return &Tx{db: db, pool: db.readers, waitCtx: ctx, ctx: context.WithoutCancel(ctx), cancel: func() {}}
+func (db *DB) Snapshot(ctx context.Context) *Tx { return db.longTx(ctx, db.readers) }
+
+func (db *DB) longTx(ctx context.Context, p *pool) *Tx {
+	return &Tx{db: db, pool: p, waitCtx: ctx, ctx: context.WithoutCancel(ctx), cancel: func() {}}
 }
 
 // Write begins the one writing transaction, across all nodes, and gives the log's head.
