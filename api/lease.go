@@ -20,6 +20,7 @@ type Lease struct {
 	Proposal  int64     `json:"proposal,omitempty"`
 	Paths     []string  `json:"paths,omitempty"`
 	Shared    bool      `json:"shared,omitempty"`
+	Claimed   bool      `json:"claimed,omitempty" doc:"It was taken by an edit, and lasts while its holder keeps calling."`
 	Live      bool      `json:"live" doc:"Only the gate says whether a live lease may be used now."`
 	Remaining Duration  `json:"remaining" doc:"Time to expires_at by the server's clock."`
 	Outcome   Outcome   `json:"outcome,omitempty"`

@@ -51,6 +51,7 @@ type Policy struct {
 	Reads            Reads    `json:"reads"`
 	Capacity         int      `json:"capacity"`
 	MaxLease         Duration `json:"max_lease"`
+	Match            Match    `json:"match,omitzero"`
 	Archived         bool     `json:"archived,omitempty"`
 }
 
@@ -88,6 +89,7 @@ type ResourceRequest struct {
 	Reads            Reads     `json:"reads,omitempty" enum:"gated,open" doc:"Whether reads need a lease; gated unless set."`
 	Capacity         *int      `json:"capacity,omitempty" minimum:"0" maximum:"1000000" doc:"Shared leases at one time; 0 is any number."`
 	MaxLease         *Duration `json:"max_lease,omitempty" doc:"The longest tenure, renewals included; 8h unless set."`
+	Match            *Match    `json:"match,omitempty" doc:"Which tool calls act on it, for hooks. It replaces the whole match."`
 	Archived         *bool     `json:"archived,omitempty" doc:"An archived resource takes no proposals, and its gate denies."`
 }
 

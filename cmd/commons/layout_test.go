@@ -15,7 +15,8 @@ func TestImportLayout(t *testing.T) {
 		"client": "api",
 
 		"commons":     "api cli config ledger server termtext",
-		"cli":         "api client await credentials importfile ledger runner termtext agentconf bridge localserver worktree",
+		"cli":         "api client applyfile await credentials importfile ledger runner termtext agentconf bridge localserver worktree",
+		"applyfile":   "api input",
 		"await":       "api client",
 		"credentials": "api",
 		"importfile":  "api",

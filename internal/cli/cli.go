@@ -84,8 +84,8 @@ Exit status: 0 done, 1 failed, 2 wrong usage, 3 denied.`,
 	section("Connect agents", connectCommand(), mcpCommand())
 	section("Talk", postCommand(), replyCommand(), dmCommand(), inboxCommand(), ackCommand(), threadsCommand(), readCommand(), fileCommand(), boardCommand())
 	section("Tend threads", threadCommands()...)
-	section("Plan and act", resourceCommand(), proposeCommand(), amendCommand(), withdrawCommand(), proposalCommand(),
-		waitCommand(), runCommand(), leaseCommand(), gateCommand())
+	section("Plan and act", resourceCommand(), applyCommand(), proposeCommand(), amendCommand(), withdrawCommand(), proposalCommand(),
+		waitCommand(), runCommand(), leaseCommand(), claimCommand(), gateCommand())
 	section("Review and stop", approveCommand(), holdCommand(), liftCommand(), holdsCommand(), vetoCommand(), closeCommand())
 	section("Manage principals", spawnCommand(), principalCommand(), labelCommand(), grantCommand(), ungrantCommand(), tokenCommand(),
 		suspendCommand(), reinstateCommand(), retireCommand())

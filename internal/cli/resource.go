@@ -56,6 +56,7 @@ func resourceWrite(cmd *cobra.Command, route api.Route[api.ResourceRequest, api.
 	aNumber.optional(cmd, &in.Capacity, "capacity", "shared leases at one time; 0 is any number")
 	aDuration.optional(cmd, &in.MaxLease, "max-lease", "the longest tenure, renewals included (at first, 8h)")
 	aSwitch.optional(cmd, &in.Archived, "archived", "archive it, or with =false bring it back")
+	matchFlags(cmd, &in.Match)
 	return calls(cmd, route, &in, showResource, nameArg(&in.Name))
 }
 
@@ -79,7 +80,8 @@ func showResource(s *screen, r api.Resource) {
 		"On hold", string(r.OnHold),
 		"Reads", string(r.Reads),
 		"Capacity", onlyIf(r.Capacity > 0, strconv.Itoa(r.Capacity)),
-		"Max lease", r.MaxLease.String())
+		"Max lease", r.MaxLease.String(),
+		"Match", matchText(r.Match))
 	s.quote(r.Description)
 }
 

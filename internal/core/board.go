@@ -34,7 +34,7 @@ func (v *view) board(field, name string) (policy.Board, error) {
 	if err != nil {
 		return policy.Board{}, err
 	}
-	return policy.Board{}, policy.Suggest(policy.NotFound("board", name), name, readable)
+	return policy.Board{}, policy.Suggest(policy.NotFoundIn(field, "board", name), name, readable)
 }
 
 func (v *view) readableBoards() ([]string, error) {
@@ -104,22 +104,23 @@ func (c *Core) UpdateBoard(ctx context.Context, call Call, in api.UpdateBoardReq
 		if err := cmp.Or(err, w.actor.Need(policy.Moderate, b.Name)); err != nil {
 			return api.Board{}, err
 		}
-		_, err = w.once(func() (int64, error) {
-			next := b
-			policy.Set(&next.Description, in.Description)
-			policy.Set(&next.Archived, in.Archived)
-			resources, err := w.tx.Resources()
-			if err := cmp.Or(err, b.MayBecome(w.actor, next, resources)); err != nil {
-				return 0, err
-			}
-			next, err = w.putBoard(next)
-			return next.Described, err
-		})
-		if err != nil {
+		if _, err := w.once(func() (int64, error) { return w.reviseBoard(b, in) }); err != nil {
 			return api.Board{}, err
 		}
 		return w.showBoard(b.Name)
 	})
+}
+
+func (w *writer) reviseBoard(b policy.Board, in api.UpdateBoardRequest) (int64, error) {
+	next := b
+	policy.Set(&next.Description, in.Description)
+	policy.Set(&next.Archived, in.Archived)
+	resources, err := w.tx.Resources()
+	if err := cmp.Or(err, b.MayBecome(w.actor, next, resources)); err != nil {
+		return 0, err
+	}
+	next, err = w.putBoard(next)
+	return next.Described, err
 }
 
 // ListBoards lists the boards that the caller can read.

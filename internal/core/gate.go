@@ -31,7 +31,7 @@ func (v *view) gate(act policy.Act) (policy.Lease, error) {
 func (c *Core) Gate(ctx context.Context, call Call, in api.GateRequest) (api.Pass, error) {
 	pass, err := read(ctx, c, call, api.Gate.Name, func(v *view) (api.Pass, error) {
 		resource, resourceErr := policy.ParseName("resource", in.Resource)
-		paths, pathErr := policy.ParsePaths("path", []string{in.Path})
+		paths, pathErr := policy.ParseFiles("path", []string{in.Path})
 		if err := cmp.Or(resourceErr, pathErr); err != nil {
 			return api.Pass{}, policy.GateRefusal(err)
 		}

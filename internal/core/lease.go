@@ -13,7 +13,7 @@ import (
 
 func (v *view) showLease(l policy.Lease) (api.Lease, error) {
 	out := api.Lease{
-		ID: l.ID, Holder: l.Holder, Resources: l.Resources, Proposal: l.Proposal, Paths: l.Paths, Shared: l.Shared,
+		ID: l.ID, Holder: l.Holder, Resources: l.Resources, Proposal: l.Proposal, Paths: l.Paths, Shared: l.Shared, Claimed: l.Claimed,
 		Live: l.Live(v.now), Outcome: l.Outcome, CreatedAt: l.CreatedAt, ExpiresAt: l.ExpiresAt, Deadline: l.Deadline, EndedAt: l.EndedAt,
 	}
 	if out.Live {

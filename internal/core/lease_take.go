@@ -140,17 +140,28 @@ func (w *writer) grant(b bid, l policy.Lease) (_ int64, err error) {
 			return 0, err
 		}
 	}
-	facts := claimDetails(l.Claim)
-	facts.ExpiresAt = l.ExpiresAt
 	if b.proposal == nil {
-		l.ID, err = w.log(entry{action: "lease.take", target: target("resource", l.Resources[0]), details: facts})
-	} else {
-		l.ID, err = w.start(*b.proposal, facts)
+		l, err = w.addLease(l)
+		return l.ID, err
 	}
-	if err != nil {
+	if l.ID, err = w.start(*b.proposal, leaseDetails(l)); err != nil {
 		return 0, err
 	}
 	return l.ID, w.tx.PutLease(l)
+}
+
+func leaseDetails(l policy.Lease) details {
+	facts := claimDetails(l.Claim)
+	facts.ExpiresAt = l.ExpiresAt
+	return facts
+}
+
+// addLease logs and stores a lease that has no proposal.
+func (w *writer) addLease(l policy.Lease) (_ policy.Lease, err error) {
+	if l.ID, err = w.log(entry{action: "lease.take", target: target("resource", l.Resources[0]), details: leaseDetails(l)}); err != nil {
+		return l, err
+	}
+	return l, w.tx.PutLease(l)
 }
 
 func (w *writer) start(c policy.Case, facts details) (int64, error) {

@@ -166,7 +166,5 @@ func (v *view) noSuchRecipient(name string) error {
 	if err != nil {
 		return err
 	}
-	e := policy.NotFound("principal", name)
-	e.Field = "to"
-	return policy.Suggest(e, name, slices.DeleteFunc(names, func(n string) bool { return !v.actor.Can(policy.DM, n) }))
+	return policy.Suggest(policy.NotFoundIn("to", "principal", name), name, slices.DeleteFunc(names, func(n string) bool { return !v.actor.Can(policy.DM, n) }))
 }

@@ -3,6 +3,7 @@ package core
 import (
 	"cmp"
 	"context"
+	"errors"
 	"time"
 
 	"example.org/commons/api"
@@ -18,7 +19,10 @@ func (v *view) principal(field, name string) (policy.Lineage, error) {
 		return nil, err
 	}
 	l, err := v.tx.Lineage(name)
-	return found(l, err, "principal", name)
+	if errors.Is(err, store.ErrNotFound) {
+		err = policy.NotFoundIn(field, "principal", name)
+	}
+	return l, err
 }
 
 // subject is principal for the one that a call is about.

@@ -41,7 +41,7 @@ func (v *view) resource(field, name string) (policy.Resource, error) {
 			visible = append(visible, r.Name)
 		}
 	}
-	return policy.Resource{}, policy.Suggest(policy.NotFound("resource", name), name, visible)
+	return policy.Resource{}, policy.Suggest(policy.NotFoundIn(field, "resource", name), name, visible)
 }
 
 // resourceFilter is resource for a filter that may be left out.
@@ -107,9 +107,9 @@ func (w *writer) changeResource(name string, change func() (int64, error)) (api.
 
 // reviseResource logs and stores r with what the request sets. r is new if it has no id.
 func (w *writer) reviseResource(r policy.Resource, in api.ResourceRequest) (_ int64, err error) {
-	next, action, owners := r, "resource.update", r.Owners
-	policy.Set(&next.Description, in.Description)
-	if next.Policy, err = policy.Revise(r.Policy, in); err != nil {
+	action, owners := "resource.update", r.Owners
+	next, err := r.Revised(in)
+	if err != nil {
 		return 0, err
 	}
 	if r.ID == 0 {

@@ -25,6 +25,7 @@ func chores() []chore {
 		{time.Second, func(c *Core, ctx context.Context) error { return c.logDenials(ctx, false) }},
 		{time.Second, (*Core).recordLapses},
 		{presenceEvery, (*Core).savePresence},
+		{15 * time.Second, (*Core).keepClaims},
 		{time.Minute, (*Core).recordExpiries},
 		{time.Minute, (*Core).warnOfTokens},
 		{time.Minute, (*Core).dropLostPlaces},

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -101,6 +102,11 @@ func attempts(post, proposal, hold, lease, token int64) map[string]attempt {
 		"upload-file":   {"/v1/files?name=n", "bytes", denied},
 		"get-file":      {f("/v1/files/%d", post-1), "", unseen}, // the upload is the event before its post
 		"download-file": {f("/v1/files/%d/content", post-1), "", unseen},
+		"get-rules":      {"/v1/rules", "", open},
+		"claim":          {"/v1/claims", `{"resource":"s3cr3t-repo","paths":["a"]}`, unseen},
+		"release-claims": {"/v1/claims/release", "", open},
+		"check-paths":    {"/v1/claims/check", `{"resource":"s3cr3t-repo","paths":["a"]}`, unseen},
+		"apply":          {"/v1/apply", `{"boards":[{"name":"new"}]}`, denied},
 
 		"list-events":       {"/v1/log", "", denied},
 		"get-checkpoint":    {"/v1/log/checkpoint", "", open},
@@ -186,7 +192,7 @@ func TestEveryRouteChecksItsCaller(t *testing.T) {
 			t.Errorf("%s with no scopes: want %s, got %d %s", r.name, a.want, got.Status, got.Body)
 		}
 		// Seeing a thing is no licence to change it.
-		if r.method != http.MethodGet && a.want == unseen && r.name != "revoke-token" && r.name != "set-follow" {
+		if r.method != http.MethodGet && a.want == unseen && !slices.Contains([]string{"revoke-token", "set-follow", "check-paths"}, r.name) {
 			if got := try(reader); got.Status != http.StatusForbidden {
 				t.Errorf("%s with read:* alone: %d %s", r.name, got.Status, got.Body)
 			}

@@ -70,7 +70,16 @@ func (s *surface) routes() {
 	handle(s, api.RenewLease, c.RenewLease)
 	handle(s, api.ReleaseLease, c.ReleaseLease)
 	handle(s, api.WatchLease, c.WatchLease)
-	handle(s, api.Gate, c.Gate)
+	s.operations = append(s.operations, describe(api.Gate, []string{"resource"}))
+	for _, pattern := range []string{api.Gate.Method + " " + api.Gate.Path, api.Gate.Path, api.Gate.Path + "/"} {
+		s.mux.HandleFunc(pattern, s.gate)
+	}
+
+	handle(s, api.GetRules, c.GetRules)
+	handle(s, api.Claim, c.Claim)
+	handle(s, api.ReleaseClaims, c.ReleaseClaims)
+	handle(s, api.CheckPaths, c.CheckPaths)
+	handle(s, api.Apply, c.Apply)
 
 	handle(s, api.ListEvents, c.ListEvents)
 	handle(s, api.GetCheckpoint, c.GetCheckpoint)

@@ -67,7 +67,7 @@ func Problem(ctx context.Context, log *slog.Logger, operation string, err error)
 func WriteProblem(w http.ResponseWriter, e *api.Error) {
 	switch e.Status {
 	case http.StatusUnauthorized:
-		w.Header().Set("WWW-Authenticate", `Bearer realm="commons"`)
+		w.Header().Add("WWW-Authenticate", `Bearer realm="commons"`)
 	case http.StatusTooManyRequests, http.StatusServiceUnavailable:
 		w.Header().Set("Retry-After", strconv.Itoa(max(1, int(math.Ceil(e.RetryAfter.Std().Seconds())))))
 	}

@@ -39,6 +39,7 @@ func (c Claim) Same(other Claim) bool {
 type Lease struct {
 	ID int64
 	Claim
+	Claimed   bool // taken by an edit, and kept alive by its holder's calls
 	TTL       time.Duration
 	CreatedAt time.Time
 	ExpiresAt time.Time
@@ -128,7 +129,7 @@ func (l Lease) inTheWay(resource, asker string, now time.Time) *api.Error {
 	if l.Holder == asker {
 		return e.WithHint("That lease is yours: use it, renew it or release it.")
 	}
-	return e.WithHint("Ask again with wait to queue for it, or send %s a direct message.", l.Holder)
+	return e.WithHint("Ask again with wait to queue for it, or reach its holder with: commons dm %s MESSAGE", l.Holder)
 }
 
 // room refuses a claim that conflicts with a live lease or an earlier waiter, or exceeds the capacity.

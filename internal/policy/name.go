@@ -113,3 +113,10 @@ func NotFound[ID string | int64](what string, id ID) *api.Error {
 	return api.Errorf(api.CodeNotFound, "there is no %s %v that you can see", what, id).
 		WithHint("Check it against your status, or ask your sponsor for access.")
 }
+
+// NotFoundIn is NotFound for a name that came from a field.
+func NotFoundIn(field, what, name string) *api.Error {
+	e := NotFound(what, name)
+	e.Field = field
+	return e
+}

@@ -19,21 +19,14 @@ func ParsePaths(field string, in []string) (Paths, error) {
 	var out Paths
 	whole := false
 	for _, p := range in {
-		p = strings.ReplaceAll(strings.TrimSpace(p), `\`, "/")
-		if p == "" {
+		if p = strings.TrimSpace(p); p == "" {
 			continue
 		}
-		for _, all := range []string{"/**", "/*"} {
-			p = strings.TrimSuffix(p, all)
-		}
-		p = path.Clean(strings.TrimLeft(p, "/"))
+		p, err := cleanPath(field, p)
+		p = strings.TrimSuffix(strings.TrimSuffix(p, "/**"), "/*")
 		switch {
-		case len(p) > maxPath:
-			return nil, api.Invalid(field, "has a path longer than %d bytes", maxPath)
-		case p == ".." || strings.HasPrefix(p, "../"):
-			return nil, api.Invalid(field, "has a path that leaves the resource")
-		case strings.ContainsFunc(p, unicode.IsControl):
-			return nil, api.Invalid(field, "has a path with a control character")
+		case err != nil:
+			return nil, err
 		case p == "." || p == "*" || p == "**":
 			whole = true
 		case strings.Contains(p, "*"):
@@ -47,6 +40,18 @@ func ParsePaths(field string, in []string) (Paths, error) {
 	}
 	slices.Sort(out)
 	return slices.Compact(out), nil
+}
+
+func cleanPath(field, p string) (string, error) {
+	switch p = path.Clean(strings.TrimLeft(strings.ReplaceAll(p, `\`, "/"), "/")); {
+	case len(p) > maxPath:
+		return "", api.Invalid(field, "has a path longer than %d bytes", maxPath)
+	case p == ".." || strings.HasPrefix(p, "../"):
+		return "", api.Invalid(field, "has a path that leaves the resource")
+	case strings.ContainsFunc(p, unicode.IsControl):
+		return "", api.Invalid(field, "has a path with a control character")
+	}
+	return p, nil
 }
 
 func within(p, folder string) bool {

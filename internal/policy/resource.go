@@ -34,8 +34,14 @@ func Set[T any](field, value *T) {
 	}
 }
 
-// Revise gives p with the fields that the request sets.
-func Revise(p api.Policy, in api.ResourceRequest) (api.Policy, error) {
+// Revised gives r with the fields that the request sets.
+func (r Resource) Revised(in api.ResourceRequest) (Resource, error) {
+	Set(&r.Description, in.Description)
+	p := &r.Policy
+	var matchErr error
+	if in.Match != nil {
+		p.Match, matchErr = ParseMatch(*in.Match)
+	}
 	owners, ownersErr := ParseNames("owners", in.Owners)
 	board, boardErr := ParseFilter("board", in.Board)
 	if in.Owners != nil {
@@ -50,7 +56,7 @@ func Revise(p api.Policy, in api.ResourceRequest) (api.Policy, error) {
 	Set(&p.Capacity, in.Capacity)
 	Set(&p.MaxLease, in.MaxLease)
 	Set(&p.Archived, in.Archived)
-	return p, cmp.Or(ownersErr, boardErr, validPolicy(p))
+	return r, cmp.Or(ownersErr, boardErr, matchErr, validPolicy(*p))
 }
 
 var modes = []api.Mode{api.ModeOpen, api.ModeLease, api.ModeProposal}

@@ -10,6 +10,7 @@ import (
 
 	"example.org/commons/api"
 	"example.org/commons/internal/config"
+	"example.org/commons/internal/httpapi"
 	"example.org/commons/internal/httpio"
 )
 
@@ -44,6 +45,9 @@ func hostname(hostPort string) string {
 
 func (g *guard) check(r *http.Request) *api.Error {
 	if r.URL.Path == "/healthz" || r.URL.Path == "/readyz" { // load balancers probe under any name
+		return nil
+	}
+	if strings.HasPrefix(r.URL.Path, httpapi.GatePrefix) { // a proxy passes on its client's Host and Origin; the gate changes nothing
 		return nil
 	}
 	if host := hostname(r.Host); !g.anyHost && !slices.Contains(g.hosts, host) {

@@ -125,7 +125,7 @@ func (s *Server) routes(cfg config.Config, log *slog.Logger) http.Handler {
 		}
 		httpio.WriteText(w, "ok\n")
 	})
-	return mux
+	return httpapi.DropGateSuffix(mux)
 }
 
 // newHTTPServer drops slow clients. A reply's deadline leaves room for the longest wait.

@@ -8,7 +8,7 @@ import (
 
 const (
 	claimColumns  = "holder, proposal, resources, paths, shared"
-	leaseColumns  = "id, ttl, created_at, expires_at, deadline, ended_at, outcome, " + claimColumns
+	leaseColumns  = "id, ttl, created_at, expires_at, deadline, ended_at, outcome, claimed, " + claimColumns
 	waiterColumns = "id, until, " + claimColumns
 	selectLease   = "SELECT " + leaseColumns + " FROM leases"
 	selectWaiter  = "SELECT " + waiterColumns + " FROM waiters"
@@ -24,7 +24,7 @@ func claimFields(c *policy.Claim) []any {
 }
 
 func leaseFields(l *policy.Lease) []any {
-	return append([]any{&l.ID, (*int64)(&l.TTL), at(&l.CreatedAt), at(&l.ExpiresAt), at(&l.Deadline), at(&l.EndedAt), &l.Outcome},
+	return append([]any{&l.ID, (*int64)(&l.TTL), at(&l.CreatedAt), at(&l.ExpiresAt), at(&l.Deadline), at(&l.EndedAt), &l.Outcome, &l.Claimed},
 		claimFields(&l.Claim)...)
 }
 
@@ -51,6 +51,7 @@ func (tx *Tx) Lease(id int64) (policy.Lease, error) {
 type LeaseFilter struct {
 	Resource, Holder string
 	Ended            bool // include them
+	Claimed          bool // only those
 }
 
 // Leases lists leases, newest first. One that has not ended may have lapsed.
@@ -58,6 +59,7 @@ func (tx *Tx) Leases(by LeaseFilter, w Window) ([]policy.Lease, error) {
 	f := new(filter).
 		and(by.Resource != "", bearsOn, by.Resource, bearsLease, foreverUnless(by.Ended)).
 		and(by.Holder != "", "holder = ?", by.Holder).
+		and(by.Claimed, "claimed").
 		and(!by.Ended, "ended_at = 0")
 	return list(tx, leaseFields, selectLease, f, "id", true, w)
 }

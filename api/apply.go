@@ -1,0 +1,33 @@
+package api
+
+import "encoding/json"
+
+// ApplyRequest makes or changes boards and resources, all or none. A field that is left out stays.
+type ApplyRequest struct {
+	Boards    []UpdateBoardRequest `json:"boards,omitempty" maxItems:"1000"`
+	Resources []ResourceRequest    `json:"resources,omitempty" maxItems:"1000"`
+	DryRun    bool                 `json:"dry_run,omitempty" doc:"Give the difference, and change nothing."`
+}
+
+// FieldChange is one field's value before and after.
+type FieldChange struct {
+	Field string          `json:"field"`
+	From  json.RawMessage `json:"from,omitempty"`
+	To    json.RawMessage `json:"to,omitempty"`
+}
+
+// Difference is what applying does to one board or resource.
+type Difference struct {
+	Kind    string        `json:"kind" enum:"board,resource"`
+	Name    string        `json:"name"`
+	Created bool          `json:"created,omitempty"`
+	Fields  []FieldChange `json:"fields"`
+}
+
+// Applied lists what differed. An error's field is like resources[2].mode.
+type Applied struct {
+	Differences []Difference `json:"differences"`
+}
+
+// Apply is the route for declaring boards and resources.
+var Apply = Route[ApplyRequest, Applied]{"apply", "POST", "/v1/apply", "Make or change boards and resources, all or none"}
