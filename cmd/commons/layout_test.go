@@ -43,6 +43,7 @@ func TestImportLayout(t *testing.T) {
 		"policy": "api",
 		"ledger": "",
 
+		"faults":     "",
 		"servertest": "api client config server storetest",
 		"storetest":  "store",
 	}
