@@ -12,10 +12,13 @@ import (
 	"example.org/commons/client"
 )
 
-// Stages gives a function that tells of long work in several stages.
+// Stages gives a function that tells of work in several stages, once it has taken a second.
 func Stages(cmd *cobra.Command) func(stage string, done, total int64) {
-	stages := map[string]func(done, total int64){}
+	began, stages := time.Now(), map[string]func(done, total int64){}
 	return func(stage string, done, total int64) {
+		if time.Since(began) < time.Second {
+			return
+		}
 		if stages[stage] == nil {
 			stages[stage] = progress(cmd, stage)
 		}

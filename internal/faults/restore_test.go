@@ -63,9 +63,11 @@ func (s *scene) asOperator(args ...string) string {
 	return must(commons(s.t, []string{"COMMONS_URL=" + *s.nodes[0].url.Load(), "COMMONS_TOKEN=" + s.operator}, args...))
 }
 
-func (s *scene) serve(data store.Options) {
+func (s *scene) serve(data store.Options, flags ...string) {
 	s.nodes[0].kill()
-	s.nodes[0] = newNode(s.t, sound(), data).start()
+	s.nodes[0] = newNode(s.t, sound(), data)
+	s.nodes[0].flags = flags
+	s.nodes[0].start()
 	s.asOperator("log", "verify", "--checkpoint", s.saved)
 	content := must(client.Download(s.t.Context(), s.nodes[0].client(s.bob), api.DownloadFile, api.ByID{ID: s.file.ID}))
 	defer content.Close()

@@ -98,10 +98,10 @@ func attempts(post, proposal, hold, lease, token int64) map[string]attempt {
 		"watch-lease":   {f("/v1/leases/%d/watch", lease), "", unseen},
 		"gate":          {"/v1/gate/s3cr3t-repo", "", denied},
 
-		"backup":        {"/v1/backup", "", denied},
-		"upload-file":   {"/v1/files?name=n", "bytes", denied},
-		"get-file":      {f("/v1/files/%d", post-1), "", unseen}, // the upload is the event before its post
-		"download-file": {f("/v1/files/%d/content", post-1), "", unseen},
+		"backup":         {"/v1/backup", "", denied},
+		"upload-file":    {"/v1/files?name=n", "bytes", denied},
+		"get-file":       {f("/v1/files/%d", post-1), "", unseen}, // the upload is the event before its post
+		"download-file":  {f("/v1/files/%d/content", post-1), "", unseen},
 		"get-rules":      {"/v1/rules", "", open},
 		"claim":          {"/v1/claims", `{"resource":"s3cr3t-repo","paths":["a"]}`, unseen},
 		"release-claims": {"/v1/claims/release", "", open},

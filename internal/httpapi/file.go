@@ -3,6 +3,7 @@ package httpapi
 import (
 	"cmp"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -49,6 +50,10 @@ func asRaw(op *huma.Operation) *huma.Operation {
 }
 
 func (s *surface) upload(w http.ResponseWriter, r *http.Request, call core.Call, in api.UploadRequest) error {
+	if strings.HasPrefix(strings.ToLower(r.Header.Get("Content-Type")), "multipart/form-data") {
+		return cmp.Or[error](s.core.Authenticate(r.Context(), call), api.Errorf(api.CodeMalformed, "the body must be the file's bytes, not a form").
+			WithHint("With curl, use --data-binary @FILE."))
+	}
 	in.Size = cmp.Or(in.Size, max(0, r.ContentLength))
 	body, done := httpio.LongBody(w, r)
 	file, err := s.core.UploadFile(r.Context(), call, in, body)

@@ -45,6 +45,9 @@ func openNode(ctx context.Context, cfg config.Config, opts Options) (_ *node, er
 	if n.files, err = openFiles(ctx, cfg); err != nil {
 		return nil, err
 	}
+	if cfg.Database != "" && cfg.S3.URL == "" && opts.Logger != nil {
+		opts.Logger.InfoContext(ctx, "files are kept in the data folder; several nodes must share it, or set s3.url", "data", cfg.Data)
+	}
 	if n.lock != nil { // no other process can be receiving one
 		if err := n.files.DropSpools(0); err != nil {
 			return nil, err

@@ -23,6 +23,8 @@ var ErrNotFound = errors.New("not found")
 type Options struct {
 	Dir string // holds the SQLite file
 	URL string // PostgreSQL, if set
+	// AroundCommit lets a test delay a batch's commit, or fail it before or after it is stored.
+	AroundCommit func(commit func() error) error
 }
 
 // dialect is all that differs between the databases.
@@ -77,6 +79,13 @@ func connect(opts Options) (*DB, error) {
 func (db *DB) start(ctx context.Context) error {
 	if err := db.migrate(ctx, 0); err != nil {
 		return err
+	}
+	if !db.shared {
+		// A killed server may leave a commit that is readable and not yet synced, which a
+		// retry would then acknowledge. This syncs the WAL first; the rest may fail on a full disk.
+		if _, err := db.writer.db.ExecContext(ctx, "PRAGMA wal_checkpoint(PASSIVE)"); err != nil && !Full(err) {
+			return fmt.Errorf("sync the database: %w", err)
+		}
 	}
 	tx := db.newTx(ctx, db.readers)
 	defer tx.Close()

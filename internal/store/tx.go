@@ -180,12 +180,19 @@ func (tx *Tx) Commit(head Head, node string, topics []string) error {
 	}
 	// Until the outcome is known, readers go to the database for what has changed.
 	tx.db.published.Store(head.uncached(tx.changed))
-	if err := tx.exec("COMMIT"); err != nil {
+	if err := tx.commit(); err != nil {
 		return fmt.Errorf("%w: %w", ErrOutcomeUnknown, err)
 	}
 	tx.open = false
 	tx.db.published.Store(&head.stamp)
 	return nil
+}
+
+func (tx *Tx) commit() error {
+	if around := tx.db.opts.AroundCommit; around != nil {
+		return around(func() error { return tx.exec("COMMIT") })
+	}
+	return tx.exec("COMMIT")
 }
 
 // Close rolls back whatever was not committed.

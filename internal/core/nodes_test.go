@@ -1,0 +1,85 @@
+package core_test
+
+import (
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"example.org/commons/api"
+	"example.org/commons/internal/store/storetest"
+)
+
+// newNodes gives nodes that share one PostgreSQL database and one clock.
+func newNodes(t *testing.T, n int) []*world {
+	t.Setenv("COMMONS_TEST_DATABASE", "postgres")
+	nodes := []*world{newWorld(t)}
+	for len(nodes) < n {
+		next := *nodes[0]
+		next.open()
+		nodes = append(nodes, &next)
+	}
+	return nodes
+}
+
+// The clock stands still, so only a wake can end these waits.
+func TestAWaiterWakesForAnotherNode(t *testing.T) {
+	nodes := newNodes(t, 2)
+	here, there := nodes[0], nodes[1]
+	ada := here.agent("ada")
+	wakes := func(meanwhile func()) {
+		t.Helper()
+		got := waiting(here, func() (api.Inbox, error) { return here.GetInbox(ctx, ada, api.InboxRequest{Wait: aWhile}) })
+		meanwhile()
+		id := there.post(there.op, "general", "@ada")
+		select {
+		case r := <-got:
+			equal(t, must(r.value, r.err).Items[0].ID, id)
+		case <-time.After(time.Minute):
+			t.Fatal("the waiter did not wake")
+		}
+		here.inbox(ada)
+	}
+	conn := must(pgx.Connect(ctx, here.store.URL))
+	defer conn.Close(ctx)
+	const ours = ` FROM pg_stat_activity WHERE application_name = current_setting('application_name') AND pid <> pg_backend_pid()`
+	whileListening := func() {
+		for listeners := 0; listeners < len(nodes); {
+			check(conn.QueryRow(ctx, `SELECT count(*)`+ours+` AND query = 'LISTEN commons' AND state = 'idle'`).Scan(&listeners))
+		}
+		for range 3 { // more than the one wake that a new connection brings
+			wakes(func() {})
+		}
+	}
+	whileListening()
+	wakes(func() {
+		storetest.Exec(t, here.store.URL, `SELECT pg_terminate_backend(pid, 10000)`+ours+` AND query = 'LISTEN commons'`)
+	})
+	whileListening()
+}
+
+func TestTimedWorkIsDoneOnce(t *testing.T) {
+	nodes := newNodes(t, 3)
+	w := nodes[0]
+	ada := w.agent("ada", "use:*")
+	must(w.CreateResource(ctx, w.op, api.ResourceRequest{Name: "db", Mode: api.ModeLease}))
+	const rounds = 10
+	for range rounds {
+		must(w.TakeLease(ctx, ada, api.LeaseRequest{Resource: "db"}))
+		must(w.Propose(ctx, ada, api.ProposeRequest{Resources: []string{"db"}, Title: "t", Plan: "p"}))
+		w.upload(ada, "never attached")
+		w.clock.Advance(8 * 24 * time.Hour)
+		var ticks sync.WaitGroup
+		for _, n := range nodes {
+			ticks.Go(func() { check(n.Tick(ctx)) })
+		}
+		ticks.Wait()
+	}
+	for _, action := range []string{"lease.lapse", "proposal.expire", "file.expire"} {
+		if got := len(must(w.ListEvents(ctx, w.op, api.LogRequest{Action: action})).Events); got != rounds {
+			t.Errorf("%s is logged %d times, want %d", action, got, rounds)
+		}
+	}
+	w.verify()
+}
