@@ -71,7 +71,7 @@ func TestAFileIsReadThroughItsPost(t *testing.T) {
 func TestFileNames(t *testing.T) {
 	w := newWorld(t)
 	for name, want := range map[string]string{
-		" résumé 日本.txt\r\n": "résumé 日本.txt", "../../etc/passwd": "passwd", `C:\logs\a.log`: "a.log", ".env": ".env",
+		"\t résumé 日本.txt\r\n": "résumé 日本.txt", "../../etc/passwd": "passwd", `C:\logs\a.log`: "a.log", ".env": ".env",
 		"": "", "..": "", "logs/": "", "a\nb": "", "a\x00": "", "\xff": "", "a\u202etxt.exe": "", strings.Repeat("n", 256): "",
 	} {
 		f, err := w.send(w.op, api.UploadRequest{Name: name}, "")
