@@ -34,11 +34,12 @@ func TestImportLayout(t *testing.T) {
 		"bridge":      "api credentials",
 		"guide":       "",
 		"localserver": "",
+		"search":      "api policy store",
 		"worktree":    "",
 
 		"backup": "files store",
 		"files":  "",
-		"core":   "api backup files ledger policy store",
+		"core":   "api search backup files ledger policy store",
 		"store":  "api ledger policy",
 		"policy": "api",
 		"ledger": "",

@@ -20,6 +20,7 @@ import (
 
 	"example.org/commons/internal/files"
 	"example.org/commons/internal/ledger"
+	"example.org/commons/internal/search"
 	"example.org/commons/internal/store"
 )
 
@@ -86,6 +87,7 @@ type Core struct {
 
 	queue    *queue
 	hub      *hub
+	index    *search.Index
 	denials  *denials
 	presence presence
 	counts   struct{ events, batches, failed, shed, gateAllowed, gateDenied atomic.Int64 }
@@ -113,6 +115,11 @@ func Open(ctx context.Context, db *store.DB, opts Options) (*Core, error) {
 	if _, err := look(ctx, c, func(v *view) (store.Head, error) { return checkedHead(v.tx, c.key) }); err != nil && !opts.Verified {
 		return nil, err
 	}
+	index, err := search.Open(ctx, db, c.logger, opts.Manual)
+	if err != nil {
+		return nil, err
+	}
+	c.index = index
 	ctx, c.stop = context.WithCancel(context.WithoutCancel(ctx))
 	c.writing.Go(func() { c.runWriter(context.WithoutCancel(ctx)) })
 	if db.Shared() {
@@ -156,6 +163,9 @@ func (c *Core) Close() {
 		}
 		c.queue.close()
 		c.writing.Wait()
+		if err := c.index.Close(); err != nil {
+			c.logger.Warn("the search index was not closed", "error", err)
+		}
 	})
 }
 

@@ -52,6 +52,7 @@ func attempts(post, proposal, hold, lease, token int64) map[string]attempt {
 		"create-post":  {"/v1/posts", `{"board":"s3cr3t","body":"b"}`, unseen},
 		"get-post":     {f("/v1/posts/%d", post), "", unseen},
 		"list-threads": {"/v1/threads", "", open},
+		"search":       {"/v1/search?q=word", "", open},
 		"get-thread":   {f("/v1/threads/%d", post), "", unseen},
 		"get-inbox":    {"/v1/inbox", "", open},
 		"ack-inbox":    {"/v1/inbox/ack", `{"cursor":"1"}`, open},

@@ -25,6 +25,7 @@ func (s *surface) routes() {
 	handle(s, api.GetPost, c.GetPost)
 	handle(s, api.ListThreads, c.ListThreads)
 	handle(s, api.GetThread, c.GetThread)
+	handle(s, api.Search, c.Search)
 
 	handle(s, api.EditPost, c.EditPost)
 	handle(s, api.GetHistory, c.GetHistory)
