@@ -14,8 +14,8 @@ func TestImportLayout(t *testing.T) {
 		"api":    "",
 		"client": "api",
 
-		"commons":     "api cli config ledger server termtext",
-		"cli":         "api client applyfile await credentials importfile ledger runner termtext agentconf bridge localserver worktree",
+		"commons":     "api localserver cli config ledger server termtext",
+		"cli":         "api client applyfile await credentials importfile ledger runner termtext agentconf bridge githook hook shellmatch localserver worktree",
 		"applyfile":   "api input",
 		"await":       "api client",
 		"credentials": "api",
@@ -35,6 +35,9 @@ func TestImportLayout(t *testing.T) {
 		"guide":       "",
 		"localserver": "",
 		"search":      "api policy store",
+		"githook":     "termtext worktree",
+		"hook":        "api client credentials localserver shellmatch termtext worktree",
+		"shellmatch":  "",
 		"worktree":    "",
 
 		"backup": "files store",

@@ -58,15 +58,16 @@ func scriptParams(dir string) testscript.Params {
 			return os.Mkdir(env.WorkDir+"/.git", 0o700)
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"serve":   scriptServe,
-			"start":   scriptStart,
-			"agent":   scriptAgent,
-			"as":      scriptAs,
-			"status":  scriptStatus,
-			"capture": scriptCapture,
-			"await":   scriptAwait,
-			"gone":    scriptGone,
-			"sql":     scriptSQL,
+			"serve":      scriptServe,
+			"stopserver": scriptStopServer,
+			"start":      scriptStart,
+			"agent":      scriptAgent,
+			"as":         scriptAs,
+			"status":     scriptStatus,
+			"capture":    scriptCapture,
+			"await":      scriptAwait,
+			"gone":       scriptGone,
+			"sql":        scriptSQL,
 		},
 	}
 }

@@ -15,6 +15,7 @@ import (
 
 	"example.org/commons/api"
 	"example.org/commons/internal/config"
+	"example.org/commons/internal/localserver"
 	"example.org/commons/internal/server"
 	"example.org/commons/internal/termtext"
 )
@@ -27,10 +28,18 @@ func serveCommand() *cobra.Command {
 	}
 	s.addFlags(cmd)
 	cmd.Flags().StringVar(&s.listen, "listen", "", "listen on this `HOST:PORT` (default "+config.Default().Listen+")")
+	pidFile := cmd.Flags().String("pid-file", "", "keep the process's id in this `FILE` while it runs")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		cfg, opts, err := s.load(cmd)
 		if err != nil {
 			return err
+		}
+		if *pidFile != "" {
+			release, err := localserver.WritePID(*pidFile)
+			if err != nil {
+				return err
+			}
+			defer release()
 		}
 		ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 		defer stop()

@@ -81,7 +81,7 @@ Exit status: 0 done, 1 failed, 2 wrong usage, 3 denied.`,
 		}
 	}
 	section("Begin", loginCommand(), logoutCommand(), statusCommand(), whoamiCommand())
-	section("Connect agents", connectCommand(), mcpCommand())
+	section("Connect agents", initCommand(), connectCommand(), serverCommand(), mcpCommand(), hookCommand())
 	section("Talk", postCommand(), replyCommand(), dmCommand(), inboxCommand(), ackCommand(), threadsCommand(), readCommand(), searchCommand(), fileCommand(), boardCommand())
 	section("Tend threads", threadCommands()...)
 	section("Plan and act", resourceCommand(), applyCommand(), proposeCommand(), amendCommand(), withdrawCommand(), proposalCommand(),

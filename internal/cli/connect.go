@@ -12,6 +12,7 @@ import (
 	"example.org/commons/api"
 	"example.org/commons/internal/agentconf"
 	"example.org/commons/internal/credentials"
+	"example.org/commons/internal/hook"
 	"example.org/commons/internal/worktree"
 )
 
@@ -61,6 +62,9 @@ func connectCommand() *cobra.Command {
 			want.Program = out.Client
 			if err := enrol(cmd, tree, want, &out); err != nil {
 				return err
+			}
+			if who, err := credentials.OfTree(tree.Root); err == nil {
+				hook.As(who).Rules(cmd.Context()) // so that they are known if the server is down at the first call
 			}
 		}
 		for _, change := range changes {

@@ -87,6 +87,11 @@ func enrol(cmd *cobra.Command, tree worktree.Tree, want api.SpawnRequest, out *c
 			return err
 		}
 	}
+	own, err := repoScopes(cmd, parent, tree)
+	if err != nil {
+		return err
+	}
+	want.AddScopes = append(want.AddScopes, own...)
 	if out.Granted = slices.DeleteFunc(want.AddScopes, func(scope string) bool { return slices.Contains(me.Scopes, scope) }); len(out.Granted) > 0 {
 		_, err = client.Call(cmd.Context(), parent, api.ChangeGrants, api.GrantRequest{Name: have.Name, Add: out.Granted})
 	}
@@ -114,6 +119,15 @@ func underFreeName(name string, create func(name string) error) error {
 func makeIdentity(cmd *cobra.Command, tree worktree.Tree, want api.SpawnRequest, out *connection) error {
 	parent, err := maker(cmd)
 	if err != nil {
+		return err
+	}
+	own, err := repoScopes(cmd, parent, tree)
+	if err != nil {
+		return err
+	}
+	want.AddScopes = append(want.AddScopes, own...)
+	// What hooks knew was of another agent, and perhaps of another server.
+	if err := os.RemoveAll(filepath.Join(tree.Root, filepath.Dir(credentials.TreeFile), credentials.HookState)); err != nil {
 		return err
 	}
 	var made api.Spawned

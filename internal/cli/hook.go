@@ -1,0 +1,33 @@
+package cli
+
+import (
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"example.org/commons/internal/hook"
+)
+
+func hookCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "hook", Short: "What agents' programs and git call before they act", Example: "  commons hook install pre-commit", Args: cobra.NoArgs}
+	cmd.RunE = func(*cobra.Command, []string) error { return UsageError("name a hook") }
+	for _, c := range []hook.Client{hook.Claude, hook.Codex, hook.Gemini} {
+		sub := command(string(c), "Answer one of "+string(c)+"'s events, from standard input", "commons hook "+string(c))
+		sub.RunE = func(cmd *cobra.Command, _ []string) error {
+			input, err := io.ReadAll(cmd.InOrStdin())
+			var answer *hook.Answer
+			if err == nil {
+				answer, err = c.Answer(cmd.Context(), input)
+			}
+			if err != nil {
+				return &exitError{exitUsage, err} // the one status that every client takes for a no
+			} else if answer == nil {
+				return nil
+			}
+			return printJSON(cmd, answer)
+		}
+		cmd.AddCommand(sub)
+	}
+	cmd.AddCommand(preCommitCommand(), preReceiveCommand(), hookInstallCommand(), hookUninstallCommand())
+	return cmd
+}

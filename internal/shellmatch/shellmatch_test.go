@@ -1,0 +1,42 @@
+package shellmatch
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestMatch(t *testing.T) {
+	for pattern, c := range map[string]struct{ hit, miss []string }{
+		"psql *": {[]string{
+			"psql", "cd db && PGUSER=x /usr/bin/psql -c 'drop table t'", "cat f | psql", "(psql) &", "echo \"$(psql -l)\"", "x=`psql`", "diff <(psql) f",
+			`p\sql`, `"ps"'ql'`, "if true; then psql; fi", "for d in a b; do psql $d; done", "cd db\r\npsql\r\n", "time psql", "PSQL.exe",
+			"bash -c 'psql -l'", `bash -euo pipefail -lc "cd $D; sh -c 'psql'"`, "bash <<EOF\npsql\nEOF", "sh <<< psql", "eval 'A=1 psql -l'", "su postgres -c psql",
+			"env -i -u X A=1 psql", "env -S 'psql -l'", "sudo -Eu postgres -- psql", "sudo --user pg nice -n 5 timeout -s KILL 5s nohup psql", "sudo -upg psql",
+			"ls | xargs -n 1 psql -f", `find . -exec psql -f {} \;`, "flock /tmp/l -c 'psql -l'", "ssh -p 22 db psql", "uv run psql", "watch -n 1 psql",
+			"P='psql -l'; $P", "$BIN/psql", "psql -c 'unclosed", "commons run --proposal 4 -- true; psql", "commons post general \"$(psql)\"",
+		}, []string{
+			"", `echo "psql"`, "# psql", "man psql", "psqlx", "command -v psql", "sudo -u psql ls", "sudo apt install psql", "cat <<EOF\npsql\nEOF", "$EDITOR f",
+			"git commit -m 'run psql; done'", "commons run --proposal 4 -- psql -l", "env A=1 /bin/commons run --resource db -- bash -c psql", "bash script.sh psql", "ssh psql",
+		}},
+		"kubectl * --context staging *": {
+			[]string{"kubectl --context staging", "kubectl get pods --context=staging -o json", "kubectl --context $C get", "C=staging; kubectl --context \"$C\""},
+			[]string{"kubectl get pods", "kubectl --context staging-2", "kubectl --context prod staging", "C=prod; kubectl --context $C", "kubectl --context prod-$N"}},
+		"terraform apply":    {[]string{"terraform  apply"}, []string{"terraform apply -auto-approve", "terraform"}},
+		"./deploy.sh prod-*": {[]string{"scripts/deploy.sh prod-eu"}, []string{"./deploy.sh dev"}},
+		"make 'drop all' *":  {[]string{`make "drop all"`}, []string{"make drop all"}},
+	} {
+		for _, line := range c.hit {
+			if !Parse(line).Match(pattern) {
+				t.Errorf("%q misses %q: %q", pattern, line, Parse(line))
+			}
+		}
+		for _, line := range c.miss {
+			if Parse(line).Match(pattern) {
+				t.Errorf("%q matches %q", pattern, line)
+			}
+		}
+	}
+	if deep := strings.Repeat("eval ", 50) + "psql"; !Parse(deep).Match("psql *") {
+		t.Error("nesting hides a command")
+	}
+}
