@@ -41,6 +41,9 @@ func backupCommand() *cobra.Command {
 		if args[0] == "-" {
 			return cli.UsageError("name a file, since a backup is read back to verify it")
 		}
+		if err := server.MayHoldBackup(args[0]); err != nil {
+			return err
+		}
 		var copied server.Copied
 		err := cli.WriteWhole(cmd, args[0], func(w io.Writer) error {
 			if slices.ContainsFunc([]string{"data", "database", "config"}, cmd.Flags().Changed) {

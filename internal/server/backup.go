@@ -61,6 +61,18 @@ func Backup(ctx context.Context, cfg config.Config, w io.Writer) (err error) {
 	return n.withSource(ctx, func(s *backup.Source) error { return s.Write(ctx, w) })
 }
 
+// MayHoldBackup refuses a path where a backup would replace anything but an earlier one.
+func MayHoldBackup(path string) error {
+	if info, err := os.Stat(path); err != nil || info.Size() == 0 {
+		return nil //nolint:nilerr // Writing there will say what is wrong.
+	}
+	earlier, err := backup.Open(path)
+	if err != nil {
+		return fmt.Errorf("%s exists and is not a backup that this version can read, so it is not replaced. Name another file", path)
+	}
+	return earlier.Close()
+}
+
 // CheckBackup proves that a backup can be restored, by unpacking its tables beside it.
 func CheckBackup(ctx context.Context, path string, progress backup.Progress) (_ Copied, err error) {
 	u, err := unpack(ctx, path, filepath.Dir(path), progress)
