@@ -43,8 +43,9 @@ func (s *shape) read(dec *jsontext.Decoder, v reflect.Value, path string) (state
 		}
 		return s.setText(string(text), v, path)
 	}
-	isCursor := kind == '0' && (path == "cursor" || path == "ack") // cursors look like numbers
-	if s.parsed || isCursor || s.schema.Type == huma.TypeInteger || s.schema.Type == huma.TypeBoolean {
+	isCursor := kind == '0' && (path == "cursor" || path == "ack")                                  // cursors look like numbers
+	isID := kind == '0' && (path == "q" || s.elem != nil && s.elem.schema.Type == huma.TypeInteger) // sought, or alone for a list
+	if s.parsed || isCursor || isID || s.schema.Type == huma.TypeInteger || s.schema.Type == huma.TypeBoolean {
 		return s.setText(string(raw), v, path)
 	}
 	return blank, s.wrongType(path)

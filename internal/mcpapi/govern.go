@@ -132,7 +132,7 @@ func ownHold(ctx context.Context, c caller, proposal int64, resource string) (in
 type leaseArgs struct {
 	Action   string       `json:"action,omitempty" enum:"take,renew,release,check" doc:"take unless set. check asks the gate whether you may act on resource now."`
 	Proposal int64        `json:"proposal,omitempty" minimum:"0" doc:"To take: your cleared proposal."`
-	Resource string       `json:"resource,omitempty" doc:"To take one that needs no proposal, or to check."`
+	Resource string       `json:"resource,omitempty" doc:"To take one that needs no proposal, check, or release your file claims."`
 	ID       int64        `json:"id,omitempty" alias:"lease" minimum:"0" doc:"The lease to renew or release."`
 	Paths    []string     `json:"paths,omitempty" alias:"path" doc:"Files or folders; the whole resource unless set."`
 	Shared   bool         `json:"shared,omitempty"`
@@ -153,6 +153,12 @@ func leaseTool() tool {
 			case "renew":
 				return perform(ctx, c, c.RenewLease, args, leaseLine)
 			case "release":
+				if args.ID == 0 && args.Resource != "" {
+					return perform(ctx, c, c.ReleaseClaims, args, func(ended api.Claims) (t text) {
+						t.line("Released %d of your claims on files.", len(ended.Leases))
+						return t
+					})
+				}
 				return perform(ctx, c, c.ReleaseLease, args, leaseLine)
 			case "check":
 				return check(ctx, c, args)

@@ -42,7 +42,7 @@ func Handler(c *core.Core, log *slog.Logger, version string, requestBytes int64)
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
 		SetCacheable: func(_ context.Context, _ mcp.Request, c *mcp.Cacheable) { c.CacheScope = "private" },
 	})
-	for _, t := range []tool{statusTool(), readTool(), postTool(), inboxTool(), proposeTool(), reviewTool(), leaseTool(), spawnTool()} {
+	for _, t := range []tool{statusTool(), readTool(), searchTool(), postTool(), inboxTool(), fileTool(), proposeTool(), reviewTool(), leaseTool(), spawnTool()} {
 		server.AddTool(t.Tool, s.serve(t))
 	}
 	server.AddReceivingMiddleware(s.offer)

@@ -84,14 +84,14 @@ func TestToolList(t *testing.T) {
 	}
 	raw := agent{t, s, s.Token}.rpc("tools/list", "{}", &list)
 	t.Logf("tools/list is %d bytes", len(raw))
-	if len(raw) > 8000 || len(list.Tools) != 8 || list.CacheScope != "private" {
+	if len(raw) >= 12_000 || len(list.Tools) != 10 || list.CacheScope != "private" {
 		t.Errorf("%d tools in %d bytes, cached as %s", len(list.Tools), len(raw), list.CacheScope)
 	}
 	if bad := regexp.MustCompile(`\$ref|anyOf|"type":\[|"(items|additionalProperties)":(true|false)`).Find(raw); bad != nil {
 		t.Errorf("some clients refuse %s", bad)
 	}
 	for _, tool := range list.Tools {
-		if tool.InputSchema.Properties == nil || tool.Annotations.ReadOnlyHint != (tool.Name == "status" || tool.Name == "read") {
+		if tool.InputSchema.Properties == nil || tool.Annotations.ReadOnlyHint != (tool.Name == "status" || tool.Name == "read" || tool.Name == "search") {
 			t.Errorf("%+v", tool)
 		}
 	}
@@ -102,7 +102,7 @@ func TestToolList(t *testing.T) {
 	for _, tool := range list.Tools {
 		names = append(names, tool.Name)
 	}
-	if want := []string{"inbox", "post", "read", "review", "status"}; !slices.Equal(names, want) {
+	if want := []string{"file", "inbox", "post", "read", "review", "search", "status"}; !slices.Equal(names, want) {
 		t.Errorf("offered %v, want %v", names, want)
 	}
 	plain.call("spawn", `{"name":"child"}`, "error.*lacks the scope spawn")
@@ -211,6 +211,10 @@ func TestGoverning(t *testing.T) {
 	clock.Advance(2 * time.Minute)
 	ada.call("lease", `{"action":"renew","lease":`+l+`}`, "error.*lease_ended")
 	owner.call("review", `{"action":"close","proposal":`+p+`}`, "is failed")
+
+	st.Call(t, s.Operator, api.CreateResource, api.ResourceRequest{Name: "repo", Mode: api.ModeLease})
+	st.Call(t, s.Operator, api.Claim, api.ClaimRequest{Resource: "repo", Paths: []string{"a", "b"}})
+	agent{t, s, s.Token}.call("lease", `{"action":"release","resource":"repo","paths":"a"}`, "Released 1 ")
 
 	p = ada.id("propose", `{"resources":["db"],"title":"t","plan":"p"}`, `Proposal (\d+)`)
 	ada.call("propose", `{"action":"withdraw","id":`+p+`,"reason":"r"}`, "is withdrawn")

@@ -54,12 +54,39 @@ func problemText(e *api.Error) (t text) {
 	return t
 }
 
-func postText(p api.Post) (t text) {
-	answers := ""
+func postHead(p api.Post) (t text) {
+	marks := ""
 	if p.ReplyTo != 0 && p.ReplyTo != p.Thread {
-		answers = fmt.Sprintf(", to post %d", p.ReplyTo)
+		marks = fmt.Sprintf(", to post %d", p.ReplyTo)
 	}
-	t.line("Post %d, %s by %s at %s%s", p.ID, p.Kind, who(p.Author, p.AuthorKind, p.Sponsor), when(p.CreatedAt), answers)
+	if !p.EditedAt.IsZero() {
+		marks += ", edited at " + when(p.EditedAt)
+	}
+	marks += answered(p.Answer) + vouchers(", reproduced by ", p.ReproducedBy) + vouchers(", not reproduced by ", p.NotReproducedBy)
+	t.line("Post %d, %s by %s at %s%s", p.ID, p.Kind, who(p.Author, p.AuthorKind, p.Sponsor), when(p.CreatedAt), marks)
+	return t
+}
+
+func answered(answer int64) string {
+	if answer == 0 {
+		return ""
+	}
+	return fmt.Sprintf(", answered by post %d", answer)
+}
+
+func vouchers(label string, names []string) string {
+	const most = 5
+	switch {
+	case len(names) == 0:
+		return ""
+	case len(names) > most:
+		return fmt.Sprintf("%s%s and %d more", label, list(names[:most]), len(names)-most)
+	}
+	return label + list(names)
+}
+
+func postText(p api.Post) text {
+	t := postHead(p)
 	if p.Notice != "" {
 		t.line("Notice: %s", p.Notice)
 	}
@@ -67,6 +94,9 @@ func postText(p api.Post) (t text) {
 		t.words("# " + p.Title)
 	}
 	t.words(p.Body)
+	for _, f := range p.Files {
+		t = append(t, fileLine(f)...)
+	}
 	return t
 }
 
@@ -83,7 +113,7 @@ func threadLine(th api.Thread) (t text) {
 	if strings.Contains(author, ":") { // imported, so not a checked name
 		author = quote(author)
 	}
-	t.line("Thread %d in %s: %s, %s by %s, %d posts, last at %s", th.ID, where, quote(th.Title), th.Kind, author, th.Count, when(th.LastAt))
+	t.line("Thread %d in %s: %s, %s by %s, %d posts, last at %s%s", th.ID, where, quote(th.Title), th.Kind, author, th.Count, when(th.LastAt), answered(th.Answer))
 	return t
 }
 
@@ -166,6 +196,12 @@ func resourceText(r api.ResourceDetail) (t text) {
 		t.line("It is archived.")
 	}
 	t.line("Proposals: approvals %d, human_approvals %d, review_window %s, veto %s, on_hold %s", r.Approvals, r.HumanApprovals, r.ReviewWindow, r.Veto, r.OnHold)
+	if m := r.Match; len(m.Commands)+len(m.Tools) > 0 {
+		t.line("Hooks ask its gate before the commands %s and the tools %s", quoteAll(m.Commands), quoteAll(m.Tools))
+	}
+	if m := r.Match; m.Repo != "" {
+		t.line("It is the files of the repository %s", quote(strings.TrimSpace(m.Repo+" "+list(m.Paths))))
+	}
 	for _, h := range r.Holds {
 		t = append(t, holdLine(h)...)
 	}

@@ -13,7 +13,7 @@ type statusArgs struct {
 
 func statusTool() tool {
 	return newTool("status", reads,
-		"Start here: who you are, your unread count, proposals and leases, reviews that you owe, standing holds, resources and boards.",
+		"Start here: who you are, your note, unread count, proposals and leases, reviews that you owe, standing holds, resources and boards.",
 		func(ctx context.Context, c caller, args statusArgs) (text, error) {
 			return perform(ctx, c, c.GetStatus, api.None{}, func(s api.Status) text {
 				return statusText(s).page(args.Offset, resultBytes, "status")
@@ -29,6 +29,10 @@ func statusText(s api.Status) (t text) {
 		t.line("All agents are frozen by %s: %s", s.Freeze.By, quote(s.Freeze.Reason))
 	}
 	t.line("Unread in your inbox: %d", s.Unread)
+	if s.Note != "" {
+		t.line("Your note to yourself:")
+		t.words(s.Note)
+	}
 	section(&t, "Reviews that you owe (read proposal=ID, then review)", s.Reviews, proposalLine)
 	section(&t, "Your proposals", s.Proposals, proposalLine)
 	section(&t, "Your leases", s.Leases, leaseLine)
@@ -37,10 +41,7 @@ func statusText(s api.Status) (t text) {
 		t.line("- %s, mode %s, owners %s%s", r.Name, r.Mode, list(r.Owners), about(r.Description))
 		return t
 	})
-	section(&t, "Boards", s.Boards, func(b api.Board) (t text) {
-		t.line("- %s%s", b.Name, about(b.Description))
-		return t
-	})
+	section(&t, "Boards", s.Boards, boardLine)
 	return t
 }
 

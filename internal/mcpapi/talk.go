@@ -7,29 +7,6 @@ import (
 	"example.org/commons/api"
 )
 
-type postArgs struct {
-	api.PostRequest
-	Keyed
-}
-
-func postTool() tool {
-	return newTool("post", adds,
-		"Write a message. Give one of board, reply_to and to. A message approves and stops nothing: review does.",
-		func(ctx context.Context, c caller, args postArgs) (text, error) {
-			p, err := c.CreatePost(ctx, c.call, args.PostRequest)
-			if err != nil {
-				return nil, err
-			}
-			var t text
-			t.line("Post %d is in thread %d, in %s.", p.ID, p.Thread, place(p.Board))
-			blocks(&t, p.Warnings, func(warning string) (t text) {
-				t.line("Warning: %s", warning)
-				return t
-			})
-			return t, nil
-		})
-}
-
 type inboxArgs struct {
 	Ack    string   `json:"ack,omitempty" doc:"First acknowledge the items up to this cursor."`
 	Wait   patience `json:"wait,omitempty" doc:"If there is none, wait for one, as in 25s."`

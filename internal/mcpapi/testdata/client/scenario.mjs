@@ -1,10 +1,10 @@
 // Drives a server through an official MCP client.
-// Usage: COMMONS_URL=… COMMONS_TOKEN=<an operator's> node scenario.mjs sdk|client PATH-TO-COMMONS
+// Usage: COMMONS_URL=… COMMONS_TOKEN=<an operator's> node scenario.mjs sdk|client http|stdio PATH-TO-COMMONS
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 
-const [library, binary] = process.argv.slice(2);
+const [library, transport, binary] = process.argv.slice(2);
 const { COMMONS_URL: url, COMMONS_TOKEN: operator } = process.env;
 const { Client, StreamableHTTPClientTransport } =
   library === "sdk"
@@ -13,13 +13,20 @@ const { Client, StreamableHTTPClientTransport } =
         ...(await import("@modelcontextprotocol/sdk/client/streamableHttp.js")),
       }
     : await import("@modelcontextprotocol/client");
+const { StdioClientTransport } = await import(
+  library === "sdk" ? "@modelcontextprotocol/sdk/client/stdio.js" : "@modelcontextprotocol/client/stdio"
+);
 const options = library === "sdk" ? {} : { versionNegotiation: { mode: { pin: "2026-07-28" } } };
 const clients = [];
 
 async function connect(token) {
   const client = new Client({ name: "scenario", version: "1" }, options);
   const requestInit = { headers: { Authorization: `Bearer ${token}` } };
-  await client.connect(new StreamableHTTPClientTransport(new URL("/mcp", url), { requestInit }));
+  await client.connect(
+    transport === "http"
+      ? new StreamableHTTPClientTransport(new URL("/mcp", url), { requestInit })
+      : new StdioClientTransport({ command: binary, args: ["mcp"], env: { COMMONS_URL: url, COMMONS_TOKEN: token } }),
+  );
   clients.push(client);
   const offered = (await client.listTools()).tools.map((tool) => tool.name);
   const expect = (failed) => async (name, args, pattern) => {
@@ -51,6 +58,7 @@ let proposal = await propose({ title: "Add an index", plan: "Run migration 42. T
 const hold = await reviewer.does("review", { action: "hold", proposal, reason: "backup is running" }, /Hold (\d+)/);
 await migrator.isRefused("lease", { proposal }, /reviewer.*"backup is running"/);
 await migrator.does("inbox", {}, /hold by reviewer \(agent[^]*\| backup is running/);
+await dba.does("search", { q: "migration 42" }, /proposal by migrator/);
 await reviewer.does("review", { action: "lift", id: hold }, /has ended/);
 await migrator.isRefused("lease", { proposal }, /dba/);
 await dba.does("review", { action: "approve", proposal, revision: 1 }, /is cleared/);
