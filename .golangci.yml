@@ -43,6 +43,8 @@ linters:
     rules:
       - path: _test\.go
         linters: [gosec]
+      - path: internal/hook/ # its folder follows from the user's own environment
+        text: G703
 
 formatters:
   enable:

@@ -13,7 +13,10 @@ import (
 
 func serve(t *testing.T, url, token string, lines ...string) string {
 	t.Helper()
-	b := bridge.Bridge{Identify: func() (credentials.Credential, error) { return credentials.Credential{URL: url, Token: token}, nil }}
+	b := bridge.Bridge{
+		Identify: func() (credentials.Credential, error) { return credentials.Credential{URL: url, Token: token}, nil },
+		Remedy:   func(string) string { return "" },
+	}
 	var out bytes.Buffer
 	if err := b.Run(t.Context(), strings.NewReader(strings.Join(lines, "\r\n")), &out); err != nil {
 		t.Fatal(err)

@@ -76,7 +76,7 @@ func (c Client) Answer(ctx context.Context, input []byte) (*Answer, error) {
 	case err != nil && before:
 		return c.deny(termtext.Line("Commons: " + err.Error())), nil
 	case err != nil || !c.takesContext(e.Name):
-		return nil, nil //nolint:nilerr // There is no call to deny, and the next one will say why.
+		return nil, nil // There is no call to deny, and the next one will say why.
 	}
 	if news := s.News(ctx); news != "" {
 		return &Answer{Specific: &specific{Event: e.Name, Context: news}}, nil

@@ -145,9 +145,9 @@ func (s *Server) Start(ctx context.Context, listen string) error {
 			return os.WriteFile(s.started(), data, 0o600) //nolint:gosec // The path is this package's own.
 		}
 		select {
-		case <-ended:
+		case err := <-ended:
 			log, _ := os.ReadFile(s.Log())
-			return fmt.Errorf("the server did not start: %s", strings.TrimPrefix(strings.TrimSpace(string(log)), "commons: "))
+			return fmt.Errorf("the server did not start (%w): %s", err, strings.TrimPrefix(strings.TrimSpace(string(log)), "commons: "))
 		case <-ctx.Done():
 			return fmt.Errorf("the server is still starting; see %s", s.Log())
 		case <-time.After(pause):
@@ -165,13 +165,16 @@ func (s Server) launch(ctx context.Context, listen string) (*exec.Cmd, error) {
 		args = append(args, "--config", s.Config())
 	}
 	_ = os.Rename(s.Log(), s.Log()+".old") // there is none before the first start
-	out, outErr := os.Create(s.started() + ".new")
-	defer out.Close()
-	log, logErr := os.Create(s.Log())
-	defer log.Close()
-	if err := errors.Join(outErr, logErr); err != nil {
+	out, err := os.Create(s.started() + ".new")
+	if err != nil {
 		return nil, err
 	}
+	defer out.Close()
+	log, err := os.Create(s.Log())
+	if err != nil {
+		return nil, err
+	}
+	defer log.Close()
 	cmd := exec.CommandContext(context.WithoutCancel(ctx), self, args...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = s.Dir, out, log, detached()
 	// Whoever starts it, it is the same server.
