@@ -200,6 +200,7 @@ func asProblem(err error) *api.Error {
 }
 
 func explain(cmd *cobra.Command, problem *api.Error) {
+	adviseStart(problem)
 	notef(cmd, "commons: %s", problem.Detail)
 	if problem.Hint != "" {
 		notef(cmd, "%s", problem.Hint)

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -44,6 +45,16 @@ func serverCommand() *cobra.Command {
 		sub("stop", "Stop it", func(ctx context.Context, s *localserver.Server) error { return s.Stop(ctx) }))
 	cmd.Aliases = nil
 	return cmd
+}
+
+// adviseStart corrects the hint about a stopped server that init made: commons serve would start an empty one.
+func adviseStart(problem *api.Error) {
+	if problem.Code != api.CodeUnavailable {
+		return
+	}
+	if local, err := localserver.Find(); err == nil && local.URL != "" && local.PID == 0 && strings.Contains(problem.Detail, local.URL+":") {
+		problem.Hint = localserver.Remedy(local.URL)
+	}
 }
 
 func showServer(s *screen, state serverState) {

@@ -140,8 +140,9 @@ func (s *Server) Start(ctx context.Context, listen string) error {
 	ended := make(chan error, 1)
 	go func() { ended <- cmd.Wait() }()
 	for {
-		if data, err := os.ReadFile(s.started() + ".new"); err == nil && json.Unmarshal(data, s) == nil && s.URL != "" {
-			s.PID = cmd.Process.Pid
+		var said Server // a server that fails prints a problem instead
+		if data, err := os.ReadFile(s.started() + ".new"); err == nil && json.Unmarshal(data, &said) == nil && said.URL != "" {
+			s.URL, s.PID = said.URL, cmd.Process.Pid
 			return os.WriteFile(s.started(), data, 0o600) //nolint:gosec // The path is this package's own.
 		}
 		select {

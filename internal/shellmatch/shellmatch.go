@@ -13,8 +13,8 @@ import (
 // unknown stands for what only running the line would tell. It is itself shell, for a line within a line.
 const unknown = "${_}"
 
-// mostDepth bounds lines within lines, as in bash -c.
-const mostDepth = 8
+// mostLines bounds the lines within a line, as in bash -c, which can refer to themselves.
+const mostLines = 64
 
 // Commands are the argument lists that a line may run.
 type Commands [][]string
@@ -29,12 +29,12 @@ func Parse(line string) Commands {
 type parser struct {
 	found     Commands
 	variables map[string]string
-	depth     int
+	lines     int
 }
 
 func (p *parser) script(line string) {
 	file, err := syntax.NewParser().Parse(strings.NewReader(line), "")
-	if err != nil || p.depth >= mostDepth {
+	if p.lines++; err != nil || p.lines > mostLines {
 		// Another shell may understand it, so any word could start a command.
 		words := strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(" \t\n;&|(){}`'\"", r) })
 		for i := range words {
@@ -42,8 +42,6 @@ func (p *parser) script(line string) {
 		}
 		return
 	}
-	p.depth++
-	defer func() { p.depth-- }()
 	syntax.Walk(file, func(node syntax.Node) bool {
 		switch n := node.(type) {
 		case *syntax.Assign:

@@ -36,7 +36,9 @@ func TestMatch(t *testing.T) {
 			}
 		}
 	}
-	if deep := strings.Repeat("eval ", 50) + "psql"; !Parse(deep).Match("psql *") {
-		t.Error("nesting hides a command")
+	for _, deep := range []string{strings.Repeat("eval ", 100) + "psql", "a='" + strings.Repeat(`eval "$a";`, 20) + `'; eval "$a"; bash -c psql`} {
+		if !Parse(deep).Match("psql *") {
+			t.Errorf("nesting hides the command in %s", deep)
+		}
 	}
 }
