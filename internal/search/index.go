@@ -12,7 +12,7 @@ import (
 
 const (
 	// format changes with what a document holds, which has the index rebuilt.
-	format = "1"
+	format = "2"
 	// every is in real time. It gathers posts into batches, which cost far less for each.
 	every = 250 * time.Millisecond
 

@@ -138,6 +138,14 @@ func TestFilters(t *testing.T) {
 	}
 }
 
+func TestPagesReachOldPostsPastManyOthers(t *testing.T) {
+	s := servertest.Start(t, servertest.Options{})
+	want := []int64{post(t, s.Operator, "general", "a needle")}
+	fill(t, s, []string{"a hay"}, 1100)
+	want = slices.Insert(want, 0, post(t, s.Operator, "general", "a needle"))
+	finds(t, s.Operator, q("a-needle"), want...)
+}
+
 func TestFileNames(t *testing.T) {
 	s := servertest.Start(t, servertest.Options{})
 	var file api.File

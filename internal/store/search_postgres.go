@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
@@ -14,7 +15,14 @@ import (
 // A tsvector forgets the positions of a long text, so phrases are sought in words.
 const postgresIndexTable = `
 	CREATE TABLE IF NOT EXISTS search_posts (id BIGINT PRIMARY KEY, terms tsvector NOT NULL, words TEXT COLLATE "C" NOT NULL);
-	CREATE INDEX IF NOT EXISTS search_terms ON search_posts USING gin (terms);`
+	CREATE INDEX IF NOT EXISTS search_terms ON search_posts USING gin (terms) WITH (gin_pending_list_limit = 512);`
+
+// GIN gives its rows in no order, so a common word would have all of its posts
+// sorted. Each post is therefore also indexed under the stretches of ids that it
+// is in, of these sizes in bits, and a search widens from the newest.
+var stretches = []int{9, 12, 15, 18}
+
+func stretch(bits int, n int64) string { return fmt.Sprintf("%d:%d", bits, n) }
 
 // postgresIndex has connections of its own, so a search that holds one of the store's cannot wait for another.
 type postgresIndex struct{ writer, readers *sql.DB }
@@ -25,9 +33,11 @@ func openPostgresIndex(ctx context.Context, url string) (Index, error) {
 		return nil, err
 	}
 	x := postgresIndex{writer: stdlib.OpenDB(*config, stdlib.OptionAfterConnect(prepareSession))}
-	// The best plan for a common word is the worst for a rare one, so none is kept.
-	config.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
-	x.readers = stdlib.OpenDB(*config)
+	// The planner does not know what it costs to read a tsvector.
+	x.readers = stdlib.OpenDB(*config, stdlib.OptionAfterConnect(func(ctx context.Context, conn *pgx.Conn) error {
+		_, err := conn.Exec(ctx, `SET enable_seqscan = off; SET jit = off; SET max_parallel_workers_per_gather = 0`)
+		return err
+	}))
 	x.readers.SetMaxOpenConns(postgresReaders / 2)
 	x.readers.SetMaxIdleConns(postgresReaders / 2)
 	// One text is one transaction. Creating what exists would still wait for another node's batch.
@@ -54,6 +64,9 @@ func (x postgresIndex) Update(ctx context.Context, next func(Mark) (IndexBatch, 
 		ids, words := make([]int64, len(b.Documents)), make([]string, len(b.Documents))
 		for i, d := range b.Documents {
 			ids[i], words[i] = d.ID, d.Words
+			for _, bits := range stretches {
+				words[i] += " " + stretch(bits, d.ID>>bits)
+			}
 		}
 		_, err := tx.ExecContext(ctx, `INSERT INTO search_posts
 			SELECT DISTINCT ON (id) id, array_to_tsvector(string_to_array(trim(words), ' ')), words FROM unnest($1::bigint[], $2::text[]) AS d (id, words)
@@ -79,10 +92,28 @@ func (x postgresIndex) Find(ctx context.Context, l Lookup, w Window) ([]int64, e
 	if len(l.Any) > 0 {
 		terms = append(terms, "("+strings.Join(quoted(l.Any), " | ")+")")
 	}
-	f := new(filter).and(true, "id BETWEEN ? AND ?", low, high).and(len(terms) > 0, "terms @@ ?::text::tsquery", strings.Join(terms, " & "))
-	for _, phrase := range l.Phrases {
-		f.and(true, "strpos(words, ?) > 0", " "+strings.Join(phrase, " ")+" ")
+	if err := x.readers.QueryRowContext(ctx, `SELECT COALESCE(MAX(id), 0) FROM search_posts WHERE id <= $1`, high).Scan(&high); err != nil {
+		return nil, err
 	}
-	query := "SELECT id FROM search_posts WHERE " + strings.Join(f.terms, " AND ") + " ORDER BY id DESC LIMIT ?"
-	return queryIDs(ctx, x.readers, numberParameters(query), append(f.args, w.Limit)...)
+	for _, bits := range stretches {
+		newest := high >> bits
+		within := fmt.Sprintf("('%s' | '%s')", stretch(bits, newest), stretch(bits, newest-1))
+		ids, err := x.find(ctx, append(slices.Clip(terms), within), l.Phrases, low, high, w.Limit)
+		if err != nil || len(ids) == w.Limit || (newest-1)<<bits <= low {
+			return ids, err
+		}
+	}
+	return x.find(ctx, terms, l.Phrases, low, high, w.Limit)
+}
+
+// find keeps the planner off the primary key, with id + 0, and reads words only until it has enough.
+func (x postgresIndex) find(ctx context.Context, terms []string, phrases [][]string, low, high int64, limit int) ([]int64, error) {
+	inner := new(filter).and(true, "id + 0 BETWEEN ? AND ?", low, high).and(len(terms) > 0, "terms @@ ?::text::tsquery", strings.Join(terms, " & "))
+	outer := new(filter).and(true, "TRUE")
+	for _, phrase := range phrases {
+		outer.and(true, "(SELECT strpos(words, ?) FROM search_posts WHERE id = found.id) > 0", " "+strings.Join(phrase, " ")+" ")
+	}
+	query := "SELECT id FROM (SELECT id + 0 AS id FROM search_posts WHERE " + strings.Join(inner.terms, " AND ") + " ORDER BY 1 DESC OFFSET 0) found WHERE " +
+		strings.Join(outer.terms, " AND ") + " ORDER BY id DESC LIMIT ?"
+	return queryIDs(ctx, x.readers, numberParameters(query), append(append(inner.args, outer.args...), limit)...)
 }
