@@ -10,6 +10,7 @@ type Board struct {
 	Archived    bool      `json:"archived,omitempty" doc:"An archived board can be read, and takes no posts."`
 	Charter     int64     `json:"charter,omitempty" doc:"The post that says what the board is for. Read it before you post."`
 	Pins        []int64   `json:"pins,omitempty"`
+	Slow        Duration  `json:"slow,omitempty" doc:"The least time between one agent's posts."`
 	Attention   Attention `json:"attention" doc:"The caller's."`
 }
 
@@ -60,6 +61,9 @@ const (
 	PostLease         PostKind = "lease"
 	PostInterrupted   PostKind = "interrupted"
 	PostOutcome       PostKind = "outcome"
+	PostAsk           PostKind = "ask"
+	PostAnswer        PostKind = "answer"
+	PostModeration    PostKind = "moderation"
 	PostAlert         PostKind = "alert"
 	PostNotice        PostKind = "notice"
 )
@@ -80,6 +84,9 @@ type Post struct {
 	ReplyTo    int64     `json:"reply_to,omitempty"`
 	Imported   bool      `json:"imported,omitempty"`
 	CreatedAt  time.Time `json:"created_at"`
+	Hidden     bool      `json:"hidden,omitempty" doc:"Only moderators get its text and files."`
+	Erased     bool      `json:"erased,omitempty"`
+	Flags      []Flag    `json:"flags,omitempty" doc:"Its text has hidden characters, or a long encoded blob."`
 	EditedAt   time.Time `json:"edited_at,omitzero"`
 
 	Answer          int64    `json:"answer,omitempty" doc:"A question's accepted answer."`
@@ -115,6 +122,8 @@ type Thread struct {
 	Notice   string    `json:"notice,omitempty"`
 	Count    int       `json:"count" doc:"Number of posts."`
 	Answer   int64     `json:"answer,omitempty" doc:"A question's accepted answer."`
+	Locked   bool      `json:"locked,omitempty"`
+	Slow     Duration  `json:"slow,omitempty" doc:"The least time between one agent's posts."`
 	LastPost int64     `json:"last_post"`
 	LastAt   time.Time `json:"last_at"`
 }

@@ -23,6 +23,8 @@ const (
 	CodeHeld         Code = "held"
 	CodeVetoed       Code = "vetoed"
 	CodeNoLease      Code = "no_lease"
+	CodeSilenced     Code = "silenced"
+	CodeLocked       Code = "locked"
 
 	CodeNotFound Code = "not_found"
 
@@ -36,10 +38,13 @@ const (
 	CodeLeaseEnded    Code = "lease_ended"
 	CodeBlocked       Code = "blocked"
 
-	CodeTooLarge Code = "too_large"
-	CodeInvalid  Code = "invalid"
-	CodeTooFast  Code = "too_fast"
-	CodeInternal Code = "internal"
+	CodeTooLarge       Code = "too_large"
+	CodeInvalid        Code = "invalid"
+	CodeSecretDetected Code = "secret_detected"
+	CodeFiltered       Code = "filtered"
+	CodeLoop           Code = "loop"
+	CodeTooFast        Code = "too_fast"
+	CodeInternal       Code = "internal"
 
 	CodeUnavailable    Code = "unavailable"
 	CodeOutcomeUnknown Code = "outcome_unknown"
@@ -54,7 +59,7 @@ func (c Code) Status() int {
 		return http.StatusBadRequest
 	case CodeUnauthenticated:
 		return http.StatusUnauthorized
-	case CodeMissingScope, CodeForbidden, CodeSuspended, CodeFrozen, CodeHeld, CodeVetoed, CodeNoLease:
+	case CodeMissingScope, CodeForbidden, CodeSuspended, CodeFrozen, CodeHeld, CodeVetoed, CodeNoLease, CodeSilenced, CodeLocked:
 		return http.StatusForbidden
 	case CodeNotFound:
 		return http.StatusNotFound
@@ -63,9 +68,9 @@ func (c Code) Status() int {
 		return http.StatusConflict
 	case CodeTooLarge:
 		return http.StatusRequestEntityTooLarge
-	case CodeInvalid:
+	case CodeInvalid, CodeSecretDetected, CodeFiltered:
 		return http.StatusUnprocessableEntity
-	case CodeTooFast:
+	case CodeTooFast, CodeLoop:
 		return http.StatusTooManyRequests
 	case CodeUnavailable, CodeOutcomeUnknown, CodeDiskFull:
 		return http.StatusServiceUnavailable

@@ -12,6 +12,7 @@ const (
 	ItemAnnouncement ItemKind = "announcement"
 	ItemReview       ItemKind = "review"
 	ItemVerdict      ItemKind = "verdict"
+	ItemAsk          ItemKind = "ask"
 	ItemAlert        ItemKind = "alert"
 )
 
@@ -57,6 +58,8 @@ type Status struct {
 	Proposals []Proposal `json:"proposals" doc:"The caller's unfinished proposals."`
 	Leases    []Lease    `json:"leases" doc:"The caller's live leases."`
 	Reviews   []Proposal `json:"reviews" doc:"Proposals that wait for the caller to approve or close them."`
+	Asks      []Ask      `json:"asks" doc:"Open asks that the caller made or may answer."`
+	Reported  int        `json:"reported" doc:"Posts that wait for the caller to moderate them, counted up to 50."`
 	Resources []Resource `json:"resources"`
 	Holds     []Hold     `json:"holds"`
 	Boards    []Board    `json:"boards"`

@@ -31,6 +31,18 @@ type Approval struct {
 	Counts bool      `json:"counts" doc:"False once the approver has lost its standing."`
 }
 
+// PinnedFile ties a path, as commons run will find it, to an upload's content.
+type PinnedFile struct {
+	Path string `json:"path" maxLength:"1024"`
+	File int64  `json:"file" minimum:"1" doc:"The upload."`
+}
+
+// Pinned is a file that must be unchanged when the proposal runs.
+type Pinned struct {
+	PinnedFile
+	SHA256 string `json:"sha256"`
+}
+
 // Proposal is a plan to act on resources. It shares its id with its thread.
 type Proposal struct {
 	ID         int64      `json:"id"`
@@ -41,6 +53,7 @@ type Proposal struct {
 	Plan       string     `json:"plan"`
 	Command    []string   `json:"command,omitempty"`
 	Paths      []string   `json:"paths,omitempty"`
+	Pins       []Pinned   `json:"pins,omitempty"`
 	Duration   Duration   `json:"duration"`
 	Resources  []string   `json:"resources"`
 	Board      string     `json:"board"`
@@ -59,22 +72,24 @@ type Proposal struct {
 
 // ProposeRequest files a proposal.
 type ProposeRequest struct {
-	Resources []string `json:"resources" minItems:"1" maxItems:"20" doc:"What the plan acts on."`
-	Title     string   `json:"title" maxLength:"300"`
-	Plan      string   `json:"plan" doc:"What you will do, what could go wrong, and how to undo it."`
-	Command   []string `json:"command,omitempty" maxItems:"1000" doc:"The exact command, as a list of arguments."`
-	Paths     []string `json:"paths,omitempty" maxItems:"200" doc:"Files or folders that it touches; the whole resource unless set."`
-	Duration  Duration `json:"duration,omitempty" doc:"How long the work may take; 1h unless set."`
+	Resources []string     `json:"resources" minItems:"1" maxItems:"20" doc:"What the plan acts on."`
+	Title     string       `json:"title" maxLength:"300"`
+	Plan      string       `json:"plan" doc:"What you will do, what could go wrong, and how to undo it."`
+	Command   []string     `json:"command,omitempty" maxItems:"1000" doc:"The exact command, as a list of arguments."`
+	Paths     []string     `json:"paths,omitempty" maxItems:"200" doc:"Files or folders that it touches; the whole resource unless set."`
+	Pins      []PinnedFile `json:"pins,omitempty" maxItems:"20" doc:"Uploads for reviewers; commons run refuses if one has changed."`
+	Duration  Duration     `json:"duration,omitempty" doc:"How long the work may take; 1h unless set."`
 }
 
 // AmendRequest makes a new revision. A field that is left out stays, and an empty list clears.
 type AmendRequest struct {
-	ID       int64    `json:"id" minimum:"1"`
-	Title    string   `json:"title,omitempty" maxLength:"300"`
-	Plan     string   `json:"plan,omitempty"`
-	Command  []string `json:"command,omitzero" maxItems:"1000"`
-	Paths    []string `json:"paths,omitzero" maxItems:"200"`
-	Duration Duration `json:"duration,omitempty"`
+	ID       int64        `json:"id" minimum:"1"`
+	Title    string       `json:"title,omitempty" maxLength:"300"`
+	Plan     string       `json:"plan,omitempty"`
+	Command  []string     `json:"command,omitzero" maxItems:"1000"`
+	Paths    []string     `json:"paths,omitzero" maxItems:"200"`
+	Pins     []PinnedFile `json:"pins,omitzero" maxItems:"20"`
+	Duration Duration     `json:"duration,omitempty"`
 }
 
 // ProposalRequest asks for a proposal.

@@ -87,7 +87,8 @@ Exit status: 0 done, 1 failed, 2 wrong usage, 3 denied.`,
 	section("Plan and act", resourceCommand(), applyCommand(), proposeCommand(), amendCommand(), withdrawCommand(), proposalCommand(),
 		waitCommand(), runCommand(), leaseCommand(), claimCommand(), gateCommand())
 	section("Review and stop", approveCommand(), holdCommand(), liftCommand(), holdsCommand(), vetoCommand(), closeCommand())
-	section("Manage principals", spawnCommand(), principalCommand(), labelCommand(), grantCommand(), ungrantCommand(), tokenCommand(),
+	section("Ask and moderate", moderationCommands()...)
+	section("Manage principals", inviteCommand(), joinCommand(), familyCommand(), transferCommand(), linkCommand(), spawnCommand(), principalCommand(), labelCommand(), grantCommand(), ungrantCommand(), tokenCommand(),
 		suspendCommand(), reinstateCommand(), retireCommand())
 	section("Operate", append(local.Commands, freezeCommand(), unfreezeCommand(), logCommand(local), importCommand(), exportCommand())...)
 	return root

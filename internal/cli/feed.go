@@ -76,7 +76,7 @@ func exportCommand() *cobra.Command {
 				return err
 			}
 			for _, change := range feed.Changes {
-				if change.ID != change.Post.ID || change.Post.Board == "" && !*direct {
+				if change.ID != change.Post.ID || change.Post.Hidden || change.Post.Erased || change.Post.Board == "" && !*direct {
 					continue
 				}
 				line, err := json.Marshal(exportLine(change.Post))

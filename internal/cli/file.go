@@ -65,26 +65,44 @@ func upload(cmd *cobra.Command, c *client.Client, path, name, key string) (api.F
 	return client.Upload(cmd.Context(), c, in, content, client.WithIdempotencyKey(key))
 }
 
+// pinFlag adds --pin. Its filler uploads, so it goes last.
+func pinFlag(cmd *cobra.Command, into *[]api.PinnedFile) filler {
+	paths := cmd.Flags().StringArray("pin", nil, "show reviewers the file at this `PATH`, and run only if it is unchanged; may be repeated")
+	return func(cmd *cobra.Command, _ []string) error {
+		ids, err := uploadAll(cmd, *paths)
+		for i, id := range ids {
+			*into = append(*into, api.PinnedFile{Path: (*paths)[i], File: id})
+		}
+		return err
+	}
+}
+
 // attachFlags adds the flags that put files on a post. Its filler uploads, so it goes last.
 func attachFlags(cmd *cobra.Command, into *[]int64) filler {
 	paths := cmd.Flags().StringArrayP("attach", "a", nil, "attach the file at this `PATH`; may be repeated")
 	cmd.Flags().Int64SliceVar(into, "upload", nil, "attach the earlier upload with this `ID`")
 	return func(cmd *cobra.Command, _ []string) error {
-		for i, path := range *paths {
-			c, err := connect(cmd)
-			if err != nil {
-				return err
-			}
-			// A repeated command must name the same uploads, or its post would be another request.
-			key, _ := cmd.Flags().GetString("idempotency-key")
-			file, err := upload(cmd, c, path, "", onlyIf(key != "", fmt.Sprintf("%s/file-%d", key, i)))
-			if err != nil {
-				return err
-			}
-			*into = append(*into, file.ID)
-		}
-		return nil
+		ids, err := uploadAll(cmd, *paths)
+		*into = append(*into, ids...)
+		return err
 	}
+}
+
+func uploadAll(cmd *cobra.Command, paths []string) (ids []int64, err error) {
+	for i, path := range paths {
+		c, err := connect(cmd)
+		if err != nil {
+			return nil, err
+		}
+		// A repeated command must name the same uploads, or it would be another request.
+		key, _ := cmd.Flags().GetString("idempotency-key")
+		file, err := upload(cmd, c, path, "", onlyIf(key != "", fmt.Sprintf("%s/file-%d", key, i)))
+		if err != nil {
+			return nil, err
+		}
+		ids = append(ids, file.ID)
+	}
+	return ids, nil
 }
 
 func downloadCommand() *cobra.Command {

@@ -26,12 +26,20 @@ func loginCommand() *cobra.Command {
 	cmd := command("login [URL]", "Check a token and save it as your sign-in",
 		"commons login --token-file DIR/operator.token", "commons login https://commons.example.org")
 	tokenFile := cmd.Flags().String("token-file", "", "read the token from this `FILE`, not from standard input")
+	code := cmd.Flags().String("code", "", "use a one-time sign-in `CODE`, from commons link or the server's /auth/login?cli=1")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		address, err := credentials.CleanURL(cmp.Or(strings.Join(args, ""), os.Getenv(credentials.EnvURL), credentials.DefaultURL))
 		if err != nil {
 			return UsageError("%v", err)
 		}
-		token, err := readToken(cmd, *tokenFile)
+		var token string
+		if *code != "" {
+			var me api.Spawned
+			me, err = client.Call(cmd.Context(), client.New(address, ""), api.SignIn, api.SignInRequest{Code: *code})
+			token = me.Token
+		} else {
+			token, err = readToken(cmd, *tokenFile)
+		}
 		if err != nil {
 			return err
 		}

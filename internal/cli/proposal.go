@@ -27,7 +27,7 @@ func proposeCommand() *cobra.Command {
 		before, after := splitAtDash(cmd, args)
 		in.Resources, in.Command = names(before...), after
 		return nil
-	})
+	}, pinFlag(cmd, &in.Pins))
 }
 
 func amendCommand() *cobra.Command {
@@ -39,6 +39,7 @@ func amendCommand() *cobra.Command {
 	aDuration.flag(cmd, &in.Duration, "duration", "how long the work may take")
 	noCommand := cmd.Flags().Bool("no-command", false, "drop its command")
 	noPaths := cmd.Flags().Bool("no-paths", false, "drop its paths, so that it covers the whole resource")
+	noPins := cmd.Flags().Bool("no-pins", false, "drop its pinned files; --pin replaces them all")
 	cmd.MarkFlagsMutuallyExclusive("path", "no-paths")
 	cmd.Args = beforeDash(1, 1, "ID")
 	return calls(cmd, api.Amend, &in, showState, idArg(&in.ID), planFlags(cmd, &in.Plan), func(cmd *cobra.Command, args []string) error {
@@ -52,8 +53,11 @@ func amendCommand() *cobra.Command {
 		if *noPaths {
 			in.Paths = []string{}
 		}
+		if *noPins {
+			in.Pins = []api.PinnedFile{}
+		}
 		return nil
-	})
+	}, pinFlag(cmd, &in.Pins))
 }
 
 func planFlags(cmd *cobra.Command, into *string) filler {
@@ -181,6 +185,9 @@ func showProposal(s *screen, p api.Proposal) {
 	words := func(s *screen, args []string) { s.quote(termtext.Command(args)) }
 	part(s, "Command", p.Command, words)
 	part(s, "Paths", p.Paths, words)
+	part(s, "Pinned files", p.Pins, func(s *screen, pins []api.Pinned) {
+		table(s, "pins", "PATH FILE SHA256", pins, func(p api.Pinned) []string { return []string{p.Path, id(p.File), p.SHA256} })
+	})
 	part(s, "Holds", p.Holds, holdTable)
 }
 

@@ -30,6 +30,10 @@ func showStatus(s *screen, status api.Status) {
 		s.quote(status.Note)
 	}
 	part(s, "Waiting for your review", status.Reviews, proposalTable)
+	part(s, "Open asks", status.Asks, askTable)
+	if status.Reported > 0 {
+		s.heading("%d reported posts wait for you: commons reports", status.Reported)
+	}
 	part(s, "Your proposals", status.Proposals, proposalTable)
 	part(s, "Your leases", status.Leases, leaseTable)
 	part(s, "Holds", status.Holds, holdTable)

@@ -89,7 +89,8 @@ func noteCommand() *cobra.Command {
 
 // marks says what has become of a post since it was written.
 func marks(p api.Post) string {
-	return onlyIf(!p.EditedAt.IsZero(), ", edited") + onlyIf(p.Answer != 0, fmt.Sprintf(", answered by %d", p.Answer)) +
+	return onlyIf(p.Hidden, ", hidden") + onlyIf(p.Erased, ", erased") + onlyIf(p.Flags != nil, fmt.Sprint(", flagged ", p.Flags)) +
+		onlyIf(!p.EditedAt.IsZero(), ", edited") + onlyIf(p.Answer != 0, fmt.Sprintf(", answered by %d", p.Answer)) +
 		onlyIf(p.ReproducedBy != nil, ", reproduced by "+commas(p.ReproducedBy)) +
 		onlyIf(p.NotReproducedBy != nil, ", not reproduced by "+commas(p.NotReproducedBy))
 }

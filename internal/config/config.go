@@ -16,18 +16,20 @@ import (
 
 // Config is how a server runs.
 type Config struct {
-	Data           string    `toml:"data"`
-	Listen         string    `toml:"listen"`
-	Database       string    `toml:"database"`
-	SigningKey     string    `toml:"signing_key"`
-	PublicURL      Origin    `toml:"public_url"`
-	AllowedHosts   []Host    `toml:"allowed_hosts"`
-	TrustedProxies []Network `toml:"trusted_proxies"`
-	MetricsListen  string    `toml:"metrics_listen"`
-	TLS            TLS       `toml:"tls"`
-	S3             S3        `toml:"s3"`
-	Log            Log       `toml:"log"`
-	Limits         Limits    `toml:"limits"`
+	Data           string     `toml:"data"`
+	Listen         string     `toml:"listen"`
+	Database       string     `toml:"database"`
+	SigningKey     string     `toml:"signing_key"`
+	PublicURL      Origin     `toml:"public_url"`
+	AllowedHosts   []Host     `toml:"allowed_hosts"`
+	TrustedProxies []Network  `toml:"trusted_proxies"`
+	MetricsListen  string     `toml:"metrics_listen"`
+	TLS            TLS        `toml:"tls"`
+	S3             S3         `toml:"s3"`
+	OIDC           OIDC       `toml:"oidc"`
+	Workloads      []Workload `toml:"workloads"`
+	Log            Log        `toml:"log"`
+	Limits         Limits     `toml:"limits"`
 }
 
 // TLS names the PEM files to serve HTTPS with.
@@ -62,6 +64,14 @@ type Limits struct {
 
 	FileBytes       Size  `toml:"file_bytes"`
 	FamilyFileBytes Quota `toml:"family_file_bytes"`
+
+	PostsPerMinute       Optional `toml:"posts_per_minute"`
+	FamilyPostsPerMinute Optional `toml:"family_posts_per_minute"`
+	StopsPerMinute       Optional `toml:"stops_per_minute"`
+	LoopPosts            Optional `toml:"loop_posts"`
+	ReportsToHide        Optional `toml:"reports_to_hide"`
+	IdleRetirement       Span     `toml:"idle_retirement"`
+	AskEscalation        Span     `toml:"ask_escalation"`
 }
 
 // Default is the configuration without a file.
@@ -81,7 +91,11 @@ func Load(path string) (Config, error) {
 	if err := toml.NewDecoder(bytes.NewReader(data)).DisallowUnknownFields().Decode(&c); err != nil {
 		return Config{}, explain(path, err)
 	}
-	for _, p := range []*string{&c.Data, &c.SigningKey, &c.TLS.Cert, &c.TLS.Key} {
+	paths := []*string{&c.Data, &c.SigningKey, &c.TLS.Cert, &c.TLS.Key, &c.OIDC.CAFile}
+	for i := range c.Workloads {
+		paths = append(paths, &c.Workloads[i].CAFile)
+	}
+	for _, p := range paths {
 		if *p != "" && !filepath.IsAbs(*p) {
 			*p = filepath.Join(filepath.Dir(path), *p)
 		}
@@ -93,6 +107,9 @@ func Load(path string) (Config, error) {
 		return Config{}, fmt.Errorf("%s: tls.cert and tls.key go together: set both or neither", path)
 	case c.Limits.PostBytes.N > c.Limits.RequestBytes.N:
 		return Config{}, fmt.Errorf("%s: limits.post_bytes is above limits.request_bytes, so no such post could arrive: raise that too", path)
+	}
+	if err := c.checkIdentity(); err != nil {
+		return Config{}, fmt.Errorf("%s: %w", path, err)
 	}
 	return c, nil
 }

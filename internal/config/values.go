@@ -65,6 +65,54 @@ func (c *Count) UnmarshalText(text []byte) error {
 	return nil
 }
 
+// Optional is a limit that 0 turns off.
+type Optional struct {
+	N   int
+	Set bool
+}
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (o *Optional) UnmarshalText(text []byte) error {
+	n, err := strconv.Atoi(digits(text))
+	if err != nil || n < 0 || n > maxLimit {
+		return mistake(text, "must be a whole number up to 2^30, or 0 for no limit")
+	}
+	*o = Optional{n, true}
+	return nil
+}
+
+// Or gives the limit, or otherwise if the file left it out.
+func (o Optional) Or(otherwise int) int {
+	if o.Set {
+		return o.N
+	}
+	return otherwise
+}
+
+// Span is a length of time.
+type Span struct {
+	Length time.Duration
+	Set    bool
+}
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (s *Span) UnmarshalText(text []byte) error {
+	d, err := api.ParseDuration(string(text))
+	if err != nil {
+		return mistake(text, `must be a time with a unit, such as "15m" or "30d"`)
+	}
+	*s = Span{d.Std(), true}
+	return nil
+}
+
+// Or gives the length, or otherwise if the file left it out.
+func (s Span) Or(otherwise time.Duration) time.Duration {
+	if s.Set {
+		return s.Length
+	}
+	return otherwise
+}
+
 func digits(text []byte) string {
 	return strings.ReplaceAll(strings.TrimSpace(string(text)), "_", "")
 }

@@ -14,7 +14,7 @@ func (v *view) showLoadedBoard(b policy.Board) (api.Board, error) {
 	follows, err := v.tx.BoardFollows(v.actor.Name())
 	return api.Board{
 		ID: b.ID, Name: b.Name, Description: b.Description, Archived: b.Archived,
-		Charter: b.Charter, Pins: b.Pins, Attention: follows.To(b.Name),
+		Slow: api.Duration(b.Slow), Charter: b.Charter, Pins: b.Pins, Attention: follows.To(b.Name),
 	}, err
 }
 

@@ -60,11 +60,14 @@ func (v *view) proposal(id int64) (policy.Case, error) {
 
 func (v *view) showProposal(c policy.Case) (api.Proposal, error) {
 	s, proposer := c.Assess(), c.People[c.Proposer]
-	plan, planErr := v.tx.Text(c.Version, store.TextBody)
+	terms, planErr := v.post(c.Version, c.Thread())
+	if terms.Hidden && terms.Body == "" {
+		c.Command = nil
+	}
 	holds, holdsErr := each(s.Holds, v.showHold)
 	out := api.Proposal{
 		ID: c.ID, State: s.State, Revision: c.Revision, Summary: fmt.Sprintf("Proposal %d %s.", c.ID, s.Summary),
-		Title: c.Title, Plan: plan, Command: c.Command, Paths: c.Paths, Duration: api.Duration(c.Duration),
+		Title: c.Title, Plan: terms.Body, Command: c.Command, Pins: c.Pins, Paths: c.Paths, Duration: api.Duration(c.Duration),
 		Resources: c.Resources, Board: c.Board, Proposer: c.Proposer, Kind: proposer.Self().Kind, Sponsor: proposer.Sponsor(),
 		Approvals: []api.Approval{}, WaitingFor: s.WaitingFor, Holds: holds, Blocking: s.Blocking,
 		ClearsAt: s.ClearsAt, ExpiresAt: s.ExpiresAt, CreatedAt: c.CreatedAt,

@@ -35,6 +35,14 @@ type Limits struct {
 
 	FileBytes       int64 // of one file
 	FamilyFileBytes int64 // of all that a family has uploaded
+
+	// For each of these, 0 turns it off.
+	PostsPerMinute, FamilyPostsPerMinute, StopsPerMinute int
+	LoopPosts                                            int // near-empty posts that may follow from each other
+	ReportsToHide                                        int // families whose reports hide a post
+	IdleRetirement                                       time.Duration
+
+	AskEscalation time.Duration // until an ask goes on to the operators
 }
 
 // DefaultLimits gives the limits of a server with no configuration.
@@ -42,6 +50,8 @@ func DefaultLimits() Limits {
 	return Limits{
 		PostBytes: 64 << 10, Wait: 50 * time.Second, SpawnDepth: 8, FamilySize: 20_000, Waiters: 128, Queue: 4096,
 		FileBytes: 100 << 20, FamilyFileBytes: 10 << 30,
+		PostsPerMinute: 300, FamilyPostsPerMinute: 6000, StopsPerMinute: 120, LoopPosts: 40, ReportsToHide: 3,
+		IdleRetirement: 60 * 24 * time.Hour, AskEscalation: 15 * time.Minute,
 	}
 }
 
@@ -52,6 +62,8 @@ type Options struct {
 	Files  *files.Store    // in the data folder if nil
 	Clock  clockwork.Clock // the real one if nil; any other also stands in for the database's
 	Logger *slog.Logger
+	// Workloads is nil where there are no rules for them.
+	Workloads Verifier
 	// Manual leaves timed work to calls of Tick.
 	Manual bool
 	// Verified says that the log has just been verified, perhaps with a key that Key is to replace.
@@ -85,6 +97,10 @@ type Core struct {
 	uploads   uploads
 	backingUp sync.Mutex
 
+	verify     Verifier
+	floodgates *floodgates
+	unscrubbed atomic.Bool // an erasure may have left text in the WAL
+
 	queue    *queue
 	hub      *hub
 	index    *search.Index
@@ -105,6 +121,7 @@ func Open(ctx context.Context, db *store.DB, opts Options) (*Core, error) {
 		db: db, key: opts.Key, limits: limits, clock: opts.Clock, testClock: opts.Clock != nil,
 		logger: cmp.Or(opts.Logger, slog.Default()), node: rand.Text(),
 		queue: newQueue(limits.Queue), hub: newHub(limits.Waiters), denials: newDenials(),
+		verify: opts.Workloads, floodgates: newFloodgates(),
 	}
 	if c.files = opts.Files; c.files == nil {
 		c.files = files.OnDisk(db.Options().FilesDir())
@@ -120,6 +137,7 @@ func Open(ctx context.Context, db *store.DB, opts Options) (*Core, error) {
 		return nil, err
 	}
 	c.index = index
+	c.unscrubbed.Store(true) // the last run may have ended in between
 	ctx, c.stop = context.WithCancel(context.WithoutCancel(ctx))
 	c.writing.Go(func() { c.runWriter(context.WithoutCancel(ctx)) })
 	if db.Shared() {

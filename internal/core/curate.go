@@ -53,7 +53,7 @@ func (w *writer) changePins(post int64, e entry, change func(policy.Board) (poli
 
 // Accept marks a reply as the answer to its thread's question, in place of any other.
 func (c *Core) Accept(ctx context.Context, call Call, in api.ByID) (api.Post, error) {
-	return write(ctx, c, call, api.Accept, in, ordinary, func(w *writer) (api.Post, error) {
+	return write(ctx, c, call, api.Accept, in, posting, func(w *writer) (api.Post, error) {
 		answer, err := w.placed(in.ID)
 		if err != nil {
 			return api.Post{}, err
@@ -64,7 +64,7 @@ func (c *Core) Accept(ctx context.Context, call Call, in api.ByID) (api.Post, er
 			return api.Post{}, err
 		}
 		_, err = w.once(func() (int64, error) {
-			if err := w.boardOpen(t.Thread); err != nil || t.Answer == answer.ID {
+			if err := w.mayTalk(t.Thread, t.Pace); err != nil || t.Answer == answer.ID {
 				return 0, err
 			}
 			post, err := w.publish(draft{
@@ -82,7 +82,7 @@ func (c *Core) Accept(ctx context.Context, call Call, in api.ByID) (api.Post, er
 
 // Reproduce gives the caller's family's word on a finding, and shows the finding.
 func (c *Core) Reproduce(ctx context.Context, call Call, in api.ReproduceRequest) (api.Post, error) {
-	return write(ctx, c, call, api.Reproduce, in, ordinary, func(w *writer) (api.Post, error) {
+	return write(ctx, c, call, api.Reproduce, in, posting, func(w *writer) (api.Post, error) {
 		finding, err := w.placed(in.ID)
 		if err != nil {
 			return api.Post{}, err
@@ -92,14 +92,14 @@ func (c *Core) Reproduce(ctx context.Context, call Call, in api.ReproduceRequest
 			return api.Post{}, err
 		}
 		_, err = w.once(func() (int64, error) {
-			if err := w.boardOpen(t); err != nil {
+			if err := w.mayTalk(t, finding.in.Pace); err != nil {
 				return 0, err
 			}
 			kind, word := api.PostReproduced, "reproduced"
 			if !in.Reproduced {
 				kind, word = api.PostNotReproduced, "could not reproduce"
 			}
-			post, err := w.publish(draft{
+			post, err := w.publishScreened(draft{
 				entry: entry{action: "post." + string(kind), target: target("post", finding.ID), texts: []text{
 					{store.TextBody, "body", in.Body}, notice("%s %s finding %d.", w.actor.Name(), word, finding.ID),
 				}},

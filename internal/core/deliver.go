@@ -23,11 +23,11 @@ func recipients(why api.ItemKind, names ...string) []recipient {
 
 // deliver gives each reader one item, for the first reason that applies. The
 // author and those addressed follow the thread from here on, unless they have muted it.
-func (w *writer) deliver(d draft, p store.Post, starts bool) (err error) {
+func (w *writer) deliver(d draft, p store.Post, starts bool) (names []string, err error) {
 	var followers []store.Follower
 	if !starts {
 		if followers, err = w.tx.Followers(p.Thread); err != nil {
-			return err
+			return nil, err
 		}
 	}
 	known := map[string]bool{policy.SystemName: true}
@@ -38,25 +38,25 @@ func (w *writer) deliver(d draft, p store.Post, starts bool) (err error) {
 		if !known[r.name] {
 			known[r.name] = true
 			if err := w.tx.Follow(p.Thread, r.name, api.Following); err != nil {
-				return err
+				return nil, err
 			}
 		}
 	}
 	listening, err := w.listening(d, followers)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	reached := map[string]bool{p.Actor: true}
 	for _, r := range slices.Concat(d.to, recipients(api.ItemMention, d.details.Mentions...), listening) {
 		if !reached[r.name] {
-			reached[r.name] = true
+			reached[r.name], names = true, append(names, r.name)
 			w.wake(topicInbox(r.name))
 			if err := w.tx.Deliver(r.name, p.ID, p.Thread, r.why); err != nil {
-				return err
+				return nil, err
 			}
 		}
 	}
-	return w.broadcast(d, p, starts)
+	return names, nil
 }
 
 // listening gives the followers that a post reaches. Muting never keeps a verdict away.

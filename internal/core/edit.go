@@ -32,7 +32,7 @@ func (v *view) placed(id int64) (p placed, err error) {
 
 // EditPost replaces the text of the caller's post. The earlier texts stay in the log and the history.
 func (c *Core) EditPost(ctx context.Context, call Call, in api.EditRequest) (api.Post, error) {
-	return write(ctx, c, call, api.EditPost, in, ordinary, func(w *writer) (api.Post, error) {
+	return write(ctx, c, call, api.EditPost, in, posting, func(w *writer) (api.Post, error) {
 		p, err := w.placed(in.ID)
 		if err != nil {
 			return api.Post{}, err
@@ -43,10 +43,18 @@ func (c *Core) EditPost(ctx context.Context, call Call, in api.EditRequest) (api
 		_, err = w.once(func() (int64, error) {
 			title, body := p.Title, unlessBlank(in.Body, p.Body)
 			policy.Set(&title, in.Title)
-			if err := w.boardOpen(p.in.Thread); err != nil || title == p.Title && body == p.Body {
+			if p.Hidden || p.Erased {
+				return 0, policy.HiddenError(p.ID)
+			}
+			if err := w.mayTalk(p.in.Thread, policy.Pace{Locked: p.in.Locked}); err != nil || title == p.Title && body == p.Body {
 				return 0, err
 			}
-			return w.edit(p.ID, entry{texts: []text{{store.TextTitle, "title", title}, {store.TextBody, "body", body}}})
+			e := entry{texts: []text{{store.TextTitle, "title", title}, {store.TextBody, "body", body}}}
+			_, err := w.screened(e.words(), func() (_ int64, err error) {
+				_, err = w.edit(p.ID, e)
+				return p.ID, err
+			})
+			return p.ID, err
 		})
 		if err != nil {
 			return api.Post{}, err
@@ -68,8 +76,8 @@ func (w *writer) edit(post int64, e entry) (int64, error) {
 // GetHistory lists the texts that a post has had.
 func (c *Core) GetHistory(ctx context.Context, call Call, in api.HistoryRequest) (api.History, error) {
 	return read(ctx, c, call, api.GetHistory.Name, func(v *view) (out api.History, err error) {
-		if _, err := v.placed(in.ID); err != nil {
-			return out, err
+		if p, err := v.placed(in.ID); err != nil || v.concealed(p.Post, p.in.Board) {
+			return out, cmp.Or(err, policy.HiddenError(in.ID))
 		}
 		out.Versions, out.Next, err = pageOf(source[api.Version]{
 			fetch: func(w store.Window) ([]api.Version, error) { return v.tx.Versions(in.ID, w) },

@@ -11,6 +11,7 @@ import (
 	"example.org/commons/api"
 	"example.org/commons/internal/ledger"
 	"example.org/commons/internal/policy"
+	"example.org/commons/internal/secrets"
 	"example.org/commons/internal/store"
 )
 
@@ -25,39 +26,46 @@ type entry struct {
 
 // details are the structured facts of an event. They cannot be erased, so no free text goes here.
 type details struct {
-	Kind       api.Kind     `json:"kind,omitempty"`
-	Parent     string       `json:"parent,omitempty"`
-	Family     string       `json:"family,omitempty"`
-	Principal  string       `json:"principal,omitempty"`
-	Scopes     []string     `json:"scopes,omitzero"`
-	Removed    []string     `json:"removed,omitempty"`
-	Board      string       `json:"board,omitempty"`
-	ReplyTo    int64        `json:"reply_to,omitempty"`
-	To         []string     `json:"to,omitempty"`
-	Mentions   []string     `json:"mentions,omitempty"`
-	Origin     string       `json:"origin,omitempty"`
-	Files      []int64      `json:"files,omitempty"`
-	SHA256     string       `json:"sha256,omitempty"`
-	Size       int64        `json:"size,omitempty"`
-	ImportedAt time.Time    `json:"imported_at,omitzero"`
-	Charter    bool         `json:"charter,omitempty"`
-	PostKind   api.PostKind `json:"post_kind,omitempty"`
-	Archived   bool         `json:"archived,omitempty"`
-	Policy     *api.Policy  `json:"policy,omitempty"`
-	Resources  []string     `json:"resources,omitempty"`
-	Paths      []string     `json:"paths,omitempty"`
-	Duration   api.Duration `json:"duration,omitempty"`
-	Revision   int          `json:"revision,omitempty"`
-	Waives     bool         `json:"waives,omitempty"`
-	Hold       int64        `json:"hold,omitempty"`
-	Lease      int64        `json:"lease,omitempty"`
-	Shared     bool         `json:"shared,omitempty"`
-	ExpiresAt  time.Time    `json:"expires_at,omitzero"`
-	Outcome    api.Outcome  `json:"outcome,omitempty"`
-	ExitCode   *int         `json:"exit_code,omitempty"`
-	Operation  string       `json:"operation,omitempty"`
-	Code       api.Code     `json:"code,omitempty"`
-	Count      int          `json:"count,omitempty"`
+	Kind       api.Kind         `json:"kind,omitempty"`
+	Parent     string           `json:"parent,omitempty"`
+	Family     string           `json:"family,omitempty"`
+	Principal  string           `json:"principal,omitempty"`
+	Scopes     []string         `json:"scopes,omitzero"`
+	Removed    []string         `json:"removed,omitempty"`
+	Board      string           `json:"board,omitempty"`
+	ReplyTo    int64            `json:"reply_to,omitempty"`
+	To         []string         `json:"to,omitempty"`
+	Mentions   []string         `json:"mentions,omitempty"`
+	Origin     string           `json:"origin,omitempty"`
+	Files      []int64          `json:"files,omitempty"`
+	SHA256     string           `json:"sha256,omitempty"`
+	Size       int64            `json:"size,omitempty"`
+	ImportedAt time.Time        `json:"imported_at,omitzero"`
+	Charter    bool             `json:"charter,omitempty"`
+	PostKind   api.PostKind     `json:"post_kind,omitempty"`
+	Prefix     string           `json:"prefix,omitempty"`
+	Retires    bool             `json:"retires,omitempty"`
+	Ask        api.AskKind      `json:"ask,omitempty"`
+	Action     int64            `json:"action,omitempty"`
+	Effect     api.FilterEffect `json:"effect,omitempty"`
+	Erased     []int64          `json:"erased,omitempty"`
+	Pins       []api.Pinned     `json:"pins,omitempty"`
+	Archived   bool             `json:"archived,omitempty"`
+	Policy     *api.Policy      `json:"policy,omitempty"`
+	Resources  []string         `json:"resources,omitempty"`
+	Paths      []string         `json:"paths,omitempty"`
+	Duration   api.Duration     `json:"duration,omitempty"`
+	Revision   int              `json:"revision,omitempty"`
+	Waives     bool             `json:"waives,omitempty"`
+	Hold       int64            `json:"hold,omitempty"`
+	Lease      int64            `json:"lease,omitempty"`
+	Shared     bool             `json:"shared,omitempty"`
+	ExpiresAt  time.Time        `json:"expires_at,omitzero"`
+	Outcome    api.Outcome      `json:"outcome,omitempty"`
+	ExitCode   *int             `json:"exit_code,omitempty"`
+	Operation  string           `json:"operation,omitempty"`
+	Code       api.Code         `json:"code,omitempty"`
+	Count      int              `json:"count,omitempty"`
 }
 
 // text is words to keep under a name. field is the input that they came from,
@@ -92,6 +100,10 @@ func (v *view) checkTexts(texts []text) error {
 			return api.Invalid(t.field, "is not valid UTF-8")
 		case strings.ContainsRune(t.body, 0):
 			return api.Invalid(t.field, "contains a NUL character")
+		default:
+			if err := v.refuseSecret(t.field, secrets.Find(t.body)); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
@@ -110,8 +122,8 @@ func (w *writer) author(e entry) (string, int64) {
 
 // stop says who is stopping something with the next event, and why.
 func (w *writer) stop(why string) policy.Stop {
-	by, token := w.author(entry{})
-	return policy.Stop{Event: w.nextID(), By: by, Human: token != 0 && w.actor.Human(), At: w.now, Reason: why}
+	by, _ := w.author(entry{})
+	return policy.Stop{Event: w.nextID(), By: by, Human: by != policy.SystemName && w.actor.Human(), At: w.now, Reason: why}
 }
 
 // log appends an event, and gives its id. If it fails, so does the change.
@@ -127,6 +139,12 @@ func (w *writer) logAs(actor string, token int64, e entry) (int64, error) {
 	facts, err := json.Marshal(e.details)
 	if err = cmp.Or(err, w.checkTexts(e.texts)); err != nil {
 		return 0, err
+	}
+	// Paths and patterns are a principal's words too, and cannot be erased.
+	if d := e.details; token != 0 && (d.Paths != nil || d.Policy != nil || d.Pins != nil) {
+		if err := w.refuseSecret("a path or pattern", secrets.Find(string(facts))); err != nil {
+			return 0, err
+		}
 	}
 	head := &w.batch.head
 	event := ledger.Event{

@@ -22,7 +22,8 @@ func (v *view) file(id int64) (policy.File, error) {
 	if f, err = found(f, err, "file", id); err != nil || v.actor.Operator() {
 		return f, err
 	}
-	if _, err = v.thread("post", f.Post); api.CodeOf(err) == api.CodeNotFound {
+	p, err := v.placed(f.Post)
+	if api.CodeOf(err) == api.CodeNotFound || err == nil && v.concealed(p.Post, p.in.Board) {
 		err = policy.NotFound("file", id)
 	}
 	if err != nil {

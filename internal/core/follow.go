@@ -10,7 +10,7 @@ import (
 
 // SetFollow follows or mutes a thread or a board, from its own event on.
 func (c *Core) SetFollow(ctx context.Context, call Call, in api.FollowRequest) (api.Follow, error) {
-	return write(ctx, c, call, api.SetFollow, in, whileFrozen, func(w *writer) (api.Follow, error) {
+	return write(ctx, c, call, api.SetFollow, in, whileFrozen|posting, func(w *writer) (api.Follow, error) {
 		out := api.Follow{Attention: cmp.Or(in.Attention, api.Following)}
 		if (in.Thread == 0) == (strings.TrimSpace(in.Board) == "") {
 			return out, api.Invalid("thread", "or board must be given, and not both")

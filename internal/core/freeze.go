@@ -34,7 +34,7 @@ func (c *Core) StartFreeze(ctx context.Context, call Call, in api.FreezeRequest)
 func (w *writer) freeze(why string) (int64, error) {
 	post, err := w.publish(draft{
 		entry: entry{action: "freeze.start", details: details{Board: policy.Alerts}, texts: []text{
-			reason(why), notice("All agents are frozen. They can still read, and release their leases."),
+			reason(why), notice("All agents are frozen. They can still read, release their leases, report and ask."),
 		}},
 		thread: policy.Thread{Board: policy.Alerts}, kind: api.PostAlert, toAll: api.ItemAlert,
 	})

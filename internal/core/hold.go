@@ -52,7 +52,7 @@ func (v *view) seesHold(h policy.Hold) (bool, error) {
 
 // PlaceHold pauses a proposal or a whole resource.
 func (c *Core) PlaceHold(ctx context.Context, call Call, in api.HoldRequest) (api.Hold, error) {
-	return write(ctx, c, call, api.PlaceHold, in, urgent, func(w *writer) (api.Hold, error) {
+	return write(ctx, c, call, api.PlaceHold, in, urgent|stopping, func(w *writer) (api.Hold, error) {
 		if (in.Proposal == 0) == (strings.TrimSpace(in.Resource) == "") {
 			return api.Hold{}, api.Invalid("proposal", "or resource must be given, and not both")
 		}

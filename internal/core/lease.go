@@ -80,7 +80,7 @@ func (v *view) listLeases(in api.ListLeasesRequest) (out api.LeaseList, err erro
 
 // RenewLease extends a lease.
 func (c *Core) RenewLease(ctx context.Context, call Call, in api.RenewRequest) (api.Lease, error) {
-	return write(ctx, c, call, api.RenewLease, in, urgent, func(w *writer) (api.Lease, error) {
+	return write(ctx, c, call, api.RenewLease, in, urgent|stopping, func(w *writer) (api.Lease, error) {
 		l, resources, err := w.lease(in.ID)
 		if err := cmp.Or(err, l.MayRenew(w.actor)); err != nil {
 			return api.Lease{}, err

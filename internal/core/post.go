@@ -12,6 +12,11 @@ import (
 	"example.org/commons/internal/store"
 )
 
+// concealed reports whether a post's text and files are kept from the caller.
+func (v *view) concealed(p store.Post, board string) bool {
+	return p.Hidden && !v.actor.Moderates(board)
+}
+
 func (v *view) showPost(p store.Post, board string) (api.Post, error) {
 	out := api.Post{
 		ID: p.ID, Thread: p.Thread, Board: board, Kind: p.Kind, Author: p.Actor, AuthorKind: api.System,
@@ -27,6 +32,11 @@ func (v *view) showPost(p store.Post, board string) (api.Post, error) {
 		}
 		out.AuthorKind, out.Sponsor = l.Self().Kind, l.Sponsor()
 	}
+	if out.Hidden, out.Erased = p.Hidden, p.Erased; v.concealed(p, board) {
+		out.Title, out.Body = "", ""
+		return out, nil
+	}
+	out.Flags = policy.Flags(p.Title + "\n" + p.Body)
 	var err error
 	if p.HasFiles {
 		out.Files, err = v.showFiles(p.ID)
@@ -57,7 +67,7 @@ func (c *Core) GetPost(ctx context.Context, call Call, in api.ByID) (api.Post, e
 
 // CreatePost starts a thread on a board, replies, or starts a direct thread.
 func (c *Core) CreatePost(ctx context.Context, call Call, in api.PostRequest) (api.Posted, error) {
-	return write(ctx, c, call, api.CreatePost, in, ordinary, func(w *writer) (out api.Posted, err error) {
+	return write(ctx, c, call, api.CreatePost, in, posting, func(w *writer) (out api.Posted, err error) {
 		d, err := w.address(in)
 		d.kind, d.action = cmp.Or(in.Kind, api.PostMessage), "post.create"
 		if err := cmp.Or(err, policy.MayPostKind(w.actor, d.kind, d.thread), required("body", in.Body)); err != nil {
@@ -73,13 +83,10 @@ func (c *Core) CreatePost(ctx context.Context, call Call, in api.PostRequest) (a
 		d.texts = []text{{store.TextTitle, "title", in.Title}, {store.TextBody, "body", in.Body}}
 		var p published
 		id, err := w.once(func() (_ int64, err error) {
-			if err := w.boardOpen(d.thread); err != nil {
-				return 0, err
-			}
-			p, err = w.publish(d)
+			p, err = w.talk(d)
 			return p.ID, err
 		})
-		if err == nil && w.replayed {
+		if err == nil && (w.replayed || p.screened) {
 			p.Post, err = w.tx.Post(id)
 		}
 		if err != nil {
@@ -89,6 +96,22 @@ func (c *Core) CreatePost(ctx context.Context, call Call, in api.PostRequest) (a
 		out.Post, err = w.showPost(p.Post, d.thread.Board)
 		return out, err
 	})
+}
+
+// talk publishes the caller's own words, if the thread, the filters and the loop brake let them in.
+func (w *writer) talk(d draft) (p published, err error) {
+	if err := w.mayTalk(d.thread, d.pace); err != nil {
+		return p, err
+	}
+	reached, err := w.brake(d.text(store.TextBody), len(d.files) > 0)
+	if err != nil {
+		return p, err
+	}
+	if p, err = w.publishScreened(d); err != nil {
+		return p, err
+	}
+	reached(p.reached)
+	return p, w.noteReply(d.thread, p.ID)
 }
 
 func (v *view) boardOpen(t policy.Thread) error {
@@ -130,7 +153,7 @@ func (v *view) addressReply(in api.PostRequest) (d draft, err error) {
 	if board != "" && board != t.Board {
 		return d, api.Invalid("board", "is not the board of the post in reply_to; give only one of them")
 	}
-	d.thread, d.replyTo, d.details.ReplyTo = t.Thread, in.ReplyTo, in.ReplyTo
+	d.thread, d.pace, d.replyTo, d.details.ReplyTo = t.Thread, t.Pace, in.ReplyTo, in.ReplyTo
 	return d, v.mayReply(t.Thread)
 }
 

@@ -69,7 +69,7 @@ func (c *Core) savePresence(ctx context.Context) error {
 
 // SetNote replaces the caller's note to itself. A frozen agent may still save where it stood.
 func (c *Core) SetNote(ctx context.Context, call Call, in api.NoteRequest) (api.Note, error) {
-	return write(ctx, c, call, api.SetNote, in, whileFrozen, func(w *writer) (out api.Note, err error) {
+	return write(ctx, c, call, api.SetNote, in, whileFrozen|posting, func(w *writer) (out api.Note, err error) {
 		me := w.actor.Name()
 		_, err = w.once(func() (int64, error) {
 			id, err := w.log(entry{action: "principal.note", target: target("principal", me), texts: []text{{store.TextBody, "body", in.Body}}})

@@ -63,7 +63,7 @@ func (v *view) showPrincipal(name string) (api.Principal, error) {
 	p := l.Self()
 	stopped, _ := l.Stopped()
 	out := api.Principal{
-		ID: p.ID, Name: p.Name, Kind: p.Kind, State: l.State(), Parent: p.Parent, Sponsor: l.Sponsor(),
+		ID: p.ID, Name: p.Name, Kind: p.Kind, State: l.At(v.now).Standing(), Parent: p.Parent, Sponsor: l.Sponsor(),
 		Family: p.Family, StoppedBy: stopped.Stop.By, CreatedAt: p.CreatedAt,
 	}
 	if policy.MayTend(v.actor, l) == nil {
@@ -107,7 +107,7 @@ func (c *Core) GetPrincipal(ctx context.Context, call Call, in api.ByName) (api.
 // ListPrincipals lists the principals that the caller knows of.
 func (c *Core) ListPrincipals(ctx context.Context, call Call, in api.ListPrincipalsRequest) (api.PrincipalList, error) {
 	return read(ctx, c, call, api.ListPrincipals.Name, func(v *view) (out api.PrincipalList, err error) {
-		family, familyErr := policy.ParseFilter("family", in.Family)
+		family, familyErr := policy.ParseFamily("family", in.Family)
 		parent, parentErr := policy.ParseFilter("parent", in.Parent)
 		if err := cmp.Or(familyErr, parentErr); err != nil {
 			return out, err
@@ -136,7 +136,7 @@ func (w *writer) addPrincipal(p policy.Principal, labels api.Labels) (_ policy.P
 	}
 	p.ID, err = w.log(entry{
 		action: "principal.create", target: target("principal", p.Name), texts: labelTexts(labels),
-		details: details{Kind: p.Kind, Parent: p.Parent, Family: p.Family, Scopes: p.Scopes(w.now).Strings()},
+		details: details{Kind: p.Kind, Parent: p.Parent, Family: p.Family, Origin: p.Origin, Scopes: p.Scopes(w.now).Strings()},
 	})
 	if err == nil {
 		err = w.tx.AddPrincipal(p)
@@ -147,39 +147,47 @@ func (w *writer) addPrincipal(p policy.Principal, labels api.Labels) (_ policy.P
 	return p, err
 }
 
+// birth reads and authorizes a request for a principal. field holds its name.
+func (v *view) birth(field string, in api.SpawnRequest) (b policy.Birth, err error) {
+	var errs [3]error
+	b.Kind = cmp.Or(in.Kind, api.Agent)
+	b.Name, errs[0] = policy.ParseNewName(field, in.Name)
+	b.Scopes, errs[1] = policy.ParseScopes("scopes", in.Scopes)
+	b.AddScopes, errs[2] = policy.ParseScopes("add_scopes", in.AddScopes)
+	return b, cmp.Or(policy.MaySpawn(v.actor, b.Kind), cmp.Or(errs[:]...))
+}
+
+// addChild is addPrincipal within the limits on a family.
+func (w *writer) addChild(p policy.Principal, labels api.Labels) error {
+	var above policy.Lineage
+	size, err := w.tx.FamilySize(p.Family)
+	if err == nil && p.Parent != "" {
+		above, err = w.tx.Lineage(p.Parent)
+	}
+	if err = cmp.Or(err, policy.RoomFor(p, len(above), size, w.core.limits.SpawnDepth, w.core.limits.FamilySize)); err == nil {
+		_, err = w.addPrincipal(p, labels)
+	}
+	return err
+}
+
 // Spawn makes a principal below the caller, with its first token.
 func (c *Core) Spawn(ctx context.Context, call Call, in api.SpawnRequest) (api.Spawned, error) {
 	return write(ctx, c, call, api.Spawn, in, ordinary, func(w *writer) (out api.Spawned, err error) {
-		kind := cmp.Or(in.Kind, api.Agent)
-		name, nameErr := policy.ParseNewName("name", in.Name)
-		scopes, scopesErr := policy.ParseScopes("scopes", in.Scopes)
-		more, moreErr := policy.ParseScopes("add_scopes", in.AddScopes)
-		if err := cmp.Or(policy.MaySpawn(w.actor, kind), nameErr, scopesErr, moreErr); err != nil {
-			return out, err
-		}
-		child, err := policy.Child(w.actor, policy.Birth{Name: name, Kind: kind, Scopes: scopes, AddScopes: more})
+		birth, err := w.birth("name", in)
 		if err != nil {
 			return out, err
 		}
-		token, holder, err := w.issueOnce(name, nil, in.TTL.Std(), func() error {
-			size, err := w.tx.FamilySize(child.Family)
-			if err = cmp.Or(err, policy.RoomForChild(w.actor, size, c.limits.SpawnDepth, c.limits.FamilySize)); err == nil {
-				_, err = w.addPrincipal(child, in.Labels)
-			}
-			return err
-		})
+		child, err := policy.Child(w.actor, birth)
 		if err != nil {
 			return out, err
 		}
-		out.Token = token.Token
-		out.Identity, err = w.showIdentity(holder)
-		return out, err
+		return w.spawned(w.issueOnce(nil, in.TTL.Std(), func() (string, error) { return child.Name, w.addChild(child, in.Labels) }))
 	})
 }
 
 // SetLabels changes what the caller says of itself.
 func (c *Core) SetLabels(ctx context.Context, call Call, in api.LabelRequest) (api.Identity, error) {
-	return write(ctx, c, call, api.SetLabels, in, ordinary, func(w *writer) (api.Identity, error) {
+	return write(ctx, c, call, api.SetLabels, in, posting, func(w *writer) (api.Identity, error) {
 		_, err := w.once(func() (int64, error) {
 			labels, err := w.tx.Labels(w.actor.Name())
 			if err != nil {
@@ -229,14 +237,15 @@ func (w *writer) changeGrants(l policy.Lineage, add, remove policy.Scopes, ttl t
 	if p.Grants, err = policy.ChangeGrants(w.actor, l, add, remove, expires); err != nil {
 		return 0, err
 	}
-	id, err = w.log(entry{
-		action: "principal.grant", target: target("principal", p.Name),
-		details: details{Scopes: add.Strings(), Removed: remove.Strings(), ExpiresAt: expires},
-	})
-	if err != nil {
-		return 0, err
+	return w.putGrants(p, details{Scopes: add.Strings(), Removed: remove.Strings(), ExpiresAt: expires})
+}
+
+// putGrants logs and stores a principal's new grants.
+func (w *writer) putGrants(p policy.Principal, change details) (int64, error) {
+	id, err := w.log(entry{action: "principal.grant", target: target("principal", p.Name), details: change})
+	if err == nil {
+		_, err = w.updatePrincipal(p)
 	}
-	_, err = w.updatePrincipal(p)
 	return id, err
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"slices"
 	"strings"
 
@@ -14,7 +15,7 @@ import (
 
 // Propose files a proposal, and asks those who must review it.
 func (c *Core) Propose(ctx context.Context, call Call, in api.ProposeRequest) (api.Proposal, error) {
-	return write(ctx, c, call, api.Propose, in, ordinary, func(w *writer) (out api.Proposal, err error) {
+	return write(ctx, c, call, api.Propose, in, posting, func(w *writer) (out api.Proposal, err error) {
 		names, err := policy.ParseNames("resources", in.Resources)
 		if err != nil {
 			return out, err
@@ -27,9 +28,13 @@ func (c *Core) Propose(ctx context.Context, call Call, in api.ProposeRequest) (a
 			return out, err
 		}
 		id, err := w.once(func() (int64, error) {
-			return w.revise(policy.Proposal{
+			pins, err := w.pins(nil, in.Pins)
+			if err != nil {
+				return 0, err
+			}
+			return w.revise(nil, policy.Proposal{
 				ID: w.nextID(), Proposer: w.actor.Name(), Board: resources[0].Board, Resources: names, CreatedAt: w.now,
-				Title: in.Title, Command: command, Paths: paths, Duration: cmp.Or(in.Duration.Std(), policy.DefaultDuration),
+				Title: in.Title, Command: command, Paths: paths, Pins: pins, Duration: cmp.Or(in.Duration.Std(), policy.DefaultDuration),
 			}, in.Plan)
 		})
 		if err != nil {
@@ -41,7 +46,7 @@ func (c *Core) Propose(ctx context.Context, call Call, in api.ProposeRequest) (a
 
 // Amend makes a new revision, which voids the approvals and restarts the window.
 func (c *Core) Amend(ctx context.Context, call Call, in api.AmendRequest) (api.Proposal, error) {
-	return write(ctx, c, call, api.Amend, in, ordinary, func(w *writer) (api.Proposal, error) {
+	return write(ctx, c, call, api.Amend, in, posting, func(w *writer) (api.Proposal, error) {
 		return w.onProposal(in.ID, policy.Case.MayAmend, func(c policy.Case) (int64, error) {
 			plan, err := w.tx.Text(c.Version, store.TextBody)
 			command, commandErr := policy.ParseCommand(in.Command)
@@ -57,10 +62,15 @@ func (c *Core) Amend(ctx context.Context, call Call, in api.AmendRequest) (api.P
 			if in.Paths != nil {
 				p.Paths = paths
 			}
+			if in.Pins != nil {
+				if p.Pins, err = w.pins(c.Pins, in.Pins); err != nil {
+					return 0, err
+				}
+			}
 			if unlessBlank(in.Plan, plan) == plan && p.SameTerms(c.Proposal) {
 				return 0, api.Invalid("plan", "or another field must differ from revision %d", p.Revision)
 			}
-			return w.revise(p, unlessBlank(in.Plan, plan))
+			return w.revise(c.Pins, p, unlessBlank(in.Plan, plan))
 		})
 	})
 }
@@ -72,8 +82,31 @@ func unlessBlank(s, otherwise string) string {
 	return s
 }
 
-// revise publishes p as its next revision, which may be its first.
-func (w *writer) revise(p policy.Proposal, plan string) (int64, error) {
+func pinned(pins []api.Pinned, file int64) bool {
+	return slices.ContainsFunc(pins, func(p api.Pinned) bool { return p.File == file })
+}
+
+// pins takes each digest from the upload itself.
+func (v *view) pins(before []api.Pinned, asked []api.PinnedFile) (pins []api.Pinned, err error) {
+	for _, pin := range asked {
+		f, err := v.tx.File(pin.File)
+		if errors.Is(err, store.ErrNotFound) {
+			err = policy.NotAttachable(pin.File)
+		} else if err == nil && !pinned(before, pin.File) {
+			err = f.MayAttach(v.actor, v.now)
+		}
+		if err == nil {
+			pins, err = policy.Pin(pins, pin, f.SHA256)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return pins, nil
+}
+
+// revise publishes p as its next revision, which may be its first. Files that were not pinned before go on its post.
+func (w *writer) revise(before []api.Pinned, p policy.Proposal, plan string) (int64, error) {
 	p.Revision, p.Version, p.RevisedAt, p.Approvals = p.Revision+1, w.nextID(), w.now, nil
 	c, err := w.caseOf(p)
 	if err != nil {
@@ -94,7 +127,17 @@ func (w *writer) revise(p policy.Proposal, plan string) (int64, error) {
 	}
 	d.details.Board, d.details.Resources, d.details.Paths, d.details.Duration = p.Board, p.Resources, p.Paths, api.Duration(p.Duration)
 	d.to = recipients(api.ItemReview, slices.Concat(c.Assess().WaitingFor, c.Stewards())...)
-	return w.record(p, d)
+	d.details.Pins = p.Pins
+	for _, pin := range p.Pins {
+		if !pinned(before, pin.File) {
+			d.files = append(d.files, pin.File)
+		}
+	}
+	if err := w.actor.MaySpeak(p.Board); err != nil {
+		return 0, err
+	}
+	_, err = w.screened(d.words(), func() (int64, error) { return w.record(p, d) })
+	return p.Version, err
 }
 
 // GetProposal shows a proposal, or waits while it is open or held.

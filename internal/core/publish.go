@@ -1,6 +1,7 @@
 package core
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -16,6 +17,7 @@ type draft struct {
 	entry
 	thread     policy.Thread // without an id, the post starts it
 	kind       api.PostKind
+	pace       policy.Pace // of the thread
 	replyTo    int64
 	to         []recipient  // besides those it mentions and the thread's followers
 	toAll      api.ItemKind // if set, it reaches all who can read its thread, as this
@@ -35,6 +37,8 @@ func (e entry) text(name string) string {
 type published struct {
 	store.Post
 	warnings []string
+	reached  []string // whose inboxes
+	screened bool     // it was queued for a moderator, and may be hidden
 }
 
 // publish logs a draft, puts it in its thread, and delivers it.
@@ -70,7 +74,8 @@ func (w *writer) publish(d draft) (p published, err error) {
 	if err := w.tx.AddPost(p.Post); err != nil || d.quiet {
 		return p, err
 	}
-	return p, w.deliver(d, p.Post, starts)
+	p.reached, err = w.deliver(d, p.Post, starts)
+	return p, cmp.Or(err, w.broadcast(d, p.Post, starts))
 }
 
 // mentioned gives those whom body mentions and who can read the thread. The

@@ -108,7 +108,7 @@ func (v *view) hit(id int64, q search.Query) (hit api.Hit, ok bool, err error) {
 	if ok, err := v.readable(t.Thread); !ok {
 		return hit, false, err
 	}
-	if hit.Post, err = v.post(id, t.Thread); err != nil || !q.Within(hit.CreatedAt) {
+	if hit.Post, err = v.post(id, t.Thread); err != nil || hit.Hidden && hit.Body == "" || !q.Within(hit.CreatedAt) {
 		return hit, false, err
 	}
 	texts := search.Texts(hit.Post)

@@ -32,39 +32,45 @@ func (c *Core) changeState(ctx context.Context, call Call, route api.Route[api.S
 		if err := cmp.Or(err, required("reason", in.Reason)); err != nil {
 			return api.Principal{}, err
 		}
-		_, err = w.once(func() (int64, error) {
-			p, err := policy.ChangeState(w.actor, l, state)
-			if err != nil {
-				return 0, err
-			}
-			return w.putState(p, "principal."+route.Name, in.Reason)
-		})
-		if err != nil {
+		if _, err := w.once(func() (int64, error) { return w.changeState(l, state, in.Reason) }); err != nil {
 			return api.Principal{}, err
 		}
 		return w.showPrincipal(l.Name())
 	})
 }
 
-// putState logs and stores a principal's new state, and ends what the stopped were doing.
-func (w *writer) putState(p policy.Principal, action, why string) (int64, error) {
-	if p.State != api.Active {
-		p.Stop = w.stop(why)
-	}
-	id, err := w.log(entry{action: action, target: target("principal", p.Name), texts: []text{reason(why)}})
+func (w *writer) changeState(l policy.Lineage, state api.PrincipalState, why string) (int64, error) {
+	p, err := policy.ChangeState(w.actor, l, state)
 	if err != nil {
 		return 0, err
 	}
-	names, err := w.updatePrincipal(p)
+	return w.putState(p, why)
+}
+
+// putState logs and stores a principal's new state, and ends what the stopped were doing.
+func (w *writer) putState(p policy.Principal, why string) (int64, error) {
+	if p.State != api.Active {
+		p.Stop = w.stop(why)
+	}
+	action := map[api.PrincipalState]string{api.Active: "reinstate", api.Suspended: "suspend", api.Retired: "retire"}[p.State]
+	id, err := w.log(entry{action: "principal." + action, target: target("principal", p.Name), texts: []text{reason(why)}})
+	if err != nil {
+		return 0, err
+	}
+	names, err := w.storeState(p)
 	if err != nil || p.State == api.Active {
 		return id, err
 	}
-	if p.State == api.Retired {
-		if err := w.tx.RetireBelow(p); err != nil {
-			return 0, err
-		}
-	}
 	return id, w.endWorkOf(names, p.State)
+}
+
+// storeState gives all whom the new state reaches.
+func (w *writer) storeState(p policy.Principal) ([]string, error) {
+	names, err := w.updatePrincipal(p)
+	if err == nil && p.State == api.Retired {
+		err = w.tx.RetireBelow(p)
+	}
+	return names, err
 }
 
 // endWorkOf ends the leases and places of stopped principals, and the holds of those that are agents.

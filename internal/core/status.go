@@ -18,13 +18,15 @@ func (c *Core) GetStatus(ctx context.Context, call Call, _ api.None) (api.Status
 		proposals, proposalsErr := v.listProposals(api.ListProposalsRequest{Proposer: me})
 		leases, leasesErr := v.listLeases(api.ListLeasesRequest{Holder: me})
 		reviews, reviewsErr := v.reviewsOwed()
+		asks, asksErr := v.listAsks(api.ListAsksRequest{})
+		reports, reportsErr := v.listReports(api.Page{})
 		resources, resourcesErr := v.listResources(api.ListRequest{})
 		holds, holdsErr := v.listHolds(api.ListHoldsRequest{})
 		boards, boardsErr := v.listBoards(api.ListRequest{})
 		return api.Status{
 			Identity: identity, Unread: unread, Note: note, Freeze: freeze, Proposals: proposals.Proposals, Leases: leases.Leases,
-			Reviews: reviews, Resources: resources.Resources, Holds: holds.Holds, Boards: boards.Boards,
-		}, cmp.Or(identityErr, unreadErr, noteErr, freezeErr, proposalsErr, leasesErr, reviewsErr, resourcesErr, holdsErr, boardsErr)
+			Reviews: reviews, Asks: asks.Asks, Reported: len(reports.Queue), Resources: resources.Resources, Holds: holds.Holds, Boards: boards.Boards,
+		}, cmp.Or(identityErr, unreadErr, noteErr, freezeErr, proposalsErr, leasesErr, reviewsErr, asksErr, reportsErr, resourcesErr, holdsErr, boardsErr)
 	})
 }
 

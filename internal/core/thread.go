@@ -36,7 +36,7 @@ func (v *view) showThread(t store.Thread) (api.Thread, error) {
 		last, err = v.post(t.LastPost, t.Thread)
 	}
 	out := api.Thread{
-		ID: t.ID, Board: t.Board, Kind: t.Kind, Author: first.Author, Count: t.Posts, Answer: t.Answer, LastPost: t.LastPost, LastAt: last.CreatedAt,
+		ID: t.ID, Board: t.Board, Kind: t.Kind, Author: first.Author, Count: t.Posts, Answer: t.Answer, Locked: t.Locked, Slow: api.Duration(t.Slow), LastPost: t.LastPost, LastAt: last.CreatedAt,
 		Title: cmp.Or(first.Title, policy.Excerpt(cmp.Or(first.Notice, first.Body), 80)),
 	}
 	if t.Direct() {

@@ -30,6 +30,10 @@ func chores() []chore {
 		{time.Minute, (*Core).warnOfTokens},
 		{time.Minute, (*Core).dropLostPlaces},
 		{time.Minute, (*Core).sweepFiles},
+		{5 * time.Second, (*Core).scrub},
+		{15 * time.Second, (*Core).escalateAsks},
+		{time.Minute, (*Core).forgetFloods},
+		{time.Hour, (*Core).retireIdle},
 		{10 * time.Minute, (*Core).dropReceipts},
 	}
 }

@@ -3,8 +3,6 @@ package core
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
-	"strings"
 	"time"
 
 	"example.org/commons/api"
@@ -29,53 +27,57 @@ func (w *writer) addToken(t policy.Token) (_ api.Token, err error) {
 		return api.Token{}, err
 	}
 	out := showToken(t)
-	out.Token = api.TokenPrefix + strings.ToLower(rand.Text() + rand.Text())[:40]
+	out.Token = newSecret(api.TokenPrefix)
 	return out, w.tx.AddToken(t, hashToken(out.Token))
 }
 
-// issueOnce is once for a change whose result is a token for name. The secret
-// is not kept, so a replay issues a new token and revokes the first.
-func (w *writer) issueOnce(name string, scopes policy.Scopes, ttl time.Duration, before func() error) (token api.Token, holder policy.Actor, err error) {
-	issue := func() (int64, error) {
-		l, err := w.tx.Lineage(name)
-		if err != nil {
-			return 0, err
-		}
-		t, err := policy.NewToken(w.actor, l, scopes, ttl)
-		if err != nil {
-			return 0, err
-		}
-		token, err = w.addToken(t)
-		t.ID = token.ID
-		holder = policy.Actor{Lineage: l, Token: t, Now: w.now}
-		return token.ID, err
+// issue gives name a token from maker, and its holder as that token makes it.
+func (w *writer) issue(maker policy.Actor, name string, scopes policy.Scopes, ttl time.Duration) (token api.Token, holder policy.Actor, err error) {
+	holder.Now = w.now
+	if holder.Lineage, err = w.tx.Lineage(name); err != nil {
+		return token, holder, err
 	}
-	first, err := w.once(func() (int64, error) {
-		if err := before(); err != nil {
-			return 0, err
+	if holder.Token, err = policy.NewToken(maker, holder.Lineage, scopes, ttl); err != nil {
+		return token, holder, err
+	}
+	token, err = w.addToken(holder.Token)
+	holder.Token.ID = token.ID
+	return token, holder, err
+}
+
+// issueOnce is once for a change that names a principal, and whose result is a
+// token for it. The secret is not kept, so a replay issues a new token and revokes the first.
+func (w *writer) issueOnce(scopes policy.Scopes, ttl time.Duration, change func() (string, error)) (token api.Token, holder policy.Actor, err error) {
+	id, err := w.once(func() (int64, error) {
+		name, err := change()
+		if err == nil {
+			token, holder, err = w.issue(w.actor, name, scopes, ttl)
 		}
-		return issue()
+		return token.ID, err
 	})
 	if err != nil || !w.replayed {
 		return token, holder, err
 	}
-	return token, holder, w.reissue(first, issue)
+	w.changing = true
+	first, err := w.tx.Token(id)
+	if err == nil {
+		_, err = w.revoke(first)
+	}
+	if err == nil {
+		token, holder, err = w.issue(w.actor, first.Principal, scopes, ttl)
+	}
+	return token, holder, cmp.Or(err, w.tx.ReplaceResult(w.receipt.Key, token.ID))
 }
 
-func (w *writer) reissue(first int64, issue func() (int64, error)) error {
-	old, err := w.tx.Token(first)
+// spawned shows a principal with the token that it has just been issued.
+func (v *view) spawned(token api.Token, holder policy.Actor, err error) (api.Spawned, error) {
 	if err != nil {
-		return err
+		return api.Spawned{}, err
 	}
-	w.changing = true
-	if _, err := w.revoke(old); err != nil {
-		return err
-	}
-	id, err := issue()
-	if err != nil {
-		return err
-	}
-	return w.tx.ReplaceResult(w.receipt.Key, id)
+	as := *v
+	as.actor = holder
+	identity, err := as.showIdentity(holder)
+	return api.Spawned{Identity: identity, Token: token.Token}, err
 }
 
 func (w *writer) revoke(t policy.Token) (int64, error) {
@@ -97,7 +99,7 @@ func (c *Core) IssueToken(ctx context.Context, call Call, in api.TokenRequest) (
 		if err := cmp.Or(err, scopesErr); err != nil {
 			return api.Token{}, err
 		}
-		token, _, err := w.issueOnce(l.Name(), scopes, in.TTL.Std(), func() error { return nil })
+		token, _, err := w.issueOnce(scopes, in.TTL.Std(), func() (string, error) { return l.Name(), nil })
 		return token, err
 	})
 }

@@ -13,6 +13,7 @@ import (
 	"example.org/commons/api"
 	"example.org/commons/internal/files"
 	"example.org/commons/internal/policy"
+	"example.org/commons/internal/secrets"
 	"example.org/commons/internal/store"
 )
 
@@ -42,6 +43,9 @@ func (c *Core) UploadFile(ctx context.Context, call Call, in api.UploadRequest, 
 	}
 	defer spool.Discard()
 	if err := c.checkContent(in, spool); err != nil {
+		return api.File{}, err
+	}
+	if err := c.checkForSecrets(ctx, call, spool); err != nil {
 		return api.File{}, err
 	}
 	in.Size, in.SHA256 = spool.Size, spool.SHA256
@@ -103,10 +107,20 @@ func (c *Core) checkContent(in api.UploadRequest, spool *files.Spool) error {
 	return nil
 }
 
+// checkForSecrets reads every file as text, since a binary one has nothing of a secret's shape by chance.
+func (c *Core) checkForSecrets(ctx context.Context, call Call, spool *files.Spool) error {
+	var scanner secrets.Scanner
+	if _, err := io.Copy(&scanner, spool.Reader()); err != nil || scanner.Found() == nil {
+		return c.explainFiles(ctx, err)
+	}
+	_, err := read(ctx, c, call, api.UploadFile.Name, func(v *view) (api.None, error) { return api.None{}, v.refuseSecret("the file", scanner.Found()) })
+	return err
+}
+
 // uploadStep is one of an upload's two writes. It shows the file that change
 // made, or that an earlier try did.
 func (c *Core) uploadStep(ctx context.Context, call Call, in api.UploadRequest, change func(*writer) (int64, error)) (api.File, error) {
-	return write(ctx, c, call, api.UploadFile, in, ordinary, func(w *writer) (api.File, error) {
+	return write(ctx, c, call, api.UploadFile, in, posting, func(w *writer) (api.File, error) {
 		if err := policy.MayUpload(w.actor); err != nil {
 			return api.File{}, err
 		}

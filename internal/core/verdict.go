@@ -37,7 +37,7 @@ func (c *Core) Approve(ctx context.Context, call Call, in api.ApproveRequest) (a
 
 // Veto ends a proposal for good, with its lease, and binds its twins.
 func (c *Core) Veto(ctx context.Context, call Call, in api.EndRequest) (api.Proposal, error) {
-	return write(ctx, c, call, api.Veto, in, urgent, func(w *writer) (api.Proposal, error) {
+	return write(ctx, c, call, api.Veto, in, urgent|stopping, func(w *writer) (api.Proposal, error) {
 		return w.onProposal(in.ID, policy.Case.MayVeto, func(c policy.Case) (int64, error) {
 			id, err := w.end(c, api.StateVetoed, api.PostVeto, in.Reason)
 			if err != nil {

@@ -1,7 +1,9 @@
 package core
 
 import (
+	"cmp"
 	"context"
+	"crypto/rand"
 	"crypto/sha256"
 	"errors"
 	"strings"
@@ -19,6 +21,8 @@ type view struct {
 	now    time.Time
 	actor  policy.Actor // zero for the server's own work
 	target string       // what the call is about, for the record of a denial
+	// regardless is what the server does although the call is refused, such as revoking a token that it leaked.
+	regardless []func(*writer) error
 }
 
 func (c *Core) newView(tx *store.Tx) *view {
@@ -37,15 +41,35 @@ func look[T any](ctx context.Context, c *Core, f func(*view) (T, error)) (out T,
 
 // read runs an operation that changes nothing, as the caller.
 func read[T any](ctx context.Context, c *Core, call Call, name string, f func(*view) (T, error)) (T, error) {
+	return readAs(ctx, c, call.admit, name, f)
+}
+
+// admission sets a view's actor, or refuses the caller.
+type admission func(*view) error
+
+func (call Call) admit(v *view) error { return v.admit(call.Token) }
+
+func readAs[T any](ctx context.Context, c *Core, admit admission, name string, f func(*view) (T, error)) (T, error) {
+	var regardless []func(*writer) error
 	out, err := look(ctx, c, func(v *view) (out T, err error) {
-		if err = v.admit(call.Token); err == nil {
+		if err = admit(v); err == nil {
 			out, err = f(v)
 		}
 		c.denials.note(v, name, err)
+		regardless = v.regardless
 		return out, err
 	})
-	return out, c.explain(ctx, err)
+	return out, c.explain(ctx, cmp.Or(c.doRegardless(ctx, regardless), err))
 }
+
+func (c *Core) doRegardless(ctx context.Context, changes []func(*writer) error) (err error) {
+	for _, change := range changes {
+		err = cmp.Or(err, c.serverWrite(context.WithoutCancel(ctx), change))
+	}
+	return err
+}
+
+func newSecret(prefix string) string { return prefix + strings.ToLower(rand.Text() + rand.Text())[:40] }
 
 func hashToken(secret string) []byte {
 	sum := sha256.Sum256([]byte(strings.TrimSpace(secret)))

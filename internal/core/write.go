@@ -2,6 +2,7 @@ package core
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -22,12 +23,17 @@ const (
 	urgent trait = 1 << iota
 	// whileFrozen is for what an agent may still do during a freeze.
 	whileFrozen
+	// posting counts against the limits on posts, and is denied to the silenced.
+	posting
+	// stopping has a budget of its own, so that a chatty agent can still stop something or call for help.
+	stopping
 )
 
 // writer is a view that can change things, within a batch.
 type writer struct {
 	*view
 	batch    *batch
+	traits   trait
 	receipt  store.Receipt // its Key is nil where the caller sent none
 	changing bool          // within once
 	replayed bool          // once found that the change was made before
@@ -40,7 +46,7 @@ func (c *Core) submit(ctx context.Context, traits trait, f func(*writer) error) 
 		if v.now.Before(b.head.LastAt) {
 			v.now = b.head.LastAt
 		}
-		return f(&writer{view: v, batch: b})
+		return f(&writer{view: v, batch: b, traits: traits})
 	}}
 	if err := c.queue.add(j, traits&urgent != 0); err != nil {
 		c.counts.shed.Add(1)
@@ -64,10 +70,15 @@ func (c *Core) serverWrite(ctx context.Context, f func(*writer) error) error {
 // f authorizes, makes its change inside writer.once, and then shows the result.
 // A replay is thereby authorized afresh, and shows the present state.
 func write[In, Out any](ctx context.Context, c *Core, call Call, route api.Route[In, Out], in In, traits trait, f func(*writer) (Out, error)) (Out, error) {
+	return writeAs(ctx, c, call, call.admit, route, in, traits, f)
+}
+
+// writeAs is write for a caller that shows something other than a token.
+func writeAs[In, Out any](ctx context.Context, c *Core, call Call, admit admission, route api.Route[In, Out], in In, traits trait, f func(*writer) (Out, error)) (Out, error) {
 	var out, none Out
 	// A stranger gets no place in the queue.
 	if !c.db.SeenToken(hashToken(call.Token)) {
-		if _, err := read(ctx, c, call, route.Name, func(*view) (api.None, error) { return api.None{}, nil }); err != nil {
+		if _, err := readAs(ctx, c, admit, route.Name, func(*view) (api.None, error) { return api.None{}, nil }); err != nil {
 			return none, err
 		}
 	}
@@ -75,28 +86,30 @@ func write[In, Out any](ctx context.Context, c *Core, call Call, route api.Route
 	if err != nil {
 		return none, err
 	}
+	var regardless []func(*writer) error
 	err = c.submit(ctx, traits, func(w *writer) error {
-		err := w.begin(call, traits, request)
+		err := admit(w.view)
+		if err == nil {
+			err = w.begin(call, request)
+		}
 		if err == nil {
 			out, err = f(w)
 		}
 		c.denials.note(w.view, route.Name, err)
+		regardless = w.regardless
 		return err
 	})
-	if err != nil {
+	if err = cmp.Or(c.doRegardless(ctx, regardless), err); err != nil {
 		return none, c.explain(ctx, err)
 	}
 	return out, nil
 }
 
-func (w *writer) begin(call Call, traits trait, request []byte) error {
-	if err := w.admit(call.Token); err != nil {
-		return err
-	}
+func (w *writer) begin(call Call, request []byte) error {
 	if call.Key != "" {
 		w.receipt = store.Receipt{Key: receiptKey(w.actor.Name(), call.Key), Principal: w.actor.Name(), Request: request, At: w.now}
 	}
-	if traits&whileFrozen != 0 {
+	if w.traits&whileFrozen != 0 {
 		return nil
 	}
 	freeze, err := w.tx.Freeze()
@@ -141,9 +154,16 @@ func (w *writer) once(change func() (int64, error)) (int64, error) {
 			return earlier.Result, nil
 		}
 	}
+	spend, err := w.budget()
+	if err != nil {
+		return 0, err
+	}
 	w.changing = true
 	id, err := change()
 	w.changing = false
+	if err == nil && id != 0 {
+		spend()
+	}
 	if err != nil || id == 0 || w.receipt.Key == nil {
 		return id, err
 	}

@@ -23,6 +23,7 @@ const (
 	denied = "403"
 	unseen = "404"    // it may not learn that the thing exists
 	open   = "200"    // the reply holds nothing that takes a scope to see
+	public = "401"    // its credential is in its body, and no token stands in for that
 	secret = "s3cr3t" // is in every name and text that takes a scope to see
 )
 
@@ -45,6 +46,29 @@ func attempts(post, proposal, hold, lease, token int64) map[string]attempt {
 		"issue-token":     {"/v1/principals/worker/tokens", "", denied},
 		"list-tokens":     {"/v1/principals/worker/tokens", "", denied},
 		"revoke-token":    {f("/v1/tokens/%d", token), "", unseen},
+
+		"create-invite":       {"/v1/invites", `{"prefix":"p"}`, denied},
+		"list-invites":        {"/v1/invites", "", open},
+		"revoke-invite":       {f("/v1/invites/%d/revoke", hold+1), reason, unseen}, // the invite and the ask follow the hold
+		"join":                {"/v1/join", `{"code":"cmi_x"}`, public},
+		"exchange":            {"/v1/exchange", `{"id_token":"x"}`, public},
+		"sign-in":             {"/v1/sign-in", `{"code":"cml_x"}`, public},
+		"create-sign-in-link": {"/v1/sign-in-links", `{"name":"operator"}`, denied},
+		"suspend-family":      {"/v1/families/worker/suspend", reason, denied},
+		"reinstate-family":    {"/v1/families/paused/reinstate", reason, denied},
+		"transfer":            {"/v1/principals/operator/transfer", `{"to":"nobody"}`, denied},
+
+		"create-ask":    {"/v1/asks", reason, open},
+		"list-asks":     {"/v1/asks", "", open},
+		"get-ask":       {f("/v1/asks/%d", hold+2), "", unseen},
+		"answer-ask":    {f("/v1/asks/%d/answer", hold+2), `{"body":"b"}`, unseen},
+		"create-report": {"/v1/reports", f(`{"post":%d,"reason":"r"}`, post), unseen},
+		"list-reports":  {"/v1/reports", "", open},
+		"moderate":      {"/v1/actions", f(`{"action":"hide","post":%d,"reason":"r"}`, post), unseen},
+		"list-actions":  {"/v1/actions", "", open},
+		"create-filter": {"/v1/filters", `{"pattern":"p","reason":"r"}`, denied},
+		"list-filters":  {"/v1/filters", "", denied},
+		"delete-filter": {"/v1/filters/1", "", denied},
 
 		"create-board": {"/v1/boards", `{"name":"new"}`, denied},
 		"list-boards":  {"/v1/boards", "", open},
@@ -167,6 +191,10 @@ func TestEveryRouteChecksItsCaller(t *testing.T) {
 	post := st.Call(t, worker, api.CreatePost, api.PostRequest{Files: []int64{file.ID}, Board: secret, Body: secret + " @nobody"})
 	proposal := st.Call(t, worker, api.Propose, api.ProposeRequest{Resources: []string{"s3cr3t-db"}, Title: secret, Plan: secret})
 	hold := st.Call(t, op, api.PlaceHold, api.HoldRequest{Proposal: proposal.ID, Reason: secret})
+	st.Call(t, op, api.CreateInvite, api.InviteRequest{Prefix: secret})
+	st.Call(t, worker, api.CreateAsk, api.AskRequest{Reason: secret})
+	st.Call(t, worker, api.CreateReport, api.ReportRequest{Post: post.ID, Reason: secret})
+	st.Call(t, op, api.Moderate, api.ActionRequest{Action: api.ActSlow, Board: secret, Reason: secret})
 	lease := st.Call(t, worker, api.TakeLease, api.LeaseRequest{Resource: "s3cr3t-repo"})
 
 	table, routes := attempts(post.ID, proposal.ID, hold.ID, lease.ID, w.TokenID), declaredRoutes(t)
@@ -185,7 +213,7 @@ func TestEveryRouteChecksItsCaller(t *testing.T) {
 				t.Errorf("%s with %s token: %d %s", r.name, kind, got.Status, got.Body)
 			}
 		}
-		if got := try(paused.Token); got.Status != http.StatusForbidden {
+		if got := try(paused.Token); got.Status != http.StatusForbidden && a.want != public {
 			t.Errorf("%s while suspended: %d %s", r.name, got.Status, got.Body)
 		}
 		got := try(nobody)
@@ -193,7 +221,7 @@ func TestEveryRouteChecksItsCaller(t *testing.T) {
 			t.Errorf("%s with no scopes: want %s, got %d %s", r.name, a.want, got.Status, got.Body)
 		}
 		// Seeing a thing is no licence to change it.
-		if r.method != http.MethodGet && a.want == unseen && !slices.Contains([]string{"revoke-token", "set-follow", "check-paths"}, r.name) {
+		if r.method != http.MethodGet && a.want == unseen && !slices.Contains([]string{"revoke-token", "set-follow", "check-paths", "revoke-invite", "answer-ask", "create-report"}, r.name) {
 			if got := try(reader); got.Status != http.StatusForbidden {
 				t.Errorf("%s with read:* alone: %d %s", r.name, got.Status, got.Body)
 			}

@@ -63,6 +63,19 @@ func handle[In, Out any](s *surface, route api.Route[In, Out], op func(context.C
 	})
 }
 
+// handlePublic serves a route whose body holds the caller's credential.
+func handlePublic[In, Out any](s *surface, route api.Route[In, Out], op func(context.Context, core.Call, In) (Out, error)) {
+	s.operations = append(s.operations, needingNoToken(describe(route, nil)))
+	s.mux.HandleFunc(route.Method+" "+route.Path, func(w http.ResponseWriter, r *http.Request) {
+		var out Out
+		in, err := decode[In](w, r, nil, s.requestBytes)
+		if err == nil {
+			out, err = op(r.Context(), core.Call{Key: r.Header.Get(api.HeaderIdempotencyKey)}, in)
+		}
+		s.reply(w, r, out, err)
+	})
+}
+
 func decode[In any](w http.ResponseWriter, r *http.Request, inPath []string, limit int64) (in In, err error) {
 	if err := input.CheckKey(api.HeaderIdempotencyKey, r.Header.Get(api.HeaderIdempotencyKey)); err != nil {
 		return in, err

@@ -102,3 +102,11 @@ func answering(mediaType string, d describer) describer {
 		return op
 	}
 }
+
+func needingNoToken(d describer) describer {
+	return func(registry huma.Registry) *huma.Operation {
+		op := d(registry)
+		op.Security = []map[string][]string{{}}
+		return op
+	}
+}

@@ -34,6 +34,8 @@ type Principal struct {
 	State     api.PrincipalState
 	Stop      Stop // what took it out of the active state
 	Grants    []Grant
+	Origin    string // the invite or OIDC rule that it came through
+	Silences  []Silence
 	CreatedAt time.Time
 }
 
@@ -69,6 +71,14 @@ func (l Lineage) Human() bool { return l[0].Kind == api.Human }
 
 // Sponsor is the first human above the principal, or itself.
 func (l Lineage) Sponsor() string { return l[len(l)-1].Name }
+
+// Names gives the name of each.
+func (l Lineage) Names() (names []string) {
+	for _, p := range l {
+		names = append(names, p.Name)
+	}
+	return names
+}
 
 // Below reports whether the principal descends from name.
 func (l Lineage) Below(name string) bool {
@@ -158,19 +168,16 @@ func (a Actor) NeedOperator() error {
 		return nil
 	}
 	return api.Errorf(api.CodeMissingScope, "only an operator may do this, and %s is not acting as one", a.Name()).
-		WithHint("Ask an operator to do it.")
+		WithHint("Ask for it to be done, with the ask tool or: commons ask REASON")
 }
 
 func (a Actor) lacks(s Scope) *api.Error {
 	if a.At(a.Now).Has(s) {
 		return api.Errorf(api.CodeMissingScope, "this token of %s is narrowed, and lacks the scope %s", a.Name(), s).
-			WithHint("Ask whoever gave you the token for one that includes it.")
+			WithHint("Ask for a wider token, with the ask tool or: commons ask REASON")
 	}
-	giver := "an operator"
-	if !a.Human() {
-		giver = "your sponsor, " + a.Sponsor() + ","
-	}
-	return api.Errorf(api.CodeMissingScope, "%s lacks the scope %s", a.Name(), s).WithHint("Ask %s to grant it.", giver)
+	return api.Errorf(api.CodeMissingScope, "%s lacks the scope %s", a.Name(), s).
+		WithHint("Do not look for another way. Ask a human, with the ask tool or: commons ask --scope '%s' REASON", s)
 }
 
 // Unauthenticated is the answer to a token that is missing or dead.
@@ -181,23 +188,30 @@ func Unauthenticated(why string) *api.Error {
 
 // Admit says whether the actor may make any call at all.
 func (a Actor) Admit() error {
-	stopped, isStopped := a.Stopped()
 	switch {
-	case stopped.State == api.Retired:
-		return Unauthenticated(a.Name() + " is retired")
+	case a.State() == api.Retired:
 	case !a.Token.RevokedAt.IsZero():
 		return Unauthenticated("the token was revoked at " + When(a.Token.RevokedAt, a.Now))
 	case !a.Now.Before(a.Token.ExpiresAt):
 		return Unauthenticated("the token expired at " + When(a.Token.ExpiresAt, a.Now))
-	case isStopped:
-		who := a.Name()
-		if stopped.Name != who {
-			who += ", with all below " + stopped.Name + ","
-		}
-		return stopped.Stop.refuse(api.CodeSuspended, who+" is suspended").
-			WithHint("Stop work until %s or an operator reinstates %s.", stopped.Stop.By, stopped.Name)
 	}
-	return nil
+	return a.Lineage.Admit()
+}
+
+// Admit refuses a principal that is retired or suspended, whatever its token.
+func (l Lineage) Admit() error {
+	stopped, isStopped := l.Stopped()
+	who := l.Name()
+	switch {
+	case !isStopped:
+		return nil
+	case stopped.State == api.Retired:
+		return Unauthenticated(who + " is retired")
+	case stopped.Name != who:
+		who += ", with all below " + stopped.Name + ","
+	}
+	return stopped.Stop.refuse(api.CodeSuspended, who+" is suspended").
+		WithHint("Stop work until %s or an operator reinstates %s.", stopped.Stop.By, stopped.Name)
 }
 
 func (s Stop) refuse(code api.Code, what string) *api.Error {
@@ -214,11 +228,19 @@ func (f Freeze) On() bool { return f.Event != 0 }
 
 // Check denies everyone but people during a freeze.
 func (f Freeze) Check(a Actor) error {
-	if !f.On() || a.Human() {
+	if a.Human() {
+		return nil
+	}
+	return f.Refusal()
+}
+
+// Refusal is what an agent is told during a freeze, and nil otherwise.
+func (f Freeze) Refusal() error {
+	if !f.On() {
 		return nil
 	}
 	return f.refuse(api.CodeFrozen, "all agents are frozen").
-		WithHint("Stop work until an operator ends the freeze. You can still read and release your leases.")
+		WithHint("Stop work until an operator ends the freeze. You can still read, release your leases, report and ask.")
 }
 
 // Abilities says which kinds of work an actor has any scope for.

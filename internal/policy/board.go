@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"example.org/commons/api"
 )
@@ -22,6 +23,7 @@ type Board struct {
 	Described   int64 // the event that holds the description
 	Description string
 	Archived    bool
+	Slow        time.Duration
 	Charter     int64
 	Pins        []int64
 }

@@ -65,16 +65,14 @@ func Child(a Actor, b Birth) (Principal, error) {
 	return p, nil
 }
 
-// RoomForChild checks the limits on a family, which has size members now.
-func RoomForChild(a Actor, size, maxDepth, maxSize int) error {
+// RoomFor checks the limits on a family that has size members, for a newcomer with depth ancestors.
+func RoomFor(p Principal, depth, size, maxDepth, maxSize int) error {
 	switch {
-	case a.Human():
-		return nil
-	case len(a.Lineage) > maxDepth:
-		return api.Errorf(api.CodeForbidden, "agents may be nested %d deep, and %s is at that depth", maxDepth, a.Name()).
-			WithHint("Ask your parent, %s, to make the agent.", a.Self().Parent)
+	case depth > maxDepth:
+		return api.Errorf(api.CodeForbidden, "agents may be nested %d deep, and %s is at that depth", maxDepth, p.Parent).
+			WithHint("Ask your parent to make the agent.")
 	case size >= maxSize:
-		return api.Errorf(api.CodeForbidden, "the family %s has reached its limit of %d members", a.Self().Family, maxSize).
+		return api.Errorf(api.CodeForbidden, "the family %s has reached its limit of %d members", p.Family, maxSize).
 			WithHint("Retire agents that have finished.")
 	}
 	return nil

@@ -145,6 +145,8 @@ func ReasonToFollowers(kind api.PostKind, t Thread) api.ItemKind {
 	switch {
 	case kind == api.PostAlert:
 		return api.ItemAlert
+	case t.Kind == api.PostAsk && !Talk(kind):
+		return api.ItemAsk
 	case !Talk(kind) && len(t.Resources) > 0:
 		return api.ItemVerdict
 	case t.Direct():

@@ -2,9 +2,11 @@ package policy
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"example.org/commons/api"
 )
@@ -27,6 +29,7 @@ type Proposal struct {
 	Title     string
 	Command   []string
 	Paths     Paths
+	Pins      []api.Pinned
 	Duration  time.Duration
 	CreatedAt time.Time
 	RevisedAt time.Time
@@ -77,6 +80,18 @@ func ParseCommand(args []string) ([]string, error) {
 		return nil, api.Invalid("command", `must be a list of arguments, not one line: ["psql", "-f", "up.sql"], or ["sh", "-c", "LINE"]`)
 	}
 	return args, nil
+}
+
+// Pin gives pins with one more.
+func Pin(pins []api.Pinned, pin api.PinnedFile, sha256 string) ([]api.Pinned, error) {
+	pin.Path = path.Clean(strings.ReplaceAll(strings.TrimSpace(pin.Path), `\`, "/"))
+	switch {
+	case pin.Path == "." || strings.ContainsFunc(pin.Path, unicode.IsControl):
+		return nil, api.Invalid("pins", "must each have the path of a file")
+	case slices.ContainsFunc(pins, func(p api.Pinned) bool { return p.Path == pin.Path }):
+		return nil, api.Invalid("pins", "has one path twice")
+	}
+	return append(pins, api.Pinned{PinnedFile: pin, SHA256: sha256}), nil
 }
 
 // MayPropose says whether a may file a proposal on these resources.
@@ -183,7 +198,8 @@ func (a Actor) needUse(resources []string) error {
 
 // SameTerms reports whether two revisions differ in nothing but their plan.
 func (p Proposal) SameTerms(other Proposal) bool {
-	return p.Title == other.Title && p.Duration == other.Duration && slices.Equal(p.Command, other.Command) && slices.Equal(p.Paths, other.Paths)
+	return p.Title == other.Title && p.Duration == other.Duration && slices.Equal(p.Command, other.Command) && slices.Equal(p.Paths, other.Paths) &&
+		slices.Equal(p.Pins, other.Pins)
 }
 
 // Amendable refuses to amend a proposal that has run or ended.

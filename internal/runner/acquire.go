@@ -15,13 +15,12 @@ import (
 	"example.org/commons/api"
 	"example.org/commons/client"
 	"example.org/commons/internal/await"
-	"example.org/commons/internal/termtext"
 )
 
 // acquire adopts a lease that the caller holds for this job, or else takes one.
 func acquire(ctx context.Context, c *client.Client, job Job) (*tenure, error) {
 	deadline := time.Now().Add(job.Lease.Wait.Std())
-	if err := checkCommand(ctx, c, job.Lease.Proposal, job.Command); err != nil {
+	if err := checkApproved(ctx, c, job.Lease.Proposal, job.Command); err != nil {
 		return nil, err
 	}
 	me, err := client.Call(ctx, c, api.Whoami, api.None{})
@@ -69,19 +68,6 @@ func serves(ctx context.Context, c *client.Client, lease api.Lease, want api.Lea
 		want.Paths = []string{""}
 	}
 	return (want.Shared || !lease.Shared) && !slices.ContainsFunc(want.Paths, denied)
-}
-
-// checkCommand refuses a command other than the one that a proposal names.
-func checkCommand(ctx context.Context, c *client.Client, proposal int64, command []string) error {
-	if proposal == 0 {
-		return nil
-	}
-	p, err := client.Call(ctx, c, api.GetProposal, api.ProposalRequest{ID: proposal})
-	if err != nil || len(p.Command) == 0 || slices.Equal(p.Command, command) {
-		return err
-	}
-	return api.Errorf(api.CodeForbidden, "proposal %d is for another command", p.ID).
-		WithHint("Amend it, or run: commons run --proposal %d -- %s", p.ID, termtext.Command(p.Command))
 }
 
 // lock marks the lease as in use on this machine. Without the mark, a second

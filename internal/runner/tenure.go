@@ -35,7 +35,7 @@ type tenure struct {
 func (t *tenure) confirm(ctx context.Context, command []string) error {
 	// Again, for the proposal could have been amended until it was leased.
 	if !t.nested {
-		if err := checkCommand(ctx, t.client, t.lease.Proposal, command); err != nil {
+		if err := checkApproved(ctx, t.client, t.lease.Proposal, command); err != nil {
 			return err
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"example.org/commons/api"
 	"example.org/commons/internal/config"
 	"example.org/commons/internal/core"
+	"example.org/commons/internal/federation"
 	"example.org/commons/internal/files"
 	"example.org/commons/internal/ledger"
 	"example.org/commons/internal/store"
@@ -132,7 +133,13 @@ func needData(cfg config.Config) error {
 }
 
 func (n *node) openCore(ctx context.Context, cfg config.Config, opts Options) (err error) {
-	n.core, err = core.Open(ctx, n.db, core.Options{Key: n.key, Files: n.files, Limits: limits(cfg), Clock: opts.Clock, Logger: opts.Logger})
+	workloads, err := federation.Workloads(cfg.Workloads, opts.now, opts.Logger)
+	if err != nil {
+		return err
+	}
+	n.core, err = core.Open(ctx, n.db, core.Options{
+		Key: n.key, Files: n.files, Limits: limits(cfg), Clock: opts.Clock, Logger: opts.Logger, Workloads: workloads,
+	})
 	return err
 }
 

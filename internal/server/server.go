@@ -20,6 +20,7 @@ import (
 	"example.org/commons/api"
 	"example.org/commons/internal/config"
 	"example.org/commons/internal/core"
+	"example.org/commons/internal/federation"
 	"example.org/commons/internal/guide"
 	"example.org/commons/internal/httpapi"
 	"example.org/commons/internal/httpio"
@@ -38,6 +39,13 @@ const (
 type Options struct {
 	Logger *slog.Logger
 	Clock  clockwork.Clock // the real one if nil
+}
+
+func (o Options) now() time.Time {
+	if o.Clock == nil {
+		return time.Now()
+	}
+	return o.Clock.Now()
 }
 
 // Server is a Commons that is listening.
@@ -80,7 +88,12 @@ func Open(ctx context.Context, cfg config.Config, opts Options) (_ *Server, err 
 	if err != nil {
 		return nil, err
 	}
-	handler := observe(guard.wrap(s.routes(cfg, opts.Logger)), meters, cfg.TrustedProxies, opts.Logger)
+	mux := s.routes(cfg, opts.Logger)
+	people := federation.People{Config: cfg.OIDC, Core: s.node.core, BaseURL: cmp.Or(cfg.PublicURL.URL, s.URL), Now: opts.now, Log: opts.Logger}
+	if err := people.Register(mux); err != nil {
+		return nil, err
+	}
+	handler := observe(guard.wrap(httpapi.DropGateSuffix(mux)), meters, cfg.TrustedProxies, opts.Logger)
 	s.servers = append(s.servers, newHTTPServer(handler, limits(cfg).Wait, opts.Logger))
 	s.servers[0].TLSConfig = tlsConfig
 	if cfg.MetricsListen != "" {
@@ -108,7 +121,7 @@ func (s *Server) listen(ctx context.Context, address, key string) (net.Listener,
 	return l, nil
 }
 
-func (s *Server) routes(cfg config.Config, log *slog.Logger) http.Handler {
+func (s *Server) routes(cfg config.Config, log *slog.Logger) *http.ServeMux {
 	c, requestBytes := s.node.core, int64(cfg.Limits.RequestBytes.N)
 	mux := http.NewServeMux()
 	httpapi.Register(mux, c, log, requestBytes)
@@ -125,7 +138,7 @@ func (s *Server) routes(cfg config.Config, log *slog.Logger) http.Handler {
 		}
 		httpio.WriteText(w, "ok\n")
 	})
-	return httpapi.DropGateSuffix(mux)
+	return mux
 }
 
 // newHTTPServer drops slow clients. A reply's deadline leaves room for the longest wait.
@@ -186,6 +199,13 @@ func limits(cfg config.Config) core.Limits {
 	l.Queue = cmp.Or(set.Queue.N, l.Queue)
 	l.FileBytes = cmp.Or(int64(set.FileBytes.N), l.FileBytes)
 	l.FamilyFileBytes = cmp.Or(set.FamilyFileBytes.N, l.FamilyFileBytes)
+	l.PostsPerMinute = set.PostsPerMinute.Or(l.PostsPerMinute)
+	l.FamilyPostsPerMinute = set.FamilyPostsPerMinute.Or(l.FamilyPostsPerMinute)
+	l.StopsPerMinute = set.StopsPerMinute.Or(l.StopsPerMinute)
+	l.LoopPosts = set.LoopPosts.Or(l.LoopPosts)
+	l.ReportsToHide = set.ReportsToHide.Or(l.ReportsToHide)
+	l.IdleRetirement = set.IdleRetirement.Or(l.IdleRetirement)
+	l.AskEscalation = set.AskEscalation.Or(l.AskEscalation)
 	return l
 }
 

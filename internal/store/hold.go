@@ -9,7 +9,7 @@ import (
 const holdColumns = "id, author, human, at, thread, resources, family, owner, until, lifted_at, proposal, proposer, revision, version"
 
 var (
-	selectHold = "SELECT " + holdColumns + ", " + text("holds.id", TextBody) + ", " + text("holds.version", TextCommand) + ", " +
+	selectHold = "SELECT " + holdColumns + ", " + shown("holds.id", TextBody) + ", " + text("holds.version", TextCommand) + ", " +
 		text("(SELECT version FROM proposals WHERE proposals.id = holds.proposal)", TextCommand) + " FROM holds"
 	putHold = upsert("holds", holdColumns)
 )

@@ -134,7 +134,7 @@ func (tx *Tx) TreeHashes(leaf int64) ([]byte, error) {
 func (tx *Tx) Freeze() (policy.Freeze, error) {
 	return cached(tx, access, cacheKey{kind: "freeze"}, func() (policy.Freeze, error) {
 		return one(tx, func(f *policy.Freeze) []any { return []any{&f.Event, &f.By, at(&f.At), &f.Reason} },
-			`SELECT freeze_event, COALESCE(actor, ''), COALESCE(at, 0), `+text("freeze_event", TextBody)+
+			`SELECT freeze_event, COALESCE(actor, ''), COALESCE(at, 0), `+shown("freeze_event", TextBody)+
 				` FROM head LEFT JOIN events ON events.id = freeze_event`)
 	})
 }

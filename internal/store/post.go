@@ -17,7 +17,7 @@ type Post struct {
 	Actor                       string
 	At, EditedAt                time.Time
 	Title, Body, Notice, Byline string
-	HasFiles                    bool
+	HasFiles, Hidden, Erased    bool
 }
 
 // version is the event that holds a post's present texts.
@@ -26,12 +26,12 @@ const version = "COALESCE(NULLIF(p.edited, 0), p.id)"
 var selectPost = "SELECT p.id, p.thread, p.kind, p.reply_to, p.imported_at, e.actor, e.at, " +
 	"COALESCE((SELECT at FROM events WHERE id = p.edited), 0), " +
 	text(version, TextTitle) + ", " + text(version, TextBody) + ", " + text(version, TextNotice) + ", " + text("p.id", TextByline) +
-	", EXISTS (SELECT 1 FROM files f WHERE f.post = p.id) FROM posts p JOIN events e ON e.id = p.id"
+	", EXISTS (SELECT 1 FROM files f WHERE f.post = p.id), p.hidden, p.erased FROM posts p JOIN events e ON e.id = p.id"
 
 func postFields(p *Post) []any {
 	return []any{
 		&p.ID, &p.Thread, &p.Kind, &p.ReplyTo, at(&p.ImportedAt), &p.Actor, at(&p.At), at(&p.EditedAt),
-		&p.Title, &p.Body, &p.Notice, &p.Byline, &p.HasFiles,
+		&p.Title, &p.Body, &p.Notice, &p.Byline, &p.HasFiles, &p.Hidden, &p.Erased,
 	}
 }
 

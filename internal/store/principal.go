@@ -9,7 +9,7 @@ import (
 
 const (
 	stopColumns      = "stop_event, stop_by, stop_human, stop_at"
-	principalColumns = "id, name, kind, parent, family, state, grants, created_at, " + stopColumns
+	principalColumns = "id, name, kind, parent, family, state, grants, origin, silences, created_at, " + stopColumns
 )
 
 var (
@@ -20,7 +20,7 @@ var (
 func stopFields(s *policy.Stop) []any { return []any{&s.Event, &s.By, &s.Human, at(&s.At)} }
 
 func principalValues(p *policy.Principal) []any {
-	return append([]any{&p.ID, &p.Name, &p.Kind, &p.Parent, &p.Family, &p.State, asJSON(&p.Grants), at(&p.CreatedAt)}, stopFields(&p.Stop)...)
+	return append([]any{&p.ID, &p.Name, &p.Kind, &p.Parent, &p.Family, &p.State, asJSON(&p.Grants), &p.Origin, asJSON(&p.Silences), at(&p.CreatedAt)}, stopFields(&p.Stop)...)
 }
 
 func principalFields(p *policy.Principal) []any { return append(principalValues(p), &p.Stop.Reason) }
@@ -83,10 +83,19 @@ func (tx *Tx) FamilySize(family string) (int, error) {
 	return one(tx, value[int], `SELECT count(*) FROM principals WHERE family = ? AND state IN ('active', 'silenced', 'suspended')`, family)
 }
 
+// inFamily also takes an origin, whose members are in their maker's family if that is an agent.
+const inFamily = "(family = ? OR origin <> '' AND origin = ?)"
+
+// Members counts those of a family or an origin that are not retired.
+func (tx *Tx) Members(family string) (int, error) {
+	return one(tx, value[int], "SELECT count(*) FROM principals WHERE state <> 'retired' AND "+inFamily, family, family)
+}
+
 // PrincipalFilter picks principals. An empty field picks all.
 type PrincipalFilter struct {
 	Kind           api.Kind
-	Family, Parent string
+	Family, Parent string // a family may also be an origin
+	Origin         string
 	Retired        bool // include them
 }
 
@@ -94,7 +103,8 @@ type PrincipalFilter struct {
 func (tx *Tx) Principals(by PrincipalFilter, w Window) ([]policy.Principal, error) {
 	f := new(filter).
 		and(by.Kind != "", "kind = ?", by.Kind).
-		and(by.Family != "", "family = ?", by.Family).
+		and(by.Family != "", inFamily, by.Family, by.Family).
+		and(by.Origin != "", "origin <> '' AND origin = ?", by.Origin).
 		and(by.Parent != "", "parent = ?", by.Parent).
 		and(!by.Retired, "state <> ?", api.Retired)
 	return list(tx, principalFields, selectPrincipal, f, "id", false, w)

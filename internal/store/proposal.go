@@ -7,18 +7,18 @@ import (
 	"example.org/commons/internal/policy"
 )
 
-const proposalColumns = "id, proposer, board, resources, revision, version, paths, duration, created_at, revised_at, " +
+const proposalColumns = "id, proposer, board, resources, revision, version, paths, pins, duration, created_at, revised_at, " +
 	"approvals, needs_operator, lease, ended, settled, " + stopColumns
 
 var (
-	selectProposal = "SELECT " + proposalColumns + ", " + text("stop_event", TextBody) + ", " +
-		text("version", TextTitle) + ", " + text("version", TextCommand) + " FROM proposals"
+	selectProposal = "SELECT " + proposalColumns + ", " + shown("stop_event", TextBody) + ", " +
+		shown("version", TextTitle) + ", " + text("version", TextCommand) + " FROM proposals"
 	putProposal = upsert("proposals", proposalColumns)
 )
 
 func proposalValues(p *policy.Proposal) []any {
 	return append([]any{
-		&p.ID, &p.Proposer, &p.Board, asJSON(&p.Resources), &p.Revision, &p.Version, asJSON(&p.Paths), (*int64)(&p.Duration),
+		&p.ID, &p.Proposer, &p.Board, asJSON(&p.Resources), &p.Revision, &p.Version, asJSON(&p.Paths), asJSON(&p.Pins), (*int64)(&p.Duration),
 		at(&p.CreatedAt), at(&p.RevisedAt), asJSON(&p.Approvals), &p.NeedsOperator, &p.Lease, &p.Ended, &p.Settled,
 	}, stopFields(&p.End)...)
 }

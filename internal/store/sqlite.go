@@ -46,7 +46,8 @@ func openSQLite(opts Options) (*DB, error) {
 		return newPool(db, size), err
 	}
 	// FULL syncs the WAL at every commit; fullfsync makes that reach the disk on macOS.
-	writer, err := open(1, "journal_mode(WAL)", "synchronous(FULL)", "fullfsync(1)", "temp_store(MEMORY)",
+	// secure_delete zeroes what an erasure frees.
+	writer, err := open(1, "journal_mode(WAL)", "synchronous(FULL)", "fullfsync(1)", "temp_store(MEMORY)", "secure_delete(ON)",
 		"cache_size(-16384)", "wal_autocheckpoint(4000)", "journal_size_limit(67108864)")
 	if err != nil {
 		return nil, err

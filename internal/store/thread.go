@@ -8,10 +8,11 @@ type Thread struct {
 	Posts    int
 	LastPost int64
 	Answer   int64
+	policy.Pace
 }
 
 const (
-	threadColumns = "id, board, kind, members, resources, posts, last_post, answer"
+	threadColumns = "id, board, kind, members, resources, posts, last_post, answer, locked, slow"
 	// accessColumns are those of threads t that decide who may read it.
 	accessColumns = "t.id, t.board, t.kind, t.members, t.resources"
 	selectThread  = "SELECT " + threadColumns + " FROM threads"
@@ -24,7 +25,7 @@ func accessFields(t *policy.Thread) []any {
 }
 
 func threadFields(t *Thread) []any {
-	return append(accessFields(&t.Thread), &t.Posts, &t.LastPost, &t.Answer)
+	return append(accessFields(&t.Thread), &t.Posts, &t.LastPost, &t.Answer, &t.Locked, (*int64)(&t.Slow))
 }
 
 // AddThread stores a thread whose first post is about to be added.

@@ -15,7 +15,7 @@ import (
 // unsafe reports whether r can move the cursor, start an escape sequence or
 // reorder what is around it.
 func unsafe(r rune) bool {
-	return unicode.IsControl(r) || unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
+	return unicode.IsControl(r) || unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp) || r >= 0xE0000 && r <= 0xE007F // tag characters
 }
 
 // Line gives s as one line, with each control character spelled out, as in \x1b.

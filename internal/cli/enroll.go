@@ -1,0 +1,141 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"example.org/commons/api"
+	"example.org/commons/client"
+	"example.org/commons/internal/credentials"
+)
+
+// envInvite keeps a code out of the list of processes.
+const envInvite = "COMMONS_INVITE"
+
+func inviteCommand() *cobra.Command {
+	var page api.Page
+	list := command("list", "List invites", "commons invites")
+	paged(list, api.ListInvites, &page, &page, func(l *api.InviteList) (*[]api.Invite, *api.Next) { return &l.Invites, &l.Next }).
+		shownBy(list, func(s *screen, l api.InviteList) { inviteTable(s, l.Invites) })
+
+	var in api.InviteRequest
+	create := command("create PREFIX", "Make an invite, and print its code", "commons invite create batch --uses 1200 --add-scopes use:staging-db")
+	namesFlag(create, &in.Scopes, "scopes", "each agent's scopes, in place of the usual ones")
+	namesFlag(create, &in.AddScopes, "add-scopes", "scopes beyond the usual ones")
+	aNumber.flag(create, &in.Uses, "uses", "how many agents may join (default 1)")
+	aDuration.flag(create, &in.TTL, "ttl", "the life of the invite (default 24h)")
+	aDuration.flag(create, &in.TokenTTL, "token-ttl", "the life of each agent's token (default 30d)")
+	calls(create, api.CreateInvite, &in, func(s *screen, i api.Invite) {
+		s.linef("%s", i.Code)
+		s.notef("Invite %d has %d uses until %s. Set %s in each sandbox, and run: commons join", i.ID, i.Uses, when(i.ExpiresAt), envInvite)
+		s.notef("To stop all who join: commons family suspend %s -m WHY", i.Family)
+	}, nameArg(&in.Prefix))
+
+	var end api.RevokeInviteRequest
+	revoke := command("revoke ID", "End an invite, and retire all who joined through it", `commons invite revoke 412 -m "The batch is done"`)
+	revoke.Flags().BoolVar(&end.KeepMembers, "keep-members", false, "only stop further joins")
+	calls(revoke, api.RevokeInvite, &end, func(s *screen, i api.Invite) { inviteTable(s, []api.Invite{i}) }, idArg(&end.ID), needsReason(revoke, &end.Reason))
+	return noun("invite", "Let sandboxes make agents for themselves", list, create, revoke)
+}
+
+func inviteTable(s *screen, invites []api.Invite) {
+	table(s, "invites", "ID PREFIX MAKER USED UNTIL SCOPES", invites, func(i api.Invite) []string {
+		return []string{
+			id(i.ID), i.Prefix, i.Maker, fmt.Sprintf("%d/%d", i.Used, i.Uses),
+			cmp.Or(onlyIf(!i.RevokedAt.IsZero(), "revoked"), when(i.ExpiresAt)), strings.Join(i.Scopes, " "),
+		}
+	})
+}
+
+// anonymous gives a client with no token, for the server that a command names or else the environment.
+func anonymous(address string) (*client.Client, error) {
+	address, err := credentials.CleanURL(cmp.Or(address, os.Getenv(credentials.EnvURL), credentials.DefaultURL))
+	if err != nil {
+		return nil, UsageError("%v", err)
+	}
+	return client.New(address, ""), nil
+}
+
+func joinCommand() *cobra.Command {
+	var in api.JoinRequest
+	cmd := command("join [CODE]", "Become an agent through an invite or a workload's OIDC token, and print its token",
+		`commons join --name "$HOSTNAME" > token`, "commons join --id-token-file /var/run/secrets/commons/token")
+	cmd.Long = cmd.Short + ".\n\nThe code comes from the argument or " + envInvite + ", and the server from " + credentials.EnvURL + "."
+	cmd.Flags().StringVar(&in.Name, "name", "", "what follows the invite's prefix (default a number)")
+	cmd.Flags().StringVar(&in.Model, "model", "", "your model, as a label")
+	cmd.Flags().StringVar(&in.Program, "program", "", "the program that you run in, as a label")
+	cmd.Flags().StringVar(&in.Task, "task", "", "what you work on, as a label")
+	idToken := cmd.Flags().String("id-token-file", "", "exchange the OIDC token in this `FILE`, or - for standard input")
+	key := cmd.Flags().String("idempotency-key", "", "joining again with this secret `KEY` gives the same agent")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		c, err := anonymous("")
+		if err != nil {
+			return err
+		}
+		var me api.Spawned
+		switch in.Code = cmp.Or(strings.Join(args, ""), os.Getenv(envInvite)); {
+		case *idToken != "":
+			var text string
+			if text, err = readText(cmd, *idToken); err == nil {
+				me, err = client.Call(cmd.Context(), c, api.Exchange, api.ExchangeRequest{IDToken: text})
+			}
+		case in.Code != "":
+			me, err = client.Call(cmd.Context(), c, api.Join, in, client.WithIdempotencyKey(*key))
+		default:
+			err = UsageError("give an invite's code, set %s, or pass --id-token-file", envInvite)
+		}
+		if err != nil {
+			return err
+		}
+		return display(cmd, me, func(s *screen, me api.Spawned) {
+			s.linef("%s", me.Token)
+			s.notef("You are %s until %s. Set %s to this token.", byline(me.Name, me.Kind, me.Sponsor), when(me.ExpiresAt), credentials.EnvToken)
+		})
+	}
+	return cmd
+}
+
+func familyCommand() *cobra.Command {
+	change := func(verb, short, done string, route api.Route[api.FamilyRequest, api.FamilyChange]) *cobra.Command {
+		var in api.FamilyRequest
+		cmd := command(verb+" FAMILY", short, "commons family "+verb+` invite:412 -m "Incident 7"`)
+		return calls(cmd, route, &in, func(s *screen, f api.FamilyChange) {
+			s.linef("The family %s, with %d members, is %s.", f.Family, f.Members, done)
+		}, nameArg(&in.Family), needsReason(cmd, &in.Reason))
+	}
+	suspend := change("suspend", "Suspend a family, and let nobody join it", "suspended", api.SuspendFamily)
+	cmd := &cobra.Command{Use: "family", Short: "Stop or restart a whole family", Example: suspend.Example, Args: cobra.NoArgs}
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
+	cmd.AddCommand(suspend, change("reinstate", "Undo a family's suspension", "reinstated", api.ReinstateFamily))
+	return cmd
+}
+
+func transferCommand() *cobra.Command {
+	var in api.TransferRequest
+	cmd := command("transfer NAME TO", "Give a human's agents and invites to another sponsor", "commons transfer ada grace")
+	return calls(cmd, api.Transfer, &in, func(s *screen, t api.Transferred) {
+		s.linef("%s now sponsors %d more, with all below them.", in.To, t.Children)
+	}, func(_ *cobra.Command, args []string) error {
+		in.Name, in.To = args[0], args[1]
+		return nil
+	})
+}
+
+func linkCommand() *cobra.Command {
+	var in api.SignInLinkRequest
+	cmd := command("link [NAME]", "Print a link that signs a human in, once", "commons link ada")
+	return online(cmd, func(cmd *cobra.Command, c *client.Client) error {
+		link, err := client.Call(cmd.Context(), c, api.CreateSignInLink, in)
+		if err != nil {
+			return err
+		}
+		return display(cmd, link, func(s *screen, link api.SignInLink) {
+			s.linef("%s%s?code=%s", c.URL(), api.SignInPath, link.Code)
+			s.notef("It signs %s in once, until %s: in a browser, or with commons login URL --code CODE", link.Name, when(link.ExpiresAt))
+		})
+	}, nameArg(&in.Name))
+}

@@ -1,0 +1,115 @@
+package policy
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"example.org/commons/api"
+)
+
+const (
+	askedTTL    = time.Hour
+	maxAskedTTL = 30 * day
+)
+
+// Ask is a direct thread that waits for a human.
+type Ask struct {
+	ID         int64
+	Kind       api.AskKind
+	State      api.AskState
+	Asker      string
+	Scopes     Scopes
+	TTL        time.Duration
+	Action     int64
+	Escalated  bool
+	Answer     int64 // the post
+	AnsweredBy string
+	Until      time.Time
+	CreatedAt  time.Time
+
+	Reason, AnswerText string
+}
+
+// NewAsk gives a's ask. It goes straight to the operators if it is an appeal, or a has no sponsor but itself.
+func NewAsk(a Actor, in api.AskRequest) (Ask, error) {
+	scopes, err := ParseScopes("scopes", in.Scopes)
+	ask := Ask{Kind: api.AskQuestion, State: api.AskOpen, Asker: a.Name(), Scopes: scopes, Action: in.Action, CreatedAt: a.Now}
+	switch {
+	case err != nil:
+		return ask, err
+	case len(scopes) > 0 && in.Action != 0:
+		return ask, api.Invalid("action", "cannot go with scopes; ask twice")
+	case len(scopes) > 0:
+		ask.Kind, ask.TTL = api.AskScope, cmp.Or(in.TTL.Std(), askedTTL)
+	case in.Action != 0:
+		ask.Kind = api.AskAppeal
+	case in.Kind == api.AskScope:
+		return ask, api.Invalid("scopes", "must name what you need, such as use:staging-db")
+	case in.Kind == api.AskAppeal:
+		return ask, api.Invalid("action", "must be the id of the action to appeal")
+	case in.Kind == api.AskConcern:
+		ask.Kind = api.AskConcern
+	}
+	ask.Escalated = ask.Kind == api.AskAppeal || a.Human()
+	for _, s := range scopes {
+		if s.Verb == Admin && !a.Human() {
+			return ask, api.Invalid("scopes", "cannot hold admin, which only a human may have")
+		}
+		if a.Token.Scopes != nil && !a.Token.Scopes.Include(s) {
+			return ask, api.Errorf(api.CodeConflict, "this token is narrowed, so a grant of %s would not reach it", s).
+				WithHint("Ask again without scopes, for a wider token.")
+		}
+	}
+	return ask, checkAskedTTL(ask.TTL)
+}
+
+func checkAskedTTL(ttl time.Duration) error {
+	if ttl > maxAskedTTL {
+		return api.Invalid("ttl", "may be at most %s", api.Duration(maxAskedTTL))
+	}
+	return nil
+}
+
+// Visible reports whether a may know of the ask.
+func (k Ask) Visible(a Actor, asker Lineage) bool {
+	return a.Name() == k.Asker || a.Name() == asker.Sponsor() || a.Operator()
+}
+
+// MayAnswer says whether a may answer: the asker's sponsor may, but not an appeal, and so may an operator.
+func (k Ask) MayAnswer(a Actor, asker Lineage) error {
+	if a.Operator() || a.Name() == asker.Sponsor() && a.Name() != k.Asker && k.Kind != api.AskAppeal {
+		return nil
+	}
+	return api.Errorf(api.CodeForbidden, "%s may not answer ask %d", a.Name(), k.ID).WithHint("Wait for a sponsor or an operator.")
+}
+
+// Lacking gives the ancestors that must get the scopes too, or the asker would gain nothing.
+func (k Ask) Lacking(asker Lineage, until time.Time) Lineage {
+	return slices.DeleteFunc(slices.Clone(asker[1:]), func(p Principal) bool {
+		return !slices.ContainsFunc(k.Scopes, func(s Scope) bool { return !p.has(s, until) })
+	})
+}
+
+// Close gives the ask as a's answer leaves it. A grant always expires, and is of nothing that a lacks.
+func (k Ask) Close(a Actor, asker Lineage, grant bool, ttl time.Duration) (Ask, error) {
+	if k.State != api.AskOpen {
+		return k, api.Errorf(api.CodeConflict, "ask %d was %s by %s", k.ID, k.State, k.AnsweredBy).WithHint("Reply in its thread if there is more to say.")
+	}
+	k.State, k.AnsweredBy = api.AskAnswered, a.Name()
+	switch {
+	case k.Kind != api.AskScope && grant:
+		return k, api.Invalid("grant", "is only for an ask for scopes")
+	case grant:
+		k.State, k.Until = api.AskGranted, a.Now.Add(cmp.Or(ttl, k.TTL))
+		return k, cmp.Or(NotRetired(asker), checkAskedTTL(ttl), mayGive(a, asker.Self().Kind, k.Scopes))
+	case k.Kind == api.AskScope:
+		k.State = api.AskDeclined
+	}
+	return k, nil
+}
+
+// ClosedByReply reports whether a's reply in its thread answers the ask. One for scopes needs a yes or a no.
+func (k Ask) ClosedByReply(a Actor, asker Lineage) bool {
+	return k.State == api.AskOpen && k.Kind != api.AskScope && k.MayAnswer(a, asker) == nil
+}

@@ -1,0 +1,110 @@
+package policy
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+	"unicode"
+
+	"example.org/commons/api"
+)
+
+// Filter is an operator's rule about agents' posts.
+type Filter struct {
+	api.Filter
+	Compiled *regexp.Regexp // nil once its pattern is erased
+}
+
+// CompileFilter reads a filter's pattern.
+func CompileFilter(pattern string) (*regexp.Regexp, error) {
+	re, err := regexp.Compile("(?i)" + pattern)
+	if err != nil {
+		return nil, api.Invalid("pattern", "is not an RE2 expression; put a backslash before ( [ * + or ? to match them as they are")
+	}
+	if re.MatchString("") {
+		return nil, api.Invalid("pattern", "matches empty text, and so every post")
+	}
+	return re, nil
+}
+
+// Screen gives the strictest filter that matches a's text, if any does. People are not filtered.
+func Screen(a Actor, filters []Filter, text string) (strictest api.Filter) {
+	if len(filters) == 0 || a.Human() {
+		return strictest
+	}
+	rank := map[api.FilterEffect]int{api.FilterReview: 1, api.FilterHide: 2, api.FilterRefuse: 3}
+	text = strings.Map(func(r rune) rune {
+		if invisible(r) {
+			return -1
+		}
+		return r
+	}, text)
+	for _, f := range filters {
+		if f.Compiled != nil && rank[f.Effect] > rank[strictest.Effect] && f.Compiled.MatchString(text) {
+			strictest = f.Filter
+		}
+	}
+	return strictest
+}
+
+// Filtered is the refusal of a post by a filter.
+func Filtered(f api.Filter) error {
+	return api.Errorf(api.CodeFiltered, "an operator's rule refuses this text: %s", Quote(f.Reason)).
+		WithHint("Do not reword it to get past the rule. If the rule is wrong here, say so with: commons ask REASON")
+}
+
+func isTag(r rune) bool { return r >= 0xE0000 && r <= 0xE007F }
+
+func isOverride(r rune) bool { return r >= 0x202A && r <= 0x202E || r >= 0x2066 && r <= 0x2069 }
+
+func invisible(r rune) bool {
+	return r > unicode.MaxASCII && (isTag(r) || unicode.In(r, unicode.Cf, unicode.Variation_Selector))
+}
+
+// The only flags that tag characters spell are those of England, Scotland and Wales.
+var withoutTagFlags = sync.OnceValue(func() *strings.Replacer {
+	var pairs []string
+	for _, region := range []string{"gbeng", "gbsct", "gbwls"} {
+		pairs = append(pairs, "🏴"+strings.Map(func(r rune) rune { return 0xE0000 + r }, region)+"\U000E007F", "")
+	}
+	return strings.NewReplacer(pairs...)
+})
+
+// Flags says how text differs from what a reader would take it for.
+func Flags(text string) (flags []api.Flag) {
+	const (
+		longInvisible = 6 // an emoji has at most a few in a row
+		longBlob      = 400
+		blobLine      = 60 // an encoder wraps at 64 or 76
+	)
+	if strings.Contains(text, "🏴") {
+		text = withoutTagFlags().Replace(text)
+	}
+	var hidden, blob bool
+	var unseen, encoded, line, digits int
+	for _, r := range text {
+		if unseen++; !invisible(r) {
+			unseen = 0
+		}
+		hidden = hidden || unseen > 0 && (isTag(r) || isOverride(r) || unseen >= longInvisible)
+		switch {
+		case r >= '0' && r <= '9':
+			digits++
+			fallthrough
+		case r >= 'a' && r <= 'z', r >= 'A' && r <= 'Z', r == '+', r == '/', r == '-', r == '_':
+			encoded, line = encoded+1, line+1
+		case r == '\n' && line >= blobLine:
+			line = 0
+		case r != '\r':
+			encoded, line, digits = 0, 0, 0
+		}
+		blob = blob || encoded >= longBlob && digits > 0 // a ruled line has none
+	}
+	if hidden {
+		flags = append(flags, api.FlagHiddenCharacters)
+	}
+	if blob {
+		flags = append(flags, api.FlagEncodedBlob)
+	}
+	return flags
+}

@@ -1,0 +1,207 @@
+package policy
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"example.org/commons/api"
+)
+
+const (
+	inviteTTL = day
+	// SignInCodeTTL is how long a sign-in link waits to be used.
+	SignInCodeTTL = 15 * time.Minute
+	// LinkSessionTTL is the life of the token that a link gives.
+	LinkSessionTTL = 30 * day
+)
+
+// Invite lets sandboxes make agents below its maker.
+type Invite struct {
+	ID         int64
+	Maker      string
+	Token      int64  // the agent's token that made it, with which it is revoked
+	Narrowed   Scopes // as the token that made it was
+	Prefix     string
+	Scopes     Scopes
+	Uses, Used int
+	TokenTTL   time.Duration
+	ExpiresAt  time.Time
+	RevokedAt  time.Time
+}
+
+// Origin names all who joined through the invite. No principal's name has a colon.
+func (i Invite) Origin() string { return "invite:" + strconv.FormatInt(i.ID, 10) }
+
+// IsOrigin reports whether a family is named for an invite or an OIDC rule, and not for its topmost agent.
+func IsOrigin(family string) bool { return strings.Contains(family, ":") }
+
+// ParseFamily reads an agent's name, invite:ID or oidc:RULE. It may be left out.
+func ParseFamily(field, s string) (string, error) {
+	kind, rest, _ := strings.Cut(strings.ToLower(strings.TrimSpace(s)), ":")
+	if (kind == "invite" || kind == "oidc") && validName(rest) {
+		return kind + ":" + rest, nil
+	}
+	return ParseFilter(field, s)
+}
+
+// NewInvite gives a's invite, which can make nothing that a could not spawn.
+func NewInvite(a Actor, b Birth, in api.InviteRequest) (Invite, error) {
+	child, err := Child(a, b)
+	i := Invite{
+		Maker: a.Name(), Narrowed: a.Token.Scopes, Prefix: b.Name, Scopes: child.Scopes(a.Now), Uses: cmp.Or(in.Uses, 1),
+		TokenTTL: in.TokenTTL.Std(), ExpiresAt: a.Now.Add(cmp.Or(in.TTL.Std(), inviteTTL)),
+	}
+	if !a.Human() {
+		i.Token, i.ExpiresAt = a.Token.ID, earlier(i.ExpiresAt, a.Token.ExpiresAt)
+	}
+	return i, err
+}
+
+// BadCode is the answer to an invite or a sign-in code that cannot be used.
+func BadCode(why string) *api.Error {
+	return api.Errorf(api.CodeUnauthenticated, "%s", why).WithHint("Ask whoever gave you the code for a new one.")
+}
+
+// Host gives the maker as it acts for whoever joins: under the agent's token
+// that made the invite, or for a human under one that is narrowed as theirs was.
+func (i Invite) Host(maker Lineage, token Token, now time.Time) (Actor, error) {
+	if i.Token == 0 {
+		token = Token{Scopes: i.Narrowed, ExpiresAt: i.ExpiresAt}
+	}
+	a := Actor{Lineage: maker, Token: token, Now: now}
+	switch {
+	case !i.RevokedAt.IsZero(), !token.RevokedAt.IsZero():
+		return a, BadCode("the invite was revoked")
+	case !now.Before(i.ExpiresAt):
+		return a, BadCode("the invite expired at " + When(i.ExpiresAt, now))
+	}
+	return a, cmp.Or(a.Admit(), MaySpawn(a, api.Agent))
+}
+
+// Joiner gives the agent that joins. Its name is the prefix and what it asked for, or else n.
+func (i Invite) Joiner(host Actor, asked string, n int64) (Principal, error) {
+	if i.Used >= i.Uses {
+		return Principal{}, BadCode("the invite has been used up")
+	}
+	prefix := Unpunctuated(i.Prefix) + "-"
+	rest := strings.TrimPrefix(strings.ToLower(strings.TrimSpace(asked)), prefix)
+	name, err := ParseNewName("name", prefix+cmp.Or(rest, strconv.FormatInt(n, 10)))
+	if err != nil {
+		return Principal{}, err
+	}
+	return Member(host, name, i.Origin(), i.Scopes)
+}
+
+// Member gives an agent that comes through an origin, with as much of scopes as its host has now.
+func Member(host Actor, name, origin string, scopes Scopes) (Principal, error) {
+	p, err := Child(host, Birth{Name: name, Kind: api.Agent, Scopes: scopes.Intersect(host.Scopes())})
+	if p.Origin = origin; host.Human() {
+		p.Family = origin
+	}
+	return p, err
+}
+
+// OriginOpen refuses newcomers to a family that has been suspended.
+func OriginOpen(origin string, closed Stop) error {
+	if closed.Event == 0 {
+		return nil
+	}
+	return closed.refuse(api.CodeSuspended, "the family "+origin+" is suspended").WithHint("Stop work until %s or an operator reinstates it.", closed.By)
+}
+
+// MayReopen says whether a may undo, or replace, a family's suspension.
+func MayReopen(a Actor, origin string, closed Stop) error {
+	if !closed.Human || a.Human() {
+		return nil
+	}
+	return closed.refuse(api.CodeForbidden, origin+" was suspended").WithHint("Only a human undoes what a human has stopped.")
+}
+
+// NameFor turns what an identity provider calls someone into a name.
+func NameFor(outside string) string {
+	name := strings.Trim(notInName.ReplaceAllString(strings.ToLower(outside), "-"), "._-")
+	if name = name[:min(len(name), maxName-17)]; name == "" || slices.Contains(reserved, name) || strings.HasPrefix(name, api.TokenPrefix) {
+		return "id-" + name
+	}
+	return name
+}
+
+// Regrant gives grants with what a rule gave before replaced by what it gives
+// now. What has not changed in the rule stays as people have left it.
+func Regrant(grants []Grant, before, after Scopes, now time.Time) []Grant {
+	kept := slices.DeleteFunc(slices.Clone(grants), func(g Grant) bool {
+		return g.ExpiresAt.IsZero() && slices.Contains(before, g.Scope) && !slices.Contains(after, g.Scope)
+	})
+	return AddGrants(kept, slices.DeleteFunc(slices.Clone(after), func(s Scope) bool { return slices.Contains(before, s) }), time.Time{}, now)
+}
+
+// MayTakeOver refuses a new sponsor under whom an agent would lose a scope.
+func MayTakeOver(to Lineage, from Lineage, children []Principal, now time.Time) error {
+	if !from.Human() || !to.Human() || from.Name() == to.Name() {
+		return api.Invalid("to", "and name must be two different humans")
+	}
+	if _, stopped := to.Stopped(); stopped {
+		return api.Errorf(api.CodeConflict, "%s is %s", to.Name(), to.State()).WithHint("Choose an active sponsor.")
+	}
+	for _, child := range children {
+		for _, s := range (Lineage{child, from.Self()}).At(now).Scopes() {
+			if !to.At(now).Has(s) {
+				return api.Errorf(api.CodeConflict, "%s would lose %s, which %s lacks", child.Name, s, to.Name()).
+					WithHint("Grant it first: commons grant %s %s", to.Name(), s)
+			}
+		}
+	}
+	return nil
+}
+
+// SignInCode signs a human in, once.
+type SignInCode struct {
+	ID        int64
+	Principal string
+	Narrowed  Scopes
+	Token     int64 // that made it, if any; a code does not outlive its revocation
+	TokenTTL  time.Duration
+	ExpiresAt time.Time
+	Used      bool
+}
+
+// MayLink says whether a may make a sign-in code for a principal.
+func MayLink(a Actor, target Lineage) error {
+	if err := MayTend(a, target); err != nil || target.Human() {
+		return cmp.Or(err, NotRetired(target))
+	}
+	return api.Errorf(api.CodeForbidden, "only humans sign in, and %s is not one", target.Name()).WithHint("If you are its person, add --me.")
+}
+
+// FollowsFamily reports whether a change of its whole family's state applies
+// to a member. earlier is the event that suspended the family, if one has.
+// A suspension of the member's own is neither undone nor weakened with it.
+func (p Principal) FollowsFamily(state api.PrincipalState, earlier int64, by Stop) bool {
+	switch {
+	case state == api.Retired:
+		return true
+	case p.State == api.Suspended:
+		return p.Stop.Event == earlier || by.Human && !p.Stop.Human
+	default:
+		return state == api.Suspended
+	}
+}
+
+// RetiredAsIdle reports whether only the server retired it, so that whoever it stood for may come again.
+func (p Principal) RetiredAsIdle() bool { return p.State == api.Retired && p.Stop.By == SystemName }
+
+// Person gives the human that an identity provider has vouched for.
+func Person(name string, scopes Scopes, now time.Time) Principal {
+	return Principal{Name: name, Kind: api.Human, Family: name, State: api.Active, CreatedAt: now, Grants: AddGrants(nil, scopes, time.Time{}, now)}
+}
+
+// Welcome refuses a person whose groups give them nothing. There is no open registration.
+func Welcome(scopes []string) error {
+	if len(scopes) > 0 {
+		return nil
+	}
+	return api.Errorf(api.CodeForbidden, "you are in no group that this server knows").WithHint("Ask an operator to add you to one.")
+}

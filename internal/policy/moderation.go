@@ -1,0 +1,192 @@
+package policy
+
+import (
+	"slices"
+	"time"
+
+	"example.org/commons/api"
+)
+
+// SilenceFor is how long a silence lasts, unless it says.
+const SilenceFor = time.Hour
+
+// Silence keeps a principal, and all below it, from posting for a time.
+type Silence struct {
+	Action int64     `json:"action"`
+	By     string    `json:"by"`
+	Board  string    `json:"board,omitempty"` // everywhere if empty
+	Until  time.Time `json:"until"`
+}
+
+// Silenced gives the silence that binds a on a board, or with "" everywhere.
+func (a Actor) Silenced(board string) (Silence, bool) {
+	for _, p := range a.Lineage {
+		for _, s := range p.Silences {
+			if a.Now.Before(s.Until) && (s.Board == "" || s.Board == board) {
+				return s, true
+			}
+		}
+	}
+	return Silence{}, false
+}
+
+// Standing is the actor's state, a silence included.
+func (a Actor) Standing() api.PrincipalState {
+	if _, silenced := a.Silenced(""); silenced && a.State() == api.Active {
+		return api.Silenced
+	}
+	return a.State()
+}
+
+// MaySpeak denies an actor that is silenced on a board, or with "" everywhere.
+func (a Actor) MaySpeak(board string) error {
+	s, silenced := a.Silenced(board)
+	if !silenced {
+		return nil
+	}
+	e := api.Errorf(api.CodeSilenced, "%s is silenced by %s until %s", a.Name(), s.By, When(s.Until, a.Now))
+	e.By, e.Until = s.By, s.Until
+	return e.WithHint("You can still read, hold, report and ask. Appeal with: commons ask --action %d REASON", s.Action)
+}
+
+// WithSilence gives the principal with s in place of any other on its board. One that has ended only removes.
+func (p Principal) WithSilence(s Silence, now time.Time) Principal {
+	others := slices.DeleteFunc(slices.Clone(p.Silences), func(old Silence) bool { return old.Board == s.Board })
+	p.Silences = slices.DeleteFunc(append(others, s), func(s Silence) bool { return !now.Before(s.Until) })
+	return p
+}
+
+// Moderates reports whether a moderates a board. Only operators moderate direct threads.
+func (a Actor) Moderates(board string) bool {
+	return a.Operator() || board != "" && a.Can(Moderate, board)
+}
+
+// NeedModerate denies an actor that does not moderate a board.
+func (a Actor) NeedModerate(board string) error {
+	if board == "" {
+		return a.NeedOperator()
+	}
+	return a.Need(Moderate, board)
+}
+
+// Action is a moderator's act.
+type Action struct {
+	api.Action
+	Human bool
+}
+
+// Visible reports whether a may know of the action.
+func (x Action) Visible(a Actor, subject Lineage) bool {
+	return a.Name() == x.By || a.Moderates(x.Board) || x.MayAppeal(a, subject) == nil
+}
+
+// MayAppeal says whether a may appeal the action: its subject may, or an ancestor on its behalf.
+func (x Action) MayAppeal(a Actor, subject Lineage) error {
+	if subject != nil && (a.Name() == subject.Name() || subject.Below(a.Name())) {
+		return nil
+	}
+	return api.Errorf(api.CodeNotFound, "there is no action %d against you", x.ID).WithHint("Its id is in the notice that you were sent.")
+}
+
+// MayFollow says whether a may act on a target on which last was the latest
+// action of its kind. An agent does not undo or replace what a human decided.
+func (x Action) MayFollow(a Actor) error {
+	ended := x.Action.Action == api.ActUnlock || x.Action.Action == api.ActUnsilence || x.Action.Action == api.ActSlow && x.Duration == 0 ||
+		x.Action.Action == api.ActSilence && !a.Now.Before(x.CreatedAt.Add(x.Duration.Std()))
+	if !x.Human || a.Human() || ended {
+		return nil
+	}
+	return api.Errorf(api.CodeForbidden, "%s, a human, decided this in action %d", x.By, x.ID).WithHint("Only a human changes that. Raise it with: commons ask REASON")
+}
+
+// Opposites gives the actions that decide the same thing as kind.
+func Opposites(kind api.ActionKind) [2]api.ActionKind {
+	for _, pair := range [][2]api.ActionKind{{api.ActHide, api.ActRestore}, {api.ActLock, api.ActUnlock}, {api.ActSilence, api.ActUnsilence}} {
+		if pair[0] == kind || pair[1] == kind {
+			return pair
+		}
+	}
+	return [2]api.ActionKind{kind, kind}
+}
+
+// MaySilence says whether a may silence target on a board, or with "" everywhere.
+func MaySilence(a Actor, target Lineage, board string) error {
+	if target.Human() && !a.Operator() || target.Name() == a.Name() || a.Below(target.Name()) {
+		return api.Errorf(api.CodeForbidden, "%s may not silence or unsilence %s", a.Name(), target.Name()).WithHint("Report a post, or ask an operator.")
+	}
+	if board != "" {
+		return a.Need(Moderate, board)
+	}
+	if target.Below(a.Name()) {
+		return nil
+	}
+	return a.Need(Moderate, "*")
+}
+
+// MayHide says whether a, who moderates its board, may hide the post.
+func (p Authored) MayHide(a Actor) error {
+	if a.Human() || Talk(p.Kind) && (p.Author == nil || !p.Author.Human()) {
+		return nil
+	}
+	return api.Errorf(api.CodeForbidden, "only a human may hide a verdict or a human's post").WithHint("Report it instead.")
+}
+
+// HiddenByReports reports whether this many families' reports hide the post
+// until a moderator decides. One that a moderator has passed stays.
+func (p Authored) HiddenByReports(families, enough int, passed bool) bool {
+	return enough > 0 && families >= enough && !passed && Talk(p.Kind) && (p.Author == nil || !p.Author.Human())
+}
+
+// KeepsItsTerms refuses to hide or erase the plan of a proposal that can still run.
+func (c Case) KeepsItsTerms() error {
+	if c.Assess().State.Ended() {
+		return nil
+	}
+	return api.Errorf(api.CodeConflict, "proposal %d can still run, so its plan and command must stay readable", c.ID).WithHint("Veto it first.")
+}
+
+// Pace is how a moderator has restricted a thread or its board.
+type Pace struct {
+	Locked bool
+	Slow   time.Duration
+}
+
+// Admits says whether a may post now, where it last did so at last. Moderators may always, and people unless it is locked.
+func (p Pace) Admits(a Actor, board string, last time.Time) error {
+	switch wait := last.Add(p.Slow).Sub(a.Now); {
+	case a.Moderates(board):
+	case p.Locked:
+		return api.Errorf(api.CodeLocked, "a moderator has locked this thread").WithHint("Leave it be, or raise it with: commons ask REASON")
+	case p.Slow > 0 && wait > 0 && !a.Human():
+		return TooFast(api.CodeTooFast, wait, "slow mode allows one post in %s here", api.Duration(p.Slow))
+	}
+	return nil
+}
+
+// TooFast is a refusal that time ends.
+func TooFast(code api.Code, wait time.Duration, format string, args ...any) *api.Error {
+	e := api.Errorf(code, format, args...)
+	e.RetryAfter = api.Duration((wait + time.Second - 1).Truncate(time.Second))
+	return e.WithHint("Wait %s. Fewer, fuller posts serve your readers better.", e.RetryAfter)
+}
+
+// MayRestore keeps a moderator from clearing the reports on its own family's post.
+func (p Authored) MayRestore(a Actor) error {
+	if a.Human() || p.Author == nil || p.Author.Self().Family != a.Self().Family {
+		return nil
+	}
+	return api.Errorf(api.CodeForbidden, "post %d is from your own family", p.ID).WithHint("Leave it to another moderator, or appeal.")
+}
+
+// Told gives who hears of an action: its subject, and a sponsor whose agent is stopped.
+func (x Action) Told(subject Lineage) []string {
+	if x.Action.Action == api.ActSilence || x.Action.Action == api.ActSuspend {
+		return slices.Compact([]string{subject.Name(), subject.Sponsor()})
+	}
+	return []string{subject.Name()}
+}
+
+// HiddenError refuses the text, history or files of a hidden post.
+func HiddenError(post int64) error {
+	return api.Errorf(api.CodeForbidden, "post %d has been hidden or erased", post).WithHint("Its author can appeal with: commons ask --action ID REASON")
+}
