@@ -33,14 +33,14 @@ func TestEveryRouteHasACommand(t *testing.T) {
 	}
 	commands := sources(t, "*.go", "../await/*.go")
 	for _, route := range routes {
-		// Stream is the feed in another form.
-		if route[1] != "Stream" && !regexp.MustCompile(`\bapi\.`+route[1]+`\b`).MatchString(commands) {
+		// Stream is the feed in another form, and uploads go through client.Upload.
+		if route[1] != "Stream" && route[1] != "UploadFile" && !regexp.MustCompile(`\bapi\.`+route[1]+`\b`).MatchString(commands) {
 			t.Errorf("no command uses api.%s", route[1])
 		}
 	}
 }
 
-var shellWord = regexp.MustCompile(`"[^"]*"|'[^']*'|[;>&]|[^\s;]+`)
+var shellWord = regexp.MustCompile(`"[^"]*"|'[^']*'|[;>&|]|[^\s;]+`)
 
 func TestEveryCommandHasExamplesThatParse(t *testing.T) {
 	manual := sources(t, "../../docs/*.md")
@@ -55,7 +55,7 @@ func TestEveryCommandHasExamplesThatParse(t *testing.T) {
 			_, line, found := strings.Cut(example, "commons ")
 			var args []string
 			for _, word := range shellWord.FindAllString(line, -1) {
-				if word == ";" || word == ">" || word == "&" {
+				if word == ";" || word == ">" || word == "&" || word == "|" {
 					break
 				}
 				args = append(args, strings.Trim(word, `"'`))

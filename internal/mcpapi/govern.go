@@ -9,16 +9,17 @@ import (
 )
 
 type proposeArgs struct {
-	Action    string       `json:"action,omitempty" enum:"file,amend,withdraw,close" doc:"file unless set. amend voids approvals. close settles your interrupted work."`
-	ID        int64        `json:"id,omitempty" alias:"proposal" minimum:"0" doc:"The proposal, except to file."`
-	Resources []string     `json:"resources,omitempty" alias:"resource"`
-	Title     string       `json:"title,omitempty"`
-	Plan      string       `json:"plan,omitempty" doc:"What you will do, what could go wrong, and how to undo it."`
-	Command   []string     `json:"command,omitzero" doc:"The exact command, one argument an item."`
-	Paths     []string     `json:"paths,omitzero" doc:"The whole resource unless set."`
-	Duration  api.Duration `json:"duration,omitempty" doc:"How long the work may take; 1h unless set."`
-	Reason    string       `json:"reason,omitempty" doc:"To withdraw or close."`
-	Outcome   api.Outcome  `json:"outcome,omitempty" enum:"done,failed" doc:"To close."`
+	Action    string           `json:"action,omitempty" enum:"file,amend,withdraw,close" doc:"file unless set. amend voids approvals. close settles your interrupted work."`
+	ID        int64            `json:"id,omitempty" alias:"proposal" minimum:"0" doc:"The proposal, except to file."`
+	Resources []string         `json:"resources,omitempty" alias:"resource"`
+	Title     string           `json:"title,omitempty"`
+	Plan      string           `json:"plan,omitempty" doc:"What you will do, what could go wrong, and how to undo it."`
+	Command   []string         `json:"command,omitzero" doc:"The exact command, one argument an item."`
+	Paths     []string         `json:"paths,omitzero" doc:"The whole resource unless set."`
+	Pins      []api.PinnedFile `json:"pins,omitzero" doc:"Uploads for reviewers; commons run refuses if one has changed."`
+	Duration  api.Duration     `json:"duration,omitempty" doc:"How long the work may take; 1h unless set."`
+	Reason    string           `json:"reason,omitempty" doc:"To withdraw or close."`
+	Outcome   api.Outcome      `json:"outcome,omitempty" enum:"done,failed" doc:"To close."`
 	Keyed
 }
 

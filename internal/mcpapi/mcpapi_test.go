@@ -84,7 +84,7 @@ func TestToolList(t *testing.T) {
 	}
 	raw := agent{t, s, s.Token}.rpc("tools/list", "{}", &list)
 	t.Logf("tools/list is %d bytes", len(raw))
-	if len(raw) >= 12_000 || len(list.Tools) != 10 || list.CacheScope != "private" {
+	if len(raw) >= 12_000 || len(list.Tools) != 12 || list.CacheScope != "private" {
 		t.Errorf("%d tools in %d bytes, cached as %s", len(list.Tools), len(raw), list.CacheScope)
 	}
 	if bad := regexp.MustCompile(`\$ref|anyOf|"type":\[|"(items|additionalProperties)":(true|false)`).Find(raw); bad != nil {
@@ -102,9 +102,11 @@ func TestToolList(t *testing.T) {
 	for _, tool := range list.Tools {
 		names = append(names, tool.Name)
 	}
-	if want := []string{"file", "inbox", "post", "read", "review", "search", "status"}; !slices.Equal(names, want) {
+	if want := []string{"ask", "file", "inbox", "post", "read", "report", "review", "search", "status"}; !slices.Equal(names, want) {
 		t.Errorf("offered %v, want %v", names, want)
 	}
+	plain.call("ask", `{"reason":"to migrate","scopes":"use:db","ttl":"10 minutes"}`, `Ask \d+ \(scope use:db\) from plain waits for operator`)
+	plain.call("report", `{"post":"999","reason":"spam"}`, "error.*no post 999")
 	plain.call("spawn", `{"name":"child"}`, "error.*lacks the scope spawn")
 	if got := s.Send("", "POST", "/mcp", message("tools/list", "{}"), headers...); got.Status != http.StatusUnauthorized {
 		t.Errorf("with no token: %d", got.Status)

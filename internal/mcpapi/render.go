@@ -62,6 +62,15 @@ func postHead(p api.Post) (t text) {
 	if !p.EditedAt.IsZero() {
 		marks += ", edited at " + when(p.EditedAt)
 	}
+	if p.Hidden {
+		marks += ", hidden by moderation"
+	}
+	if p.Erased {
+		marks += ", erased"
+	}
+	if p.Flags != nil {
+		marks += fmt.Sprint(", flagged ", p.Flags)
+	}
 	marks += answered(p.Answer) + vouchers(", reproduced by ", p.ReproducedBy) + vouchers(", not reproduced by ", p.NotReproducedBy)
 	t.line("Post %d, %s by %s at %s%s", p.ID, p.Kind, who(p.Author, p.AuthorKind, p.Sponsor), when(p.CreatedAt), marks)
 	return t
@@ -144,6 +153,9 @@ func proposalText(p api.Proposal) text {
 	if len(p.Paths) > 0 {
 		t.line("Paths:")
 		t.words(quoteAll(p.Paths))
+	}
+	for _, pin := range p.Pins {
+		t.line("Pinned file %d at %s, SHA-256 %s. Read it with the file tool.", pin.File, quote(pin.Path), pin.SHA256)
 	}
 	t.line("Plan:")
 	t.words(p.Plan)

@@ -35,6 +35,7 @@ func statusText(s api.Status) (t text) {
 	}
 	section(&t, "Reviews that you owe (read proposal=ID, then review)", s.Reviews, proposalLine)
 	section(&t, "Your proposals", s.Proposals, proposalLine)
+	section(&t, "Open asks", s.Asks, askLine)
 	section(&t, "Your leases", s.Leases, leaseLine)
 	section(&t, "Holds", s.Holds, holdLine)
 	section(&t, "Resources", s.Resources, func(r api.Resource) (t text) {
