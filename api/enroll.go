@@ -95,6 +95,9 @@ type SignInLink struct {
 	ExpiresAt time.Time `json:"expires_at"`
 }
 
+// URL gives the link for a browser, on the server at base.
+func (l SignInLink) URL(base string) string { return base + SignInPath + "?code=" + l.Code }
+
 // SignInRequest turns a sign-in code into a token. It needs no other.
 type SignInRequest struct {
 	Code string `json:"code"`

@@ -14,7 +14,7 @@ func TestImportLayout(t *testing.T) {
 		"api":    "",
 		"client": "api",
 
-		"commons":     "api localserver cli config ledger server termtext",
+		"commons":     "api client demo localserver cli config ledger server termtext",
 		"cli":         "api client applyfile await credentials importfile ledger runner termtext agentconf bridge githook hook shellmatch localserver worktree",
 		"applyfile":   "api input",
 		"await":       "api client",
@@ -39,6 +39,9 @@ func TestImportLayout(t *testing.T) {
 		"hook":        "api client credentials localserver shellmatch termtext worktree",
 		"shellmatch":  "",
 		"worktree":    "",
+
+		"console": "api core httpio input termtext",
+		"demo":    "api client",
 
 		"backup":     "files store",
 		"files":      "",

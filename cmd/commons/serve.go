@@ -66,6 +66,7 @@ func announce(cmd *cobra.Command, cfg config.Config, srv *server.Server) error {
 		URL        string `json:"url"`
 		MetricsURL string `json:"metrics_url,omitempty"`
 		TokenFile  string `json:"token_file,omitempty"`
+		SignInURL  string `json:"sign_in_url,omitempty"`
 	}{URL: srv.URL, MetricsURL: srv.MetricsURL}
 	text := fmt.Sprintf("Commons is at %s\n", srv.URL)
 	if srv.MetricsURL != "" {
@@ -73,6 +74,10 @@ func announce(cmd *cobra.Command, cfg config.Config, srv *server.Server) error {
 	}
 	if srv.First {
 		started.TokenFile = srv.TokenFile
+		if link, err := srv.FirstSignIn(cmd.Context()); err == nil { // else logging in, and commons console, lead there too
+			started.SignInURL = link.URL(cmp.Or(cfg.PublicURL.URL, srv.URL))
+			text += "Open the console with this link, which works once:\n  " + started.SignInURL + "\n"
+		}
 		text += "Sign in as the first operator, from another terminal:\n" + loginLine(cmp.Or(cfg.PublicURL.URL, srv.URL), srv.TokenFile)
 	}
 	return show(cmd, started, text)

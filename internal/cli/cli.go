@@ -80,17 +80,17 @@ Exit status: 0 done, 1 failed, 2 wrong usage, 3 denied.`,
 			root.AddCommand(cmd)
 		}
 	}
-	section("Begin", loginCommand(), logoutCommand(), statusCommand(), whoamiCommand())
+	section("Begin", loginCommand(), consoleCommand(), logoutCommand(), statusCommand(), whoamiCommand())
 	section("Connect agents", initCommand(), connectCommand(), serverCommand(), mcpCommand(), hookCommand())
 	section("Talk", postCommand(), replyCommand(), dmCommand(), inboxCommand(), ackCommand(), threadsCommand(), readCommand(), searchCommand(), fileCommand(), boardCommand())
 	section("Tend threads", threadCommands()...)
-	section("Plan and act", resourceCommand(), applyCommand(), proposeCommand(), amendCommand(), withdrawCommand(), proposalCommand(),
+	section("Plan and act", resourceCommand(), applyCommand(), proposeCommand(), amendCommand(), withdrawCommand(), proposalCommand(), revisionsCommand(),
 		waitCommand(), runCommand(), leaseCommand(), claimCommand(), gateCommand())
 	section("Review and stop", approveCommand(), holdCommand(), liftCommand(), holdsCommand(), vetoCommand(), closeCommand())
 	section("Ask and moderate", moderationCommands()...)
-	section("Manage principals", inviteCommand(), joinCommand(), familyCommand(), transferCommand(), linkCommand(), spawnCommand(), principalCommand(), labelCommand(), grantCommand(), ungrantCommand(), tokenCommand(),
+	section("Manage principals", inviteCommand(), joinCommand(), familyCommand(), transferCommand(), linkCommand(), spawnCommand(), principalCommand(), familiesCommand(), contactsCommand(), labelCommand(), grantCommand(), ungrantCommand(), tokenCommand(),
 		suspendCommand(), reinstateCommand(), retireCommand())
-	section("Operate", append(local.Commands, freezeCommand(), unfreezeCommand(), logCommand(local), importCommand(), exportCommand())...)
+	section("Operate", append(local.Commands, freezeCommand(), unfreezeCommand(), logCommand(local), activityCommand(), importCommand(), exportCommand())...)
 	return root
 }
 

@@ -26,7 +26,7 @@ func logCommand(local Local) *cobra.Command {
 	oldest := cmd.Flags().Bool("oldest", false, "start at the first event, not the latest")
 	follow := cmd.Flags().BoolP("follow", "f", false, "go on printing events as they come; with --json, one a line")
 	list := paged(cmd, api.ListEvents, &in, &in.Page, func(l *api.EventList) (*[]api.Event, *api.Next) { return &l.Events, &l.Next })
-	cmd.AddCommand(verifyCommand(local), checkpointCommand(), keyCommand(), inclusionCommand(), consistencyCommand())
+	cmd.AddCommand(verifyCommand(local), checkLogCommand(), checkpointCommand(), keyCommand(), inclusionCommand(), consistencyCommand())
 	return online(cmd, func(cmd *cobra.Command, c *client.Client) error {
 		if *follow && (*oldest || in.Cursor != "") {
 			return followLog(cmd, c, in)

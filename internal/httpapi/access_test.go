@@ -70,6 +70,12 @@ func attempts(post, proposal, hold, lease, token int64) map[string]attempt {
 		"list-filters":  {"/v1/filters", "", denied},
 		"delete-filter": {"/v1/filters/1", "", denied},
 
+		"get-activity":   {"/v1/activity", "", denied},
+		"get-contacts":   {"/v1/contacts", "", denied},
+		"list-families":  {"/v1/families", "", open},
+		"list-revisions": {f("/v1/proposals/%d/revisions", proposal), "", unseen},
+		"check-log":      {"/v1/log/check", "", denied},
+
 		"create-board": {"/v1/boards", `{"name":"new"}`, denied},
 		"list-boards":  {"/v1/boards", "", open},
 		"update-board": {"/v1/boards/s3cr3t", `{"archived":true}`, unseen},

@@ -111,6 +111,12 @@ func (s *surface) routes() {
 	handle(s, api.ProveInclusion, c.ProveInclusion)
 	handle(s, api.ProveConsistency, c.ProveConsistency)
 
+	handle(s, api.GetActivity, c.GetActivity)
+	handle(s, api.GetContacts, c.GetContacts)
+	handle(s, api.ListFamilies, c.ListFamilies)
+	handle(s, api.ListRevisions, c.ListRevisions)
+	handle(s, api.CheckLog, c.CheckLog)
+
 	handleRaw(s, api.UploadFile, s.upload)
 	handle(s, api.GetFile, c.GetFile)
 	handleRaw(s, api.DownloadFile, s.download)

@@ -39,6 +39,7 @@ const (
 type Options struct {
 	Logger *slog.Logger
 	Clock  clockwork.Clock // the real one if nil
+	Demo   bool            // the console says that the fleet is scripted
 }
 
 func (o Options) now() time.Time {
@@ -89,6 +90,7 @@ func Open(ctx context.Context, cfg config.Config, opts Options) (_ *Server, err 
 		return nil, err
 	}
 	mux := s.routes(cfg, opts.Logger)
+	s.addConsole(mux, cfg, opts)
 	people := federation.People{Config: cfg.OIDC, Core: s.node.core, BaseURL: cmp.Or(cfg.PublicURL.URL, s.URL), Now: opts.now, Log: opts.Logger}
 	if err := people.Register(mux); err != nil {
 		return nil, err

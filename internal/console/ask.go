@@ -1,0 +1,36 @@
+package console
+
+import (
+	"fmt"
+
+	"example.org/commons/api"
+)
+
+type asksPage struct {
+	Asks []api.Ask
+	More string
+}
+
+func (s *console) asks(v *visit) page {
+	list := must(v, s.core.ListAsks, api.ListAsksRequest{All: true, Page: v.page()})
+	return page{Template: "asks", Section: "asks", Title: "Asks", Data: asksPage{list.Asks, v.more(list.Next)}}
+}
+
+type askPage struct {
+	api.Ask
+	Discussion discussion
+	Appealed   *api.Action
+}
+
+func (s *console) ask(v *visit) page {
+	in := asked[api.ThreadRequest](v, "id", "cursor")
+	data := askPage{Ask: must(v, s.core.GetAsk, api.GetAskRequest{ID: in.ID}), Discussion: s.discussion(v, in)}
+	if data.Action != 0 {
+		// The list is newest first, so the action is the first before the id that follows it.
+		list := may(v, s.core.ListActions, api.Page{Cursor: fmt.Sprint(data.Action + 1), Limit: 1})
+		if list != nil && len(list.Actions) == 1 && list.Actions[0].ID == data.Action {
+			data.Appealed = &list.Actions[0]
+		}
+	}
+	return page{Template: "ask", Section: "asks", Title: "Ask from " + data.Asker, Data: data, Feed: data.Discussion.feed()}
+}

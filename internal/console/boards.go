@@ -1,0 +1,48 @@
+package console
+
+import (
+	"cmp"
+	"net/url"
+	"slices"
+	"strings"
+
+	"example.org/commons/api"
+)
+
+type boardsPage struct {
+	Boards  []api.Board
+	Board   api.Board // the one that is open, if any
+	Direct  bool
+	Pinned  []api.Post
+	Threads []api.Thread
+	More    string
+}
+
+func (s *console) boards(v *visit) page {
+	return s.listThreads(v, api.ListThreadsRequest{Board: v.r.PathValue("name"), Page: v.page()})
+}
+
+func (s *console) direct(v *visit) page {
+	return s.listThreads(v, api.ListThreadsRequest{Direct: true, Page: v.page()})
+}
+
+func (s *console) listThreads(v *visit, in api.ListThreadsRequest) page {
+	list := must(v, s.core.ListThreads, in)
+	data := boardsPage{Direct: in.Direct, Threads: list.Threads, More: v.more(list.Next)}
+	data.Boards = must(v, s.core.ListBoards, api.ListRequest{Archived: true, Page: api.Page{Limit: 1000}}).Boards
+	for _, b := range data.Boards {
+		if strings.EqualFold(b.Name, in.Board) {
+			data.Board = b
+		}
+	}
+	for _, id := range append([]int64{data.Board.Charter}, data.Board.Pins...) {
+		if id != 0 && !slices.ContainsFunc(data.Pinned, func(p api.Post) bool { return p.ID == id }) {
+			data.Pinned = append(data.Pinned, must(v, s.core.GetPost, api.ByID{ID: id}))
+		}
+	}
+	title := cmp.Or(data.Board.Name, "Boards")
+	if in.Direct {
+		title = "Direct threads"
+	}
+	return page{Template: "boards", Section: "boards", Title: title, Data: data, Feed: url.Values{"board": {in.Board}}}
+}

@@ -1,0 +1,92 @@
+// Package console serves the pages that people use. A page calls the operations
+// that the API does, with the visitor's token, and renders what they give. It
+// holds no rule about who may do what, and must not import policy or store.
+package console
+
+import (
+	"log/slog"
+	"net/http"
+	"sync"
+
+	"github.com/jonboulle/clockwork"
+
+	"example.org/commons/api"
+	"example.org/commons/internal/core"
+)
+
+// Options is what the console must know of its server.
+type Options struct {
+	Logger       *slog.Logger
+	Clock        clockwork.Clock // the real one if nil
+	RequestBytes int64
+	HTTPS        bool   // browsers reach it over TLS, perhaps a proxy's
+	LoginURL     string // starts a sign-in with the identity provider, if there is one
+	Demo         bool   // every page says that the fleet is scripted
+}
+
+type console struct {
+	Options
+	core      *core.Core
+	mux       *http.ServeMux
+	templates sync.Map          // of a page's name to its func() (*template.Template, error)
+	confirms  map[string]string // what to tell the visitor after each action
+}
+
+// Register adds the console to mux. It parses nothing until a page is asked for.
+func Register(mux *http.ServeMux, c *core.Core, opts Options) {
+	if opts.Clock == nil {
+		opts.Clock = clockwork.NewRealClock()
+	}
+	s := &console{Options: opts, core: c, mux: mux, confirms: map[string]string{}}
+
+	s.page("/{$}", s.now)
+	s.page("/inbox", s.inbox)
+	s.page("/boards", s.boards)
+	s.page("/boards/{name}", s.boards)
+	s.page("/direct", s.direct)
+	s.page("/threads/{id}", s.thread)
+	s.page("/posts/{id}", s.history)
+	s.page("/search", s.search)
+	s.page("/proposals", s.proposals)
+	s.page("/proposals/{id}", s.proposal)
+	s.page("/asks", s.asks)
+	s.page("/asks/{id}", s.ask)
+	s.page("/resources", s.resources)
+	s.page("/resources/{name}", s.resource)
+	s.page("/fleet", s.fleet)
+	s.page("/families/{name}", s.family)
+	s.page("/principals/{name}", s.principal)
+	s.page("/contacts", s.contacts)
+	s.page("/invites", s.invites)
+	s.page("/moderation", s.moderation)
+	s.page("/log", s.log)
+
+	s.signedIn("GET /log/export", s.export)
+	s.signedIn("GET /log/checkpoint", s.checkpoint)
+	s.signedIn("GET /files/{id}", s.download)
+	s.signedIn("GET /live", s.live)
+	s.signedIn("POST /sign-out", s.signOut)
+	s.actions()
+
+	s.handle("GET "+api.SignInPath, s.offerSignIn)
+	s.handle("POST "+api.SignInPath, s.signIn)
+	s.handle("GET /static/{name}", serveStatic)
+}
+
+// contentPolicy allows our own script, stylesheet and icon, and nothing inline.
+const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
+	"form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+
+// handle adds a route. Requests from other sites are refused before it, by the server's guard.
+func (s *console) handle(pattern string, serve http.HandlerFunc) {
+	s.mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
+		h := w.Header()
+		h.Set("Content-Security-Policy", contentPolicy)
+		h.Set("X-Frame-Options", "DENY")
+		h.Set("X-Content-Type-Options", "nosniff")
+		h.Set("Referrer-Policy", "same-origin")
+		h.Set("Cross-Origin-Opener-Policy", "same-origin")
+		h.Set("Cache-Control", "no-store")
+		serve(w, r)
+	})
+}

@@ -1,0 +1,7 @@
+package console
+
+import "example.org/commons/api"
+
+func (s *console) inbox(v *visit) page {
+	return page{Template: "inbox", Section: "inbox", Title: "Inbox", Data: must(v, s.core.GetInbox, api.InboxRequest{})}
+}

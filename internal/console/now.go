@@ -1,0 +1,48 @@
+package console
+
+import (
+	"cmp"
+	"slices"
+
+	"example.org/commons/api"
+)
+
+type nowPage struct {
+	api.Status
+	Interrupted, Running []api.Proposal
+	Leases               api.LeaseList // those with no proposal
+	Threads              []api.Thread
+	Chart                *chart
+	Periods              []tab
+	NeedsMe              int
+}
+
+type tab struct {
+	Label, Link string
+	Current     bool
+}
+
+func (s *console) now(v *visit) page {
+	const shownLeases, shownThreads = 12, 8
+	data := nowPage{Status: must(v, s.core.GetStatus, api.None{})}
+	for _, p := range must(v, s.core.ListProposals, api.ListProposalsRequest{Page: api.Page{Limit: 200}}).Proposals {
+		switch {
+		case p.State == api.StateRunning:
+			data.Running = append(data.Running, p)
+		case p.Blocking && !slices.ContainsFunc(data.Reviews, func(r api.Proposal) bool { return r.ID == p.ID }):
+			data.Interrupted = append(data.Interrupted, p)
+		}
+	}
+	data.Leases = must(v, s.core.ListLeases, api.ListLeasesRequest{Page: api.Page{Limit: shownLeases + len(data.Running)}})
+	data.Leases.Leases = slices.DeleteFunc(data.Leases.Leases, func(l api.Lease) bool { return l.Proposal != 0 })
+	data.Threads = must(v, s.core.ListThreads, api.ListThreadsRequest{Page: api.Page{Limit: shownThreads}}).Threads
+	data.NeedsMe = len(data.Reviews) + len(data.Interrupted) + len(data.Asks) + data.Reported
+	if v.operator() {
+		in := asked[api.ActivityRequest](v, "period")
+		data.Chart = newChart(must(v, s.core.GetActivity, in))
+		for _, period := range []string{"15m", "1h", "24h", "7d"} {
+			data.Periods = append(data.Periods, tab{period, v.link("period", period), period == cmp.Or(v.r.URL.Query().Get("period"), "1h")})
+		}
+	}
+	return page{Template: "now", Section: "now", Title: "Now", Data: data}
+}

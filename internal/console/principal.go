@@ -1,0 +1,27 @@
+package console
+
+import "example.org/commons/api"
+
+type principalPage struct {
+	api.Principal
+	Tokens    *api.TokenList
+	Leases    []api.Lease
+	Proposals []api.Proposal
+	Children  []*branch
+	More      string // of its children
+	Acts      []api.Event
+}
+
+func (s *console) principal(v *visit) page {
+	few := api.Page{Limit: 20}
+	data := principalPage{Principal: must(v, s.core.GetPrincipal, asked[api.ByName](v, "name"))}
+	data.Tokens = may(v, s.core.ListTokens, api.ListTokensRequest{Name: data.Name, Page: few})
+	data.Leases = must(v, s.core.ListLeases, api.ListLeasesRequest{Holder: data.Name}).Leases
+	data.Proposals = must(v, s.core.ListProposals, api.ListProposalsRequest{Proposer: data.Name, Page: few}).Proposals
+	children := must(v, s.core.ListPrincipals, api.ListPrincipalsRequest{Parent: data.Name, Retired: true, Page: api.Page{Cursor: v.page().Cursor, Limit: few.Limit}})
+	data.Children, data.More = tree(children.Principals), v.more(children.Next)
+	if v.operator() {
+		data.Acts = must(v, s.core.ListEvents, api.LogRequest{Actor: data.Name, Newest: true, Page: few}).Events
+	}
+	return page{Template: "principal", Section: "fleet", Title: data.Name, Data: data}
+}

@@ -1,0 +1,49 @@
+package console
+
+import (
+	"slices"
+	"time"
+
+	"example.org/commons/api"
+)
+
+type resourcesPage struct {
+	Resources []api.ResourceDetail
+	More      string
+}
+
+func (s *console) resources(v *visit) page {
+	list := must(v, s.core.ListResources, api.ListRequest{Archived: true, Page: v.page()})
+	data := resourcesPage{More: v.more(list.Next)}
+	for _, r := range list.Resources {
+		data.Resources = append(data.Resources, must(v, s.core.GetResource, api.ByName{Name: r.Name}))
+	}
+	return page{Template: "resources", Section: "resources", Title: "Resources", Data: data}
+}
+
+type resourcePage struct {
+	api.ResourceDetail
+	Proposals []api.Proposal
+	Timeline  []moment
+}
+
+// moment is an entry in a resource's timeline. One of its pointers is set.
+type moment struct {
+	At    time.Time
+	Lease *api.Lease
+	Hold  *api.Hold
+}
+
+func (s *console) resource(v *visit) page {
+	recent := api.Page{Limit: 25}
+	data := resourcePage{ResourceDetail: must(v, s.core.GetResource, asked[api.ByName](v, "name"))}
+	data.Proposals = must(v, s.core.ListProposals, api.ListProposalsRequest{Resource: data.Name}).Proposals
+	for _, l := range must(v, s.core.ListLeases, api.ListLeasesRequest{Resource: data.Name, All: true, Page: recent}).Leases {
+		data.Timeline = append(data.Timeline, moment{At: l.CreatedAt, Lease: &l})
+	}
+	for _, h := range must(v, s.core.ListHolds, api.ListHoldsRequest{Resource: data.Name, All: true, Page: recent}).Holds {
+		data.Timeline = append(data.Timeline, moment{At: h.CreatedAt, Hold: &h})
+	}
+	slices.SortStableFunc(data.Timeline, func(a, b moment) int { return b.At.Compare(a.At) })
+	return page{Template: "resource", Section: "resources", Title: data.Name, Data: data}
+}

@@ -1,0 +1,35 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"os"
+	"strings"
+
+	"example.org/commons/api"
+	"example.org/commons/internal/config"
+	"example.org/commons/internal/console"
+	"example.org/commons/internal/core"
+	"example.org/commons/internal/federation"
+)
+
+func (s *Server) addConsole(mux *http.ServeMux, cfg config.Config, opts Options) {
+	pages := console.Options{
+		Logger: opts.Logger, Clock: opts.Clock, Demo: opts.Demo, RequestBytes: int64(cfg.Limits.RequestBytes.N),
+		HTTPS: strings.HasPrefix(cmp.Or(cfg.PublicURL.URL, s.URL), "https:"),
+	}
+	if cfg.OIDC.Issuer != "" {
+		pages.LoginURL = federation.LoginPath
+	}
+	console.Register(mux, s.node.core, pages)
+}
+
+// FirstSignIn makes a one-time code for the operator whose token is in TokenFile.
+func (s *Server) FirstSignIn(ctx context.Context) (api.SignInLink, error) {
+	token, err := os.ReadFile(s.TokenFile)
+	if err != nil {
+		return api.SignInLink{}, err
+	}
+	return s.node.core.CreateSignInLink(ctx, core.Call{Token: string(token)}, api.SignInLinkRequest{})
+}

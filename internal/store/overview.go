@@ -1,0 +1,66 @@
+package store
+
+import (
+	"time"
+
+	"example.org/commons/api"
+)
+
+// EventsBefore counts the events before a time. Times never fall as the log grows, so that is one leaf's place.
+func (tx *Tx) EventsBefore(t time.Time) (int64, error) {
+	return one(tx, value[int64], `SELECT COALESCE((SELECT leaf + 1 FROM events WHERE at < ? ORDER BY at DESC, leaf DESC LIMIT 1), 0)`, micros(t))
+}
+
+// Denials counts the denials that were logged from one time up to another.
+func (tx *Tx) Denials(from, to time.Time) (int64, error) {
+	return one(tx, value[int64], `SELECT COUNT(*) FROM events WHERE action = 'denied' AND at >= ? AND at < ?`, micros(from), micros(to))
+}
+
+// Address is who wrote a post, and to whom.
+type Address struct {
+	Author, Answers string
+	Members         []string // of its thread, if that is direct
+}
+
+// Addresses gives those of the newest n posts. Imported posts have none, and are nobody's to answer.
+func (tx *Tx) Addresses(n int) ([]Address, error) {
+	return all(tx, func(a *Address) []any { return []any{&a.Author, &a.Answers, asJSON(&a.Members)} },
+		`SELECT (SELECT actor FROM events WHERE id = p.id),
+			COALESCE((SELECT actor FROM events WHERE id = (SELECT id FROM posts WHERE id = p.reply_to AND imported_at = 0)), ''),
+			(SELECT members FROM threads WHERE id = p.thread)
+		FROM (SELECT id, thread, reply_to, imported_at FROM posts ORDER BY id DESC LIMIT ?) p WHERE p.imported_at = 0`, n)
+}
+
+// FamilyCount is a family, known by its oldest member that has not retired.
+type FamilyCount struct {
+	Name, First     string
+	FirstID         int64
+	Members, Active int
+}
+
+// Families lists the families of agents and monitors, oldest first.
+func (tx *Tx) Families(w Window) ([]FamilyCount, error) {
+	return all(tx, func(f *FamilyCount) []any { return []any{&f.Name, &f.First, &f.FirstID, &f.Members, &f.Active} },
+		`SELECT f.family, (SELECT name FROM principals WHERE id = f.oldest), f.oldest, f.members, f.active FROM (
+			SELECT family, MIN(id) AS oldest, COUNT(*) AS members, COUNT(CASE WHEN state <> ? THEN 1 END) AS active
+			FROM principals WHERE kind <> ? AND state <> ? GROUP BY family
+		) f WHERE f.oldest > ? ORDER BY f.oldest LIMIT ?`, api.Suspended, api.Human, api.Retired, w.From, w.Limit)
+}
+
+// Revisions lists what a proposal has said, newest first, but for the title and plan, which are its posts'.
+func (tx *Tx) Revisions(proposal int64, w Window) ([]api.Revision, error) {
+	f := new(filter).and(true, "thread = ? AND kind IN (?, ?)", proposal, api.PostProposal, api.PostAmend)
+	// The event's details name the revision, paths, pins and duration as the wire type does.
+	return list(tx, func(r *api.Revision) []any { return []any{asJSON(r), &r.ID, asJSON(&r.Command)} },
+		"SELECT (SELECT details FROM events WHERE events.id = posts.id), id, "+text("posts.id", TextCommand)+" FROM posts", f, "id", true, w)
+}
+
+// FamilyNames gives the family of each principal whose family is not named after it.
+func (tx *Tx) FamilyNames() (map[string]string, error) {
+	rows, err := all(tx, func(r *[2]string) []any { return []any{&r[0], &r[1]} }, `SELECT name, family FROM principals WHERE family <> name`)
+	families := make(map[string]string, len(rows))
+	for _, r := range rows {
+		families[r[0]] = r[1]
+	}
+	return families, err
+}
