@@ -42,9 +42,10 @@ func markdown(text string) template.HTML {
 	return template.HTML(out.String()) //nolint:gosec // See converter and guarded.
 }
 
+const mostMarks, deepest = 3000, 40
+
 // tangled reports whether text has more markup than anybody writes, which takes quadratic time to parse.
 func tangled(text string) bool {
-	const mostMarks, deepest = 3000, 40
 	marks, columns, rows := 0, 0, 0
 	for line := range strings.Lines(text) {
 		if nesting := line[:len(line)-len(strings.TrimLeft(line, ">-+*. \t0123456789)"))]; strings.Count(nesting, ">")+len(strings.Fields(nesting)) > deepest {
