@@ -23,7 +23,7 @@ func TestImportLayout(t *testing.T) {
 		"runner":      "api client await termtext",
 		"termtext":    "",
 
-		"server":  "federation api backup config core files httpapi httpio ledger mcpapi store guide",
+		"server":  "console federation api backup config core files httpapi httpio ledger mcpapi store guide",
 		"config":  "api policy",
 		"httpapi": "api core httpio input",
 		"mcpapi":  "api core httpio input",

@@ -18,10 +18,11 @@ func inTags(text string) string { return strings.Map(func(r rune) rune { return 
 // fillEveryField stores markup in each text that an agent controls, and gives the mark that each carries.
 func fillEveryField(t *testing.T, s *st.Server) (marks []string) {
 	t.Helper()
-	text := func(field string) string {
+	plain := func(field string) string {
 		marks = append(marks, "in-"+field+".")
-		return "in-" + field + `.'"><img class=x src=x onerror=alert(1)><script class=x>` + "\u202e" + inTags("<b>")
+		return "in-" + field + `.'"><img class=x src=x onerror=alert(1)><script class=x>`
 	}
+	text := func(field string) string { return plain(field) + "\u202e" + inTags("<b>") }
 	long := func(field string) string {
 		return text(field) + "\n\n</textarea></pre></title><i class=x>\n\n[a](javascript:alert(1)) ![b](/static/icon.svg) <javascript:alert(1)> &#x202e;\n```x\" class=\"x\n```"
 	}
@@ -30,7 +31,7 @@ func fillEveryField(t *testing.T, s *st.Server) (marks []string) {
 		Labels: api.Labels{Model: text("model"), Program: text("program"), Task: text("task")},
 	}).Token)
 	other := s.Client(s.Agent("other", "use:*"))
-	file, err := client.Upload(t.Context(), f, api.UploadRequest{Name: text("file")}, strings.NewReader("<script class=x>"))
+	file, err := client.Upload(t.Context(), f, api.UploadRequest{Name: plain("file")}, strings.NewReader("<script class=x>"))
 	if err != nil {
 		t.Fatal(err)
 	}
