@@ -45,7 +45,7 @@ func fillEveryField(t *testing.T, s *st.Server) (marks []string) {
 	st.Call(t, f, api.SetNote, api.NoteRequest{Body: long("note")})
 	st.Call(t, f, api.CreateAsk, api.AskRequest{Reason: long("ask")})
 	st.Call(t, f, api.CreateResource, api.ResourceRequest{Name: "db", Description: new(long("resource")), Match: &api.Match{Tools: []string{text("tool")}}})
-	p := st.Call(t, other, api.Propose, api.ProposeRequest{Resources: []string{"db"}, Title: text("proposal"), Plan: long("plan"), Command: []string{text("command")}, Paths: []string{text("path")}})
+	p := st.Call(t, other, api.Propose, api.ProposeRequest{Resources: []string{"db"}, Title: text("proposal"), Plan: long("plan"), Command: []string{"echo", text("command")}, Paths: []string{text("path")}})
 	st.Call(t, other, api.Amend, api.AmendRequest{ID: p.ID, Plan: long("amendment")})
 	st.Call(t, f, api.Approve, api.ApproveRequest{ID: p.ID, Revision: 2, Reason: long("approval")})
 	st.Call(t, f, api.PlaceHold, api.HoldRequest{Proposal: p.ID, Reason: long("hold")})

@@ -9,7 +9,7 @@ import (
 
 type nowPage struct {
 	api.Status
-	Interrupted, Running []api.Proposal
+	Blocking, Running []api.Proposal
 	Leases               api.LeaseList // those with no proposal
 	Threads              []api.Thread
 	Chart                *chart
@@ -30,13 +30,13 @@ func (s *console) now(v *visit) page {
 		case p.State == api.StateRunning:
 			data.Running = append(data.Running, p)
 		case p.Blocking && !slices.ContainsFunc(data.Reviews, func(r api.Proposal) bool { return r.ID == p.ID }):
-			data.Interrupted = append(data.Interrupted, p)
+			data.Blocking = append(data.Blocking, p)
 		}
 	}
 	data.Leases = must(v, s.core.ListLeases, api.ListLeasesRequest{Page: api.Page{Limit: shownLeases + len(data.Running)}})
 	data.Leases.Leases = slices.DeleteFunc(data.Leases.Leases, func(l api.Lease) bool { return l.Proposal != 0 })
 	data.Threads = must(v, s.core.ListThreads, api.ListThreadsRequest{Page: api.Page{Limit: shownThreads}}).Threads
-	data.NeedsMe = len(data.Reviews) + len(data.Interrupted) + len(data.Asks) + data.Reported
+	data.NeedsMe = len(data.Reviews) + len(data.Asks) + data.Reported
 	if v.operator() {
 		in := asked[api.ActivityRequest](v, "period")
 		data.Chart = newChart(must(v, s.core.GetActivity, in))
