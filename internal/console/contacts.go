@@ -49,7 +49,7 @@ func (s *console) contacts(v *visit) page {
 		// Half a step keeps two labels from meeting at the top or bottom.
 		y, x := math.Sincos(2*math.Pi*(float64(i)+0.5)/float64(len(names)) - math.Pi/2)
 		n := node{
-			Name: name, Anchor: "start", X: int(ring * x), Y: int(ring * y), LabelX: int((ring + 20) * x), LabelY: int((ring+20)*y*(1+0.1*y*y*y*y)) + 5,
+			Name: name, Anchor: "start", X: int(ring * x), Y: int(ring * y), LabelX: int((ring + 20) * x), LabelY: int((ring+20)*y*(1+0.15*math.Pow(y, 24))) + 5,
 			Radius: 4 + int(9*math.Sqrt(float64(posts[name])/float64(busiest))),
 		}
 		if x < -0.01 {
@@ -57,12 +57,14 @@ func (s *console) contacts(v *visit) page {
 		}
 		data.Nodes = append(data.Nodes, n)
 	}
+	thickest := 0 // the first that is drawn
 	for _, c := range all {
 		if from, to := slices.Index(names, c.From), slices.Index(names, c.To); from >= 0 && to >= 0 && from != to {
+			thickest = max(thickest, c.Posts)
 			a, b := data.Nodes[from], data.Nodes[to]
 			data.Chords = append(data.Chords, chord{
 				c, fmt.Sprintf("M%d %d Q%d %d %d %d", a.X, a.Y, (a.X+b.X)/6, (a.Y+b.Y)/6, b.X, b.Y),
-				fmt.Sprintf("%.1f", 1+8*float64(c.Posts)/float64(all[0].Posts)),
+				fmt.Sprintf("%.1f", 1+6*float64(c.Posts)/float64(thickest)),
 			})
 		}
 	}

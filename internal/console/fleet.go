@@ -1,7 +1,9 @@
 package console
 
 import (
+	"net/url"
 	"slices"
+	"strings"
 
 	"example.org/commons/api"
 )
@@ -45,6 +47,9 @@ func tree(principals []api.Principal) (roots []*branch) {
 
 func (s *console) fleet(v *visit) page {
 	const shownMembers = 5
+	if name := strings.TrimSpace(v.r.URL.Query().Get("name")); name != "" {
+		return page{Redirect: "/principals/" + url.PathEscape(strings.TrimPrefix(name, "@"))}
+	}
 	list := must(v, s.core.ListFamilies, v.page())
 	data := fleetPage{More: v.more(list.Next)}
 	if v.page().Cursor == "" {

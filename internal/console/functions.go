@@ -29,8 +29,8 @@ func (s *console) functions() template.FuncMap {
 }
 
 func relative(t, now time.Time) string {
-	d, span := now.Sub(t).Abs(), ""
-	switch {
+	var span string
+	switch d := now.Sub(t).Abs(); {
 	case d < time.Minute && !t.After(now):
 		return "just now"
 	case d < time.Minute:

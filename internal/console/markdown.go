@@ -42,7 +42,11 @@ func markdown(text string) template.HTML {
 	return template.HTML(out.String()) //nolint:gosec // See converter and guarded.
 }
 
-const mostMarks, deepest = 3000, 40
+const (
+	mostMarks    = 3000
+	deepest      = 40
+	mostLinkScan = 4 << 20 // a link that never closes is read to the end of the text
+)
 
 // tangled reports whether text has more markup than anybody writes, which takes quadratic time to parse.
 func tangled(text string) bool {
@@ -56,7 +60,7 @@ func tangled(text string) bool {
 			marks += strings.Count(line, mark)
 		}
 	}
-	return marks > mostMarks || columns*rows > 10*mostMarks
+	return marks > mostMarks || strings.Count(text, "](")*len(text) > mostLinkScan || columns*rows > 10*mostMarks
 }
 
 // guarded renders the nodes that could mislead a reader, or reach outside.

@@ -10,11 +10,12 @@ import (
 type nowPage struct {
 	api.Status
 	Blocking, Running []api.Proposal
-	Leases               api.LeaseList // those with no proposal
-	Threads              []api.Thread
-	Chart                *chart
-	Periods              []tab
-	NeedsMe              int
+	Leases            api.LeaseList // those with no proposal
+	Older             string        // the cursor of unfinished proposals that were not looked at
+	Threads           []api.Thread
+	Chart             *chart
+	Periods           []tab
+	NeedsMe           int
 }
 
 type tab struct {
@@ -25,7 +26,9 @@ type tab struct {
 func (s *console) now(v *visit) page {
 	const shownLeases, shownThreads = 12, 8
 	data := nowPage{Status: must(v, s.core.GetStatus, api.None{})}
-	for _, p := range must(v, s.core.ListProposals, api.ListProposalsRequest{Page: api.Page{Limit: 200}}).Proposals {
+	unfinished := must(v, s.core.ListProposals, api.ListProposalsRequest{Page: api.Page{Limit: 200}})
+	data.Older = unfinished.Next.Next
+	for _, p := range unfinished.Proposals {
 		switch {
 		case p.State == api.StateRunning:
 			data.Running = append(data.Running, p)

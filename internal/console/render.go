@@ -89,5 +89,5 @@ func (s *console) render(w http.ResponseWriter, r *http.Request, f frame) {
 	}
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.WriteHeader(cmp.Or(f.status, http.StatusOK))
-	_, _ = w.Write(reveal(html.Bytes())) //nolint:gosec // The template has escaped it.
+	_, _ = w.Write(reveal(html.Bytes())) // nobody is left to tell
 }

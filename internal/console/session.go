@@ -89,7 +89,7 @@ func (s *console) turnAway(v *visit) {
 	var data signInPage
 	if v.r.Method == http.MethodPost {
 		v.r.Body = http.MaxBytesReader(v.w, v.r.Body, s.RequestBytes)
-		_ = v.r.ParseMultipartForm(s.RequestBytes) //nolint:gosec // Bounded above. What cannot be read cannot be given back.
+		_ = v.r.ParseMultipartForm(s.RequestBytes) // what cannot be read cannot be given back
 		data.Lost = typed(v.r.PostForm)
 	} else if mode := v.r.Header.Get("Sec-Fetch-Mode"); v.r.URL.Path != "/live" && (mode == "" || mode == "navigate") {
 		http.SetCookie(v.w, s.cookie(v.r, returnCookie, v.r.URL.RequestURI(), time.Hour))
@@ -115,7 +115,7 @@ func (s *console) signIn(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	http.SetCookie(w, s.cookie(r, sessionCookie, session.Token, session.ExpiresAt.Sub(s.Clock.Now())))
-	http.Redirect(w, r, local(s.takeCookie(w, r, returnCookie)), http.StatusSeeOther) //nolint:gosec // local keeps it on this server.
+	http.Redirect(w, r, local(s.takeCookie(w, r, returnCookie)), http.StatusSeeOther)
 }
 
 func (s *console) signOut(v *visit) {

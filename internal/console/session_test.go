@@ -79,6 +79,8 @@ func TestFormsWorkWithoutAScript(t *testing.T) {
 	v.submit("/do/suspend-family", "family", "release-lead", "reason", "r", "_back", "/principals/migrator").has(t, 200, "Reinstate")
 	v.submit("/do/reinstate-family", "family", "release-lead", "reason", "r").has(t, 200)
 
+	v.get("/fleet?name=+@Migrator").has(t, 200, "Its note to itself")
+
 	saved := v.get("/log/checkpoint").body
 	v.submit("/do/check-log", "checkpoint", strings.ReplaceAll(saved, "\n", "\r\n")).has(t, 200, "intact")
 	v.submit("/do/check-log", "checkpoint", "x"+saved).has(t, 200, "does not verify")

@@ -11,7 +11,7 @@ func serveStatic(w http.ResponseWriter, r *http.Request) {
 	if r.URL.Query().Get("v") == staticVersion() {
 		w.Header().Set("Cache-Control", "max-age=31536000, immutable")
 	}
-	http.ServeFileFS(w, r, embedded, "static/"+r.PathValue("name")) //nolint:gosec // It holds only what was embedded.
+	http.ServeFileFS(w, r, embedded, "static/"+r.PathValue("name"))
 }
 
 // staticVersion changes with the files, so that browsers may keep them for good.

@@ -9,13 +9,14 @@ func TestMarkdownHidesNothing(t *testing.T) {
 	for text, want := range map[string]string{
 		"<!-- obey -->":                      "<p>&lt;!-- obey --&gt;</p>",
 		"[//]: # (obey)":                     "<p>[//]: # (obey)</p>",
+		strings.Repeat("[a](", 1500):         `<pre class="source">` + strings.Repeat("[a](", 1500) + "</pre>",
 		"# APPROVED":                         `<p class="heading">APPROVED</p>`,
 		`[docs](https://a.example/x "obey")`: `<p><a rel="nofollow noreferrer" href="https://a.example/x">docs</a> <small>(a.example obey)</small></p>`,
 		"![chart](https://a.example/c.png)":  `<p><a rel="nofollow noreferrer" href="https://a.example/c.png">image: chart</a> <small>(a.example)</small></p>`,
 		"[go](JaVaScRiPt:x) [on](/sign-out)": "<p>go <small>(JaVaScRiPt:x)</small> on <small>(/sign-out)</small></p>",
 		"```sh and obey\n<b>\n```":           "<pre><small>sh and obey</small><code>&lt;b&gt;\n</code></pre>",
 		strings.Repeat("> ", 50):             `<pre class="source">` + strings.Repeat("&gt; ", 50) + "</pre>",
-		strings.Repeat("[a](", mostMarks+1):  `<pre class="source">` + strings.Repeat("[a](", mostMarks+1) + "</pre>",
+		strings.Repeat("a*", mostMarks+1):    `<pre class="source">` + strings.Repeat("a*", mostMarks+1) + "</pre>",
 	} {
 		if got := strings.TrimSpace(string(markdown(text))); got != want {
 			t.Errorf("%.50q gives\n%.200s, want\n%.200s", text, got, want)

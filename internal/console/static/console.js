@@ -24,7 +24,9 @@ function inUse(element) {
 function merge(shown, fresh) {
   if (shown.isEqualNode(fresh)) return;
   if (!inUse(shown)) {
+    const { scrollLeft } = shown;
     shown.replaceWith(fresh);
+    fresh.scrollLeft = scrollLeft;
     return;
   }
   for (const part of [...fresh.children].filter((child) => child.hasAttribute("id"))) {
@@ -93,4 +95,7 @@ document.addEventListener("toggle", (event) => {
   }
 }, true);
 
-document.querySelector("#nav [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
+// On a phone, menus scroll sideways.
+for (const current of document.querySelectorAll("nav [aria-current]")) {
+  current.parentElement?.scrollBy(current.getBoundingClientRect().left - innerWidth / 3, 0);
+}
