@@ -4,17 +4,19 @@ import "time"
 
 // Hold pauses a proposal or a whole resource.
 type Hold struct {
-	ID        int64     `json:"id"`
-	Proposal  int64     `json:"proposal,omitempty"`
-	Resource  string    `json:"resource,omitempty"`
-	Thread    int64     `json:"thread"`
-	By        string    `json:"by"`
-	ByKind    Kind      `json:"by_kind"`
-	Reason    string    `json:"reason"`
-	Standing  bool      `json:"standing"`
-	CreatedAt time.Time `json:"created_at"`
-	ExpiresAt time.Time `json:"expires_at,omitzero" doc:"Absent when it stands until lifted."`
-	LiftedAt  time.Time `json:"lifted_at,omitzero"`
+	ID          int64     `json:"id"`
+	Proposal    int64     `json:"proposal,omitempty"`
+	Resource    string    `json:"resource,omitempty"`
+	Thread      int64     `json:"thread"`
+	By          string    `json:"by"`
+	ByKind      Kind      `json:"by_kind"`
+	Reason      string    `json:"reason"`
+	Standing    bool      `json:"standing"`
+	Upcoming    bool      `json:"upcoming,omitempty" doc:"It is maintenance that has yet to start."`
+	Maintenance bool      `json:"maintenance,omitempty"`
+	StartsAt    time.Time `json:"starts_at"`
+	ExpiresAt   time.Time `json:"expires_at,omitzero" doc:"Absent when it stands until lifted."`
+	LiftedAt    time.Time `json:"lifted_at,omitzero"`
 }
 
 // HoldRequest places a hold on a proposal or a resource.

@@ -51,6 +51,9 @@ type Policy struct {
 	Reads            Reads    `json:"reads"`
 	Capacity         int      `json:"capacity"`
 	MaxLease         Duration `json:"max_lease"`
+	WaveCount        int      `json:"wave_count"`
+	WaveWithin       Duration `json:"wave_within"`
+	WaveHold         bool     `json:"wave_hold"`
 	Match            Match    `json:"match,omitzero"`
 	Archived         bool     `json:"archived,omitempty"`
 }
@@ -89,6 +92,9 @@ type ResourceRequest struct {
 	Reads            Reads     `json:"reads,omitempty" enum:"gated,open" doc:"Whether reads need a lease; gated unless set."`
 	Capacity         *int      `json:"capacity,omitempty" minimum:"0" maximum:"1000000" doc:"Shared leases at one time; 0 is any number."`
 	MaxLease         *Duration `json:"max_lease,omitempty" doc:"The longest tenure, renewals included; 8h unless set."`
+	WaveCount        *int      `json:"wave_count,omitempty" minimum:"0" maximum:"1000000" doc:"The fewest resets that make a wave; 5 unless set, and 0 for no waves."`
+	WaveWithin       *Duration `json:"wave_within,omitempty" doc:"The time in which they come; 1m unless set."`
+	WaveHold         *bool     `json:"wave_hold,omitempty" doc:"Hold the resource during a wave."`
 	Match            *Match    `json:"match,omitempty" doc:"Which tool calls act on it, for hooks. It replaces the whole match."`
 	Archived         *bool     `json:"archived,omitempty" doc:"An archived resource takes no proposals, and its gate denies."`
 }

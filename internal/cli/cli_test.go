@@ -31,10 +31,10 @@ func TestEveryRouteHasACommand(t *testing.T) {
 	if len(routes) == 0 {
 		t.Fatal("found no routes")
 	}
-	commands := sources(t, "*.go", "../await/*.go")
+	commands := sources(t, "*.go", "../await/*.go", "../monitor/*.go")
 	for _, route := range routes {
-		// Stream is the feed in another form, and uploads go through client.Upload.
-		if route[1] != "Stream" && route[1] != "UploadFile" && !regexp.MustCompile(`\bapi\.`+route[1]+`\b`).MatchString(commands) {
+		// These are other forms of routes that have one, or go through client.Upload.
+		if !strings.Contains("Stream TakeCloudEvents TakeAlertmanager UploadFile", route[1]) && !regexp.MustCompile(`\bapi\.`+route[1]+`\b`).MatchString(commands) {
 			t.Errorf("no command uses api.%s", route[1])
 		}
 	}

@@ -56,6 +56,9 @@ func resourceWrite(cmd *cobra.Command, route api.Route[api.ResourceRequest, api.
 	aNumber.optional(cmd, &in.Capacity, "capacity", "shared leases at one time; 0 is any number")
 	aDuration.optional(cmd, &in.MaxLease, "max-lease", "the longest tenure, renewals included (at first, 8h)")
 	aSwitch.optional(cmd, &in.Archived, "archived", "archive it, or with =false bring it back")
+	aNumber.optional(cmd, &in.WaveCount, "wave-count", "the fewest resets that make a wave; 0 is no waves (at first, 5)")
+	aDuration.optional(cmd, &in.WaveWithin, "wave-within", "the time in which they come (at first, 1m)")
+	aSwitch.optional(cmd, &in.WaveHold, "wave-hold", "hold it during a wave")
 	matchFlags(cmd, &in.Match)
 	return calls(cmd, route, &in, showResource, nameArg(&in.Name))
 }
@@ -81,6 +84,7 @@ func showResource(s *screen, r api.Resource) {
 		"Reads", string(r.Reads),
 		"Capacity", onlyIf(r.Capacity > 0, strconv.Itoa(r.Capacity)),
 		"Max lease", r.MaxLease.String(),
+		"Waves", onlyIf(r.WaveCount > 0, strconv.Itoa(r.WaveCount)+" resets in "+r.WaveWithin.String()+onlyIf(r.WaveHold, ", and then held")),
 		"Match", matchText(r.Match))
 	s.quote(r.Description)
 }

@@ -70,7 +70,8 @@ func held(h api.Hold) string {
 
 func holdTable(s *screen, holds []api.Hold) {
 	table(s, "holds", "HOLD ON BY UNTIL REASON", holds, func(h api.Hold) []string {
-		return []string{id(h.ID), held(h), h.By, cmp.Or(onlyIf(!h.Standing, "(ended)"), when(h.ExpiresAt), "lifted"), brief(h.Reason)}
+		term := cmp.Or(onlyIf(!h.Standing && !h.Upcoming, "(ended)"), when(h.ExpiresAt), "lifted") + onlyIf(h.Upcoming, ", from "+when(h.StartsAt))
+		return []string{id(h.ID), held(h), h.By, term, brief(h.Reason)}
 	})
 }
 

@@ -42,7 +42,7 @@ func (s *console) resource(v *visit) page {
 		data.Timeline = append(data.Timeline, moment{At: l.CreatedAt, Lease: &l})
 	}
 	for _, h := range must(v, s.core.ListHolds, api.ListHoldsRequest{Resource: data.Name, All: true, Page: recent}).Holds {
-		data.Timeline = append(data.Timeline, moment{At: h.CreatedAt, Hold: &h})
+		data.Timeline = append(data.Timeline, moment{At: h.StartsAt, Hold: &h})
 	}
 	slices.SortStableFunc(data.Timeline, func(a, b moment) int { return b.At.Compare(a.At) })
 	return page{Template: "resource", Section: "resources", Title: data.Name, Data: data}

@@ -64,6 +64,8 @@ type Options struct {
 	Logger *slog.Logger
 	// Workloads is nil where there are no rules for them.
 	Workloads Verifier
+	// DiskSpace is files.Space if nil.
+	DiskSpace func(dir string) (free, total uint64, err error)
 	// Manual leaves timed work to calls of Tick.
 	Manual bool
 	// Verified says that the log has just been verified, perhaps with a key that Key is to replace.
@@ -99,6 +101,9 @@ type Core struct {
 
 	verify     Verifier
 	floodgates *floodgates
+	churn      map[string]churn
+	started    time.Time
+	diskSpace  func(dir string) (free, total uint64, err error)
 	unscrubbed atomic.Bool // an erasure may have left text in the WAL
 
 	queue    *queue
@@ -121,13 +126,16 @@ func Open(ctx context.Context, db *store.DB, opts Options) (*Core, error) {
 		db: db, key: opts.Key, limits: limits, clock: opts.Clock, testClock: opts.Clock != nil,
 		logger: cmp.Or(opts.Logger, slog.Default()), node: rand.Text(),
 		queue: newQueue(limits.Queue), hub: newHub(limits.Waiters), denials: newDenials(),
-		verify: opts.Workloads, floodgates: newFloodgates(),
+		verify: opts.Workloads, floodgates: newFloodgates(), churn: map[string]churn{}, diskSpace: opts.DiskSpace,
 	}
 	if c.files = opts.Files; c.files == nil {
 		c.files = files.OnDisk(db.Options().FilesDir())
 	}
 	if c.clock == nil {
 		c.clock = clockwork.NewRealClock()
+	}
+	if c.started = c.clock.Now(); c.diskSpace == nil {
+		c.diskSpace = files.Space
 	}
 	if _, err := look(ctx, c, func(v *view) (store.Head, error) { return checkedHead(v.tx, c.key) }); err != nil && !opts.Verified {
 		return nil, err

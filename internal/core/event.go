@@ -50,6 +50,11 @@ type details struct {
 	Effect     api.FilterEffect `json:"effect,omitempty"`
 	Erased     []int64          `json:"erased,omitempty"`
 	Pins       []api.Pinned     `json:"pins,omitempty"`
+	Alert      api.AlertKind    `json:"alert,omitempty"`
+	Awaits     []string         `json:"awaits,omitempty"` // the humans who are asked to review
+	StartsAt   time.Time        `json:"starts_at,omitzero"`
+	Host       string           `json:"host,omitempty"`
+	Events     []string         `json:"events,omitempty"`
 	Archived   bool             `json:"archived,omitempty"`
 	Policy     *api.Policy      `json:"policy,omitempty"`
 	Resources  []string         `json:"resources,omitempty"`

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"time"
 
 	"example.org/commons/api"
 	"example.org/commons/internal/policy"
@@ -56,12 +57,15 @@ func (c *Core) WatchLease(ctx context.Context, call Call, in api.WatchRequest) (
 		if err := cmp.Or(err, l.NeedHolder(v.actor)); err != nil {
 			return api.Lease{}, nil, err
 		}
+		changes := []time.Time{l.ExpiresAt}
 		for _, resource := range l.Resources {
-			if _, err := v.gate(policy.Act{Resource: resource, Paths: l.Paths, Lease: l.ID}); err != nil {
-				return api.Lease{}, nil, err
+			site, siteErr := v.tx.Site(resource, v.now)
+			changes = append(changes, site.ChangesAt(v.now))
+			if _, err := v.gate(policy.Act{Resource: resource, Paths: l.Paths, Lease: l.ID}); err != nil || siteErr != nil {
+				return api.Lease{}, nil, cmp.Or(err, siteErr)
 			}
 		}
 		out, err := v.showLease(l)
-		return out, v.watch(l.ExpiresAt, append(resourceTopics(l.Resources), topicFreeze)...), err
+		return out, v.watch(policy.Soonest(v.now, changes...), append(resourceTopics(l.Resources), topicFreeze)...), err
 	})
 }

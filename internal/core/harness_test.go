@@ -39,6 +39,7 @@ func newWorld(t testing.TB, configure ...func(*core.Options)) *world {
 	t.Helper()
 	w := &world{t: t, store: storetest.Options(t), clock: clockwork.NewFakeClockAt(start)}
 	w.opts = core.Options{Key: ledger.NewKey(), Limits: core.DefaultLimits(), Clock: w.clock, Manual: true, Logger: slog.New(slog.NewTextHandler(t.Output(), nil))}
+	w.opts.DiskSpace = func(string) (uint64, uint64, error) { return 1 << 40, 1 << 40, nil }
 	for _, f := range configure {
 		f(&w.opts)
 	}

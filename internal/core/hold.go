@@ -14,13 +14,17 @@ import (
 )
 
 func (v *view) showHold(h policy.Hold) (api.Hold, error) {
-	author, err := v.tx.Lineage(h.By)
-	if err != nil {
-		return api.Hold{}, err
-	}
 	out := api.Hold{
-		ID: h.Event, Proposal: h.Proposal, Thread: h.Thread, By: h.By, ByKind: author.Self().Kind, Reason: h.Reason,
-		Standing: h.Stands(v.now), CreatedAt: h.At, ExpiresAt: h.Until, LiftedAt: h.LiftedAt,
+		ID: h.Event, Proposal: h.Proposal, Thread: h.Thread, By: h.By, ByKind: api.System, Reason: h.Reason,
+		Standing: h.Stands(v.now), Upcoming: h.Pending(v.now) && !h.Stands(v.now), Maintenance: h.Maintenance,
+		StartsAt: h.At, ExpiresAt: h.Until, LiftedAt: h.LiftedAt,
+	}
+	if h.By != policy.SystemName {
+		author, err := v.tx.Lineage(h.By)
+		if err != nil {
+			return out, err
+		}
+		out.ByKind = author.Self().Kind
 	}
 	if h.Proposal == 0 {
 		out.Resource = h.Resources[0]
@@ -117,12 +121,16 @@ func (w *writer) tellTwins(h policy.Hold, format string) error {
 	})
 }
 
-// holdResource starts a thread for the hold. Whoever it stops may read and reply there.
 func (w *writer) holdResource(r policy.Resource, in api.HoldRequest) (int64, error) {
 	h, err := r.Hold(w.actor, in.TTL.Std())
 	if err != nil {
 		return 0, err
 	}
+	return w.announceHold(r, h, entry{action: "hold.place", texts: []text{reason(in.Reason), holdNotice(h, r.Name, w.now)}})
+}
+
+// announceHold stores a hold on a resource, and starts its thread. Whoever it stops may read and reply there.
+func (w *writer) announceHold(r policy.Resource, h policy.Hold, e entry) (int64, error) {
 	concerned, err := w.concernedWith(r)
 	if err != nil {
 		return 0, err
@@ -137,13 +145,8 @@ func (w *writer) holdResource(r policy.Resource, in api.HoldRequest) (int64, err
 			thread.Members = append(thread.Members, name)
 		}
 	}
-	post, err := w.publish(draft{
-		entry: entry{
-			action: "hold.place", target: target("resource", r.Name), details: details{Board: r.Board, ExpiresAt: h.Until},
-			texts: []text{reason(in.Reason), holdNotice(h, r.Name, w.now)},
-		},
-		thread: thread, kind: api.PostHold, to: recipients(api.ItemVerdict, concerned...),
-	})
+	e.target, e.details.Board, e.details.ExpiresAt = target("resource", r.Name), r.Board, h.Until
+	post, err := w.publish(draft{entry: e, thread: thread, kind: api.PostHold, to: recipients(api.ItemVerdict, concerned...)})
 	if err != nil {
 		return 0, err
 	}

@@ -60,6 +60,13 @@ func (h *hub) len() int {
 	return h.total
 }
 
+// has reports whether a principal has a call waiting on this node.
+func (h *hub) has(principal string) bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.waiting[principal] > 0
+}
+
 func (h *hub) subscribe(principal string, topics []string) (*waiter, error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()

@@ -83,3 +83,26 @@ func TestTimedWorkIsDoneOnce(t *testing.T) {
 	}
 	w.verify()
 }
+
+func TestAWaveIsOneThreadOnThreeNodes(t *testing.T) {
+	nodes := newNodes(t, 3)
+	first := nodes[0]
+	must(first.CreateResource(ctx, first.op, api.ResourceRequest{Name: "db"}))
+	monitor, ada := first.monitor("docker"), first.agent("ada")
+	everywhere := func(do func(i int, node *world)) {
+		var wg sync.WaitGroup
+		for i, node := range nodes {
+			wg.Go(func() { do(i, node) })
+		}
+		wg.Wait()
+	}
+	everywhere(func(i int, node *world) {
+		for n := range 100 {
+			must(node.RecordSignals(ctx, monitor, resets(100*i+n, 1)))
+		}
+	})
+	equal(t, first.alerts()+" "+first.inbox(ada), "wave:300 alert:alert")
+	first.clock.Advance(2 * time.Minute)
+	everywhere(func(_ int, node *world) { check(node.Tick(ctx)) })
+	equal(t, first.alerts()+" "+first.inbox(ada), "wave:300. alert:alert")
+}

@@ -126,7 +126,8 @@ func (w *writer) revise(before []api.Pinned, p policy.Proposal, plan string) (in
 		d.kind, d.action, d.thread.ID = api.PostProposal, "proposal.create", 0
 	}
 	d.details.Board, d.details.Resources, d.details.Paths, d.details.Duration = p.Board, p.Resources, p.Paths, api.Duration(p.Duration)
-	d.to = recipients(api.ItemReview, slices.Concat(c.Assess().WaitingFor, c.Stewards())...)
+	asked := c.Assess().WaitingFor
+	d.to, d.details.Awaits = recipients(api.ItemReview, slices.Concat(asked, c.Stewards())...), c.Humans(asked)
 	d.details.Pins = p.Pins
 	for _, pin := range p.Pins {
 		if !pinned(before, pin.File) {

@@ -34,6 +34,12 @@ func chores() []chore {
 		{15 * time.Second, (*Core).escalateAsks},
 		{time.Minute, (*Core).forgetFloods},
 		{time.Hour, (*Core).retireIdle},
+		{2 * time.Second, (*Core).countMisses},
+		{2 * time.Second, (*Core).clearSignalAlerts},
+		{5 * time.Second, (*Core).warnOfMaintenance},
+		{15 * time.Second, (*Core).watchCommons},
+		{time.Minute, (*Core).publishCheckpoint},
+		{10 * time.Minute, (*Core).dropSignals},
 		{10 * time.Minute, (*Core).dropReceipts},
 	}
 }

@@ -100,6 +100,19 @@ func attempts(post, proposal, hold, lease, token int64) map[string]attempt {
 		"get-feed":     {"/v1/feed?cursor=0", "", open},
 		"stream":       {"/v1/stream?board=s3cr3t", "", unseen},
 
+		"record-signal":     {"/v1/signals", `{"resource":"s3cr3t-db","kind":"reset","subject":"s"}`, unseen},
+		"record-signals":    {"/v1/signals/batch", `{"signals":[{"resource":"s3cr3t-db","kind":"reset","subject":"s"}]}`, unseen},
+		"take-cloudevents":  {"/v1/signals/cloudevents?resource=s3cr3t-db", `{"id":"1","source":"s","type":"t"}`, unseen},
+		"take-alertmanager": {"/v1/signals/alertmanager?resource=s3cr3t-db", `{"alerts":[{"status":"firing","fingerprint":"f"}]}`, unseen},
+		"list-signals":      {"/v1/signals", "", open},
+		"promise-heartbeat": {"/v1/heartbeat", `{"every":"1m","resource":"s3cr3t-db"}`, unseen},
+		"plan-maintenance":  {"/v1/maintenance", `{"resource":"s3cr3t-db","duration":"1h","reason":"r"}`, unseen},
+		"list-alerts":       {"/v1/alerts", "", open},
+		"get-digest":        {"/v1/digest", "", denied},
+		"create-webhook":    {"/v1/webhooks", `{"url":"http://127.0.0.1:1/"}`, denied},
+		"list-webhooks":     {"/v1/webhooks", "", denied},
+		"delete-webhook":    {"/v1/webhooks/1", "", denied},
+
 		"create-resource": {"/v1/resources", `{"name":"new"}`, denied},
 		"update-resource": {"/v1/resources/s3cr3t-db", `{"approvals":2}`, unseen},
 		"list-resources":  {"/v1/resources", "", open},
@@ -201,6 +214,7 @@ func TestEveryRouteChecksItsCaller(t *testing.T) {
 	st.Call(t, worker, api.CreateAsk, api.AskRequest{Reason: secret})
 	st.Call(t, worker, api.CreateReport, api.ReportRequest{Post: post.ID, Reason: secret})
 	st.Call(t, op, api.Moderate, api.ActionRequest{Action: api.ActSlow, Board: secret, Reason: secret})
+	st.Call(t, op, api.RecordSignal, api.SignalRequest{Resource: "s3cr3t-db", Kind: "down", Subject: secret})
 	lease := st.Call(t, worker, api.TakeLease, api.LeaseRequest{Resource: "s3cr3t-repo"})
 
 	table, routes := attempts(post.ID, proposal.ID, hold.ID, lease.ID, w.TokenID), declaredRoutes(t)

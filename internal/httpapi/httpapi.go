@@ -42,12 +42,17 @@ var pathField = regexp.MustCompile(`\{(\w+)\}`)
 
 // handle serves a route with the core's method for it.
 func handle[In, Out any](s *surface, route api.Route[In, Out], op func(context.Context, core.Call, In) (Out, error)) {
+	s.mux.HandleFunc(route.Method+" "+route.Path, serve(s, route, op))
+}
+
+// serve describes a route, and gives its handler.
+func serve[In, Out any](s *surface, route api.Route[In, Out], op func(context.Context, core.Call, In) (Out, error)) http.HandlerFunc {
 	var inPath []string
 	for _, m := range pathField.FindAllStringSubmatch(route.Path, -1) {
 		inPath = append(inPath, m[1])
 	}
 	s.operations = append(s.operations, describe(route, inPath))
-	s.mux.HandleFunc(route.Method+" "+route.Path, func(w http.ResponseWriter, r *http.Request) {
+	return func(w http.ResponseWriter, r *http.Request) {
 		call := core.Call{Token: httpio.Token(r), Key: r.Header.Get(api.HeaderIdempotencyKey)}
 		in, err := decode[In](w, r, inPath, s.requestBytes)
 		if err != nil {
@@ -60,7 +65,7 @@ func handle[In, Out any](s *surface, route api.Route[In, Out], op func(context.C
 		}
 		out, err := op(r.Context(), call, in)
 		s.reply(w, r, out, err)
-	})
+	}
 }
 
 // handlePublic serves a route whose body holds the caller's credential.

@@ -105,6 +105,17 @@ func (s *surface) routes() {
 	handle(s, api.CheckPaths, c.CheckPaths)
 	handle(s, api.Apply, c.Apply)
 
+	s.signalRoutes()
+	handle(s, api.RecordSignals, c.RecordSignals)
+	handle(s, api.ListSignals, c.ListSignals)
+	handle(s, api.PromiseHeartbeat, c.PromiseHeartbeat)
+	handle(s, api.PlanMaintenance, c.PlanMaintenance)
+	handle(s, api.ListAlerts, c.ListAlerts)
+	handle(s, api.GetDigest, c.GetDigest)
+	handle(s, api.CreateWebhook, c.CreateWebhook)
+	handle(s, api.ListWebhooks, c.ListWebhooks)
+	handle(s, api.DeleteWebhook, c.DeleteWebhook)
+
 	handle(s, api.ListEvents, c.ListEvents)
 	handle(s, api.GetCheckpoint, c.GetCheckpoint)
 	handle(s, api.GetLogKey, c.GetLogKey)

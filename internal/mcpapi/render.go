@@ -167,9 +167,12 @@ func holdLine(h api.Hold) (t text) {
 	if h.Proposal != 0 {
 		target = fmt.Sprintf("proposal %d", h.Proposal)
 	}
-	if !h.Standing {
+	switch {
+	case h.Upcoming:
+		term = "will stand, for maintenance, from " + when(h.StartsAt) + " until " + when(h.ExpiresAt)
+	case !h.Standing:
 		term = "has ended"
-	} else if !h.ExpiresAt.IsZero() {
+	case !h.ExpiresAt.IsZero():
 		term = "stands until " + when(h.ExpiresAt)
 	}
 	t.line("Hold %d on %s by %s (%s) %s: %s", h.ID, target, h.By, h.ByKind, term, quote(h.Reason))

@@ -79,7 +79,7 @@ func (s Site) serves(l Lease, a Actor, act Act) bool {
 }
 
 // stops refuses work under l while a hold applies to it. Where the policy says
-// finish, only a human's hold does.
+// finish, only a human's hold or maintenance does.
 func (s Site) stops(l Lease, now time.Time) error {
 	work := Proposal{Resources: l.Resources}
 	if l.Proposal != 0 {
@@ -90,7 +90,7 @@ func (s Site) stops(l Lease, now time.Time) error {
 		work = s.Started[i]
 	}
 	for _, h := range s.Holds {
-		if h.Stands(now) && h.Binds(work) && (h.Human || s.OnHold == api.OnHoldStop) {
+		if h.Stands(now) && h.Binds(work) && (h.Human || h.Maintenance || s.OnHold == api.OnHoldStop) {
 			return h.refusal(l.Proposal, now)
 		}
 	}

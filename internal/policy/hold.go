@@ -17,13 +17,14 @@ const (
 
 // Hold pauses a proposal or a whole resource.
 type Hold struct {
-	Stop      // its Event is the hold's id
-	Thread    int64
-	Resources []string // the held resource, or the held proposal's
-	Family    string
-	Owner     bool // its author was an owner
-	Until     time.Time
-	LiftedAt  time.Time
+	Stop        // its Event is the hold's id
+	Thread      int64
+	Resources   []string // the held resource, or the held proposal's
+	Family      string
+	Owner       bool // its author was an owner
+	Maintenance bool // it starts at At, which may be to come, and stops all work
+	Until       time.Time
+	LiftedAt    time.Time
 
 	Proposal int64 // 0 for a hold on a resource
 	Proposer string
@@ -42,6 +43,11 @@ func (h Hold) End() time.Time {
 
 // Stands reports whether the hold is in force.
 func (h Hold) Stands(now time.Time) bool {
+	return h.Pending(now) && (!h.Maintenance || !now.Before(h.At))
+}
+
+// Pending reports whether the hold is in force, or will be.
+func (h Hold) Pending(now time.Time) bool {
 	return h.LiftedAt.IsZero() && (h.Until.IsZero() || now.Before(h.Until))
 }
 
@@ -68,6 +74,9 @@ func (h Hold) describe(proposal int64, now time.Time) string {
 		through = " on " + h.Resources[0]
 	default:
 		through = fmt.Sprintf(" on its twin, proposal %d", h.Proposal)
+	}
+	if h.Maintenance {
+		through += ", for maintenance"
 	}
 	return fmt.Sprintf("held by %s until %s: %s (hold %d%s)", h.By, until, Quote(h.Reason), h.Event, through)
 }
@@ -148,7 +157,7 @@ func (h Hold) MayLift(a Actor, held *Case) error {
 
 // Liftable refuses to lift a hold that has ended.
 func (h Hold) Liftable(now time.Time) error {
-	if h.Stands(now) {
+	if h.Pending(now) {
 		return nil
 	}
 	return api.Errorf(api.CodeConflict, "hold %d ended at %s", h.Event, When(h.End(), now)).WithHint("There is nothing to lift.")

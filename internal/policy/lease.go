@@ -88,7 +88,7 @@ func (s Site) Blockers(now time.Time) []Proposal {
 func (s Site) ChangesAt(now time.Time) time.Time {
 	var times []time.Time
 	for _, h := range s.Holds {
-		times = append(times, h.End())
+		times = append(times, h.At, h.End())
 	}
 	for _, l := range s.Leases {
 		times = append(times, l.ExpiresAt)

@@ -23,7 +23,7 @@ func DefaultPolicy(creator string) api.Policy {
 	return api.Policy{
 		Owners: []string{creator}, Board: Governance, Mode: api.ModeProposal, Approvals: 1,
 		ReviewWindow: api.Duration(time.Minute), Veto: api.VetoOwners, OnHold: api.OnHoldStop,
-		Reads: api.ReadsGated, MaxLease: api.Duration(8 * time.Hour),
+		Reads: api.ReadsGated, MaxLease: api.Duration(8 * time.Hour), WaveCount: 5, WaveWithin: api.Duration(time.Minute),
 	}
 }
 
@@ -55,6 +55,9 @@ func (r Resource) Revised(in api.ResourceRequest) (Resource, error) {
 	Set(&p.AncestorsApprove, in.AncestorsApprove)
 	Set(&p.Capacity, in.Capacity)
 	Set(&p.MaxLease, in.MaxLease)
+	Set(&p.WaveCount, in.WaveCount)
+	Set(&p.WaveWithin, in.WaveWithin)
+	Set(&p.WaveHold, in.WaveHold)
 	Set(&p.Archived, in.Archived)
 	return r, cmp.Or(ownersErr, boardErr, matchErr, validPolicy(*p))
 }
@@ -69,6 +72,8 @@ func validPolicy(p api.Policy) error {
 		return api.Invalid("mode", "must be open, lease or proposal")
 	case p.ReviewWindow.Std() >= openFor:
 		return api.Invalid("review_window", "must be under %s, when an open proposal expires", api.Duration(openFor))
+	case p.WaveWithin.Std() < time.Second || p.WaveWithin.Std() > time.Hour:
+		return api.Invalid("wave_within", "must be from 1s to 1h")
 	case p.MaxLease.Std() < time.Second:
 		return api.Invalid("max_lease", "must be at least 1s")
 	}

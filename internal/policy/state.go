@@ -79,8 +79,8 @@ func (c Case) Assess() Assessment {
 	s.Summary = c.summary(s, waits)
 
 	changes := []time.Time{consentAt, s.ExpiresAt, c.Latest.ExpiresAt}
-	for _, h := range s.Holds {
-		changes = append(changes, h.End())
+	for _, h := range binding {
+		changes = append(changes, h.At, h.End())
 	}
 	for _, v := range c.Vetoed {
 		changes = append(changes, v.End.At.Add(TwinsBoundFor))
@@ -112,7 +112,7 @@ func afterUnheld(start time.Time, span time.Duration, holds []Hold) time.Time {
 		if h.End().IsZero() {
 			return time.Time{}
 		}
-		span, start = span-free, later(start, h.End())
+		span, start = span-free, later(start, later(h.At, h.End()))
 	}
 	return start.Add(span)
 }

@@ -13,6 +13,7 @@ import (
 	"net"
 	"net/http"
 	"runtime/debug"
+	"sync"
 	"time"
 
 	"github.com/jonboulle/clockwork"
@@ -25,6 +26,7 @@ import (
 	"example.org/commons/internal/httpapi"
 	"example.org/commons/internal/httpio"
 	"example.org/commons/internal/mcpapi"
+	"example.org/commons/internal/notify"
 )
 
 const (
@@ -57,6 +59,7 @@ type Server struct {
 	First      bool   // this start made the first operator
 
 	node      *node
+	webhooks  notify.Sender
 	listeners []net.Listener
 	servers   []*http.Server // one for each listener
 }
@@ -92,6 +95,7 @@ func Open(ctx context.Context, cfg config.Config, opts Options) (_ *Server, err 
 	mux := s.routes(cfg, opts.Logger)
 	s.addConsole(mux, cfg, opts)
 	people := federation.People{Config: cfg.OIDC, Core: s.node.core, BaseURL: cmp.Or(cfg.PublicURL.URL, s.URL), Now: opts.now, Log: opts.Logger}
+	s.webhooks = notify.Sender{Core: s.node.core, BaseURL: people.BaseURL, Log: opts.Logger}
 	if err := people.Register(mux); err != nil {
 		return nil, err
 	}
@@ -169,10 +173,15 @@ func (s *Server) Serve(ctx context.Context) (err error) {
 			}
 		}()
 	}
+	sending, stopSending := context.WithCancel(ctx)
+	var sender sync.WaitGroup
+	sender.Go(func() { s.webhooks.Run(sending) })
 	select {
 	case <-ctx.Done():
 	case err = <-failed:
 	}
+	stopSending()
+	sender.Wait()
 	s.node.core.Drain()
 	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopTimeout)
 	defer cancel()

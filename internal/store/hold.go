@@ -6,7 +6,7 @@ import (
 	"example.org/commons/internal/policy"
 )
 
-const holdColumns = "id, author, human, at, thread, resources, family, owner, until, lifted_at, proposal, proposer, revision, version"
+const holdColumns = "id, author, human, at, thread, resources, family, owner, until, lifted_at, proposal, proposer, revision, version, maintenance"
 
 var (
 	selectHold = "SELECT " + holdColumns + ", " + shown("holds.id", TextBody) + ", " + text("holds.version", TextCommand) + ", " +
@@ -16,7 +16,7 @@ var (
 
 func holdValues(h *policy.Hold) []any {
 	return append(stopFields(&h.Stop), &h.Thread, asJSON(&h.Resources), &h.Family, &h.Owner, at(&h.Until), at(&h.LiftedAt),
-		&h.Proposal, &h.Proposer, &h.Revision, &h.Version)
+		&h.Proposal, &h.Proposer, &h.Revision, &h.Version, &h.Maintenance)
 }
 
 func holdFields(h *policy.Hold) []any {

@@ -1,0 +1,65 @@
+package api
+
+import (
+	"encoding/json"
+	"time"
+)
+
+// WebhookFormat is the shape of what a webhook sends.
+type WebhookFormat string
+
+// The formats.
+const (
+	FormatStandard WebhookFormat = "standard"
+	FormatSlack    WebhookFormat = "slack"
+)
+
+// WebhookRequest has events sent to a URL, from now on.
+type WebhookRequest struct {
+	URL    string        `json:"url" maxLength:"2000"`
+	Format WebhookFormat `json:"format,omitempty" enum:"standard,slack" doc:"standard unless set."`
+	Events []string      `json:"events,omitempty" maxItems:"50" doc:"Log actions or what comes before their dot, review, or checkpoint. What needs a person, unless set."`
+}
+
+// Webhook is an endpoint, and how its deliveries stand.
+type Webhook struct {
+	ID        int64         `json:"id"`
+	Host      string        `json:"host" doc:"The rest of the URL may be a secret, and is never shown."`
+	Format    WebhookFormat `json:"format"`
+	Events    []string      `json:"events"`
+	Secret    string        `json:"secret,omitempty" doc:"Checks its signatures. Shown when it is made."`
+	Failures  int           `json:"failures" doc:"In a row."`
+	LastError string        `json:"last_error,omitempty"`
+	Gone      bool          `json:"gone,omitempty" doc:"It answered 410, and gets nothing more."`
+}
+
+// WebhookList is every webhook.
+type WebhookList struct {
+	Webhooks []Webhook `json:"webhooks"`
+}
+
+// Notification is the body of a webhook in the standard format.
+type Notification struct {
+	Type      string           `json:"type" doc:"The event's action."`
+	Timestamp time.Time        `json:"timestamp"`
+	Data      NotificationData `json:"data"`
+}
+
+// NotificationData is an event, with excerpts of its texts.
+type NotificationData struct {
+	ID         int64           `json:"id"`
+	Actor      string          `json:"actor"`
+	Target     string          `json:"target,omitempty"`
+	Details    json.RawMessage `json:"details"`
+	Summary    string          `json:"summary" doc:"In the server's words."`
+	Text       string          `json:"text,omitempty" doc:"In the actor's words, and not to be trusted."`
+	URL        string          `json:"url" doc:"The console's page for it."`
+	Checkpoint string          `json:"checkpoint,omitempty"`
+}
+
+// The routes for webhooks, which are for operators.
+var (
+	CreateWebhook = Route[WebhookRequest, Webhook]{"create-webhook", "POST", "/v1/webhooks", "Send events to a URL"}
+	ListWebhooks  = Route[None, WebhookList]{"list-webhooks", "GET", "/v1/webhooks", "List webhooks"}
+	DeleteWebhook = Route[ByID, WebhookList]{"delete-webhook", "DELETE", "/v1/webhooks/{id}", "Remove a webhook"}
+)

@@ -1,0 +1,60 @@
+package cli
+
+import (
+	"cmp"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"example.org/commons/api"
+)
+
+func alertTable(s *screen, alerts []api.Alert) {
+	table(s, "alerts", "ID OPENED CLEARED TITLE", alerts, func(a api.Alert) []string {
+		return []string{id(a.ID), when(a.OpenedAt), cmp.Or(when(a.ClosedAt), "open"), a.Title}
+	})
+}
+
+func alertsCommand() *cobra.Command {
+	var in api.ListAlertsRequest
+	cmd := command("alerts", "List the open alerts", "commons alerts --all")
+	cmd.Flags().BoolVar(&in.All, "all", false, "include those that have had their all-clear")
+	return paged(cmd, api.ListAlerts, &in, &in.Page, func(l *api.AlertList) (*[]api.Alert, *api.Next) { return &l.Alerts, &l.Next }).
+		shownBy(cmd, func(s *screen, l api.AlertList) { alertTable(s, l.Alerts) })
+}
+
+func digestCommand() *cobra.Command {
+	var in api.DigestRequest
+	cmd := command("digest", "Sum up a period on one screen", "commons digest --since 7d")
+	aDuration.flag(cmd, &in.Period, "since", "how far back (default 24h)")
+	row := func(t api.Tally) []string { return []string{t.What, strconv.Itoa(t.Count), strconv.Itoa(t.Before)} }
+	return calls(cmd, api.GetDigest, &in, func(s *screen, d api.Digest) {
+		s.linef("From %s to %s.%s", when(d.Since), when(d.Until), onlyIf(d.Frozen, " All agents are frozen."))
+		s.linef("Now: %d running, %d interrupted, %d holds. Waiting: %d reviews, %d asks, %d reported posts.", d.Running, d.Interrupted, d.Holds, d.Reviews, d.Asks, d.Reported)
+		s.linef("")
+		table(s, "activity", "WHAT PERIOD BEFORE", d.Activity, row)
+		part(s, "Most denied at the gate", d.MostDenied, func(s *screen, t []api.Tally) { table(s, "denials", "FAMILY PERIOD BEFORE", t, row) })
+		part(s, "Alerts", d.Alerts, alertTable)
+	})
+}
+
+func webhookCommand() *cobra.Command {
+	show := func(s *screen, l api.WebhookList) {
+		table(s, "webhooks", "ID HOST FORMAT EVENTS STATE", l.Webhooks, func(h api.Webhook) []string {
+			state := onlyIf(h.Failures > 0, "failed "+strconv.Itoa(h.Failures)+" times: "+h.LastError)
+			return []string{id(h.ID), h.Host, string(h.Format), commas(h.Events), cmp.Or(onlyIf(h.Gone, "gone"), state, "working")}
+		})
+	}
+	var in api.WebhookRequest
+	add := command("add URL", "Send events to a URL, and print the secret that checks them",
+		`commons webhook add "$SLACK_URL" --format slack`, "commons webhook add https://witness.example.org/commons --events checkpoint")
+	oneOf(api.FormatStandard, api.FormatSlack).flag(add, &in.Format, "format", "the shape of each message (default standard)")
+	namesFlag(add, &in.Events, "events", "what to send (default what needs a person)")
+	return noun("webhook", "Tell people and programs outside Commons",
+		calls(command("list", "List webhooks, and whether they work", "commons webhooks"), api.ListWebhooks, &api.None{}, show),
+		calls(add, api.CreateWebhook, &in, func(s *screen, h api.Webhook) {
+			s.linef("%s", h.Secret)
+			s.notef("Webhook %d sends %s to %s. Its secret is shown only now.", h.ID, commas(h.Events), h.Host)
+		}, nameArg(&in.URL)),
+		byID(command("remove ID", "Remove a webhook", "commons webhook remove 412"), api.DeleteWebhook, show))
+}

@@ -1,0 +1,114 @@
+package cli
+
+import (
+	"context"
+	"net/url"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"example.org/commons/api"
+	"example.org/commons/client"
+	"example.org/commons/internal/intake"
+	"example.org/commons/internal/monitor"
+)
+
+func monitorCommands() []*cobra.Command {
+	return []*cobra.Command{
+		monitorCommand(), signalCommand(), signalsCommand(), heartbeatCommand(), maintenanceCommand(), alertsCommand(), digestCommand(), webhookCommand(),
+	}
+}
+
+// watching makes cmd run watch as a monitor, until it ends or is told to stop.
+func watching(cmd *cobra.Command, watch func(context.Context, *cobra.Command, monitor.Monitor) error, fill ...filler) *cobra.Command {
+	heartbeat := api.Duration(time.Minute)
+	resource := cmd.Flags().String("resource", "", "the `NAME` of the resource to report on")
+	aDuration.flag(cmd, &heartbeat, "heartbeat", "operators are alerted if it is silent this long; 0 is never (default 1m)")
+	return online(cmd, func(cmd *cobra.Command, c *client.Client) error {
+		ctx, stop := untilSignal(cmd)
+		defer stop()
+		m := monitor.Monitor{Client: c, Resource: *resource, Heartbeat: heartbeat.Std(), Tell: func(format string, args ...any) { notef(cmd, format, args...) }}
+		return m.Run(ctx, func(ctx context.Context) error { return watch(ctx, cmd, m) })
+	}, append(fill, needs("resource"))...)
+}
+
+func monitorCommand() *cobra.Command {
+	stream := func(cmd *cobra.Command, format intake.Format) *cobra.Command {
+		return watching(cmd, func(ctx context.Context, cmd *cobra.Command, m monitor.Monitor) error {
+			return m.Stream(ctx, cmd.InOrStdin(), format)
+		})
+	}
+	docker := stream(command("docker", "Report containers that die, from standard input",
+		"docker events --format json | commons monitor docker --resource sandboxes"), intake.Docker)
+	kubernetes := stream(command("kubernetes", "Report pods that are killed or evicted, from standard input",
+		"kubectl get events --watch-only -o json | commons monitor kubernetes --resource sandboxes"), intake.Kubernetes)
+
+	var target *url.URL
+	every, failures := api.Duration(15*time.Second), 3
+	probe := command("http URL", "Report when a service stops answering, and when it is back", "commons monitor http https://staging.example.org/healthz --resource staging")
+	aDuration.flag(probe, &every, "every", "the time between probes (default 15s)")
+	aNumber.flag(probe, &failures, "failures", "how many in a row mean that it is down (default 3)")
+	watching(probe, func(ctx context.Context, _ *cobra.Command, m monitor.Monitor) error {
+		return m.Probe(ctx, target, every.Std(), failures)
+	},
+		func(_ *cobra.Command, args []string) (err error) {
+			if target, err = url.Parse(args[0]); err != nil || target.Host == "" || target.Scheme != "http" && target.Scheme != "https" || every == 0 {
+				return UsageError("give a URL that starts with http:// or https://, and --every above zero")
+			}
+			return nil
+		})
+
+	cmd := &cobra.Command{Use: "monitor", Short: "Watch something, and report signals", Example: docker.Example, Args: cobra.NoArgs}
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
+	cmd.AddCommand(docker, kubernetes, probe)
+	return cmd
+}
+
+func signalCommand() *cobra.Command {
+	var in api.SignalBatch
+	cmd := command("signal RESOURCE KIND SUBJECT...", "Report events on a resource", "commons signal sandboxes reset pod-17 pod-18")
+	return calls(cmd, api.RecordSignals, &in, func(s *screen, r api.Recorded) {
+		s.linef("Recorded %d, and dropped %d as repeats.%s", r.Recorded, r.Repeats, onlyIf(r.Alert != 0, " Alert "+id(r.Alert)+" is open."))
+	}, func(_ *cobra.Command, args []string) error {
+		for _, subject := range args[2:] {
+			in.Signals = append(in.Signals, api.SignalRequest{Resource: args[0], Kind: args[1], Subject: subject})
+		}
+		return nil
+	})
+}
+
+func signalsCommand() *cobra.Command {
+	var in api.ListSignalsRequest
+	cmd := command("signals [RESOURCE]", "List signals, newest first", "commons signals sandboxes")
+	list := paged(cmd, api.ListSignals, &in, &in.Page, func(l *api.SignalList) (*[]api.Signal, *api.Next) { return &l.Signals, &l.Next })
+	return list.shownBy(cmd, func(s *screen, l api.SignalList) {
+		table(s, "signals", "AT RESOURCE KIND BY SUBJECT", l.Signals, func(g api.Signal) []string {
+			return []string{when(g.At), g.Resource, g.Kind, g.By, g.Subject}
+		})
+	}, nameArg(&in.Resource))
+}
+
+func heartbeatCommand() *cobra.Command {
+	var in api.Heartbeat
+	cmd := command("heartbeat EVERY", "Promise to make some call this often; a miss counts as a reset", "commons heartbeat 2m --resource sandboxes", "commons heartbeat 0")
+	cmd.Flags().StringVar(&in.Resource, "resource", "", "the `NAME` of the resource that you run on")
+	return calls(cmd, api.PromiseHeartbeat, &in, func(s *screen, h api.Heartbeat) {
+		s.linef("%s", onlyIf(h.Every == 0, "You have promised no heartbeat.")+onlyIf(h.Every != 0, "Make some call every "+h.Every.String()+"."))
+	}, func(_ *cobra.Command, args []string) (err error) {
+		if in.Every, err = api.ParseDuration(args[0]); err != nil {
+			return UsageError("EVERY %v", err)
+		}
+		return nil
+	})
+}
+
+func maintenanceCommand() *cobra.Command {
+	var in api.MaintenanceRequest
+	cmd := command("maintenance RESOURCE", "Announce a window in which the gate denies; lift cancels it", `commons maintenance staging-db --in 2h --for 30m -m "Upgrade"`)
+	aDuration.flag(cmd, &in.StartsIn, "in", "how long from now it starts")
+	syntax[time.Time]{"TIME", func(s string) (time.Time, error) { return time.Parse(time.RFC3339, s) }}.flag(cmd, &in.StartsAt, "at", "when it starts, as 2030-01-31T22:00:00Z")
+	aDuration.flag(cmd, &in.Duration, "for", "how long it lasts")
+	return calls(cmd, api.PlanMaintenance, &in, func(s *screen, h api.Hold) {
+		s.linef("Hold %d stops all work on %s from %s until %s.", h.ID, h.Resource, when(h.StartsAt), when(h.ExpiresAt))
+	}, nameArg(&in.Resource), needs("for"), needsReason(cmd, &in.Reason))
+}

@@ -1,0 +1,123 @@
+package intake
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"example.org/commons/api"
+)
+
+const mostRecord = 1 << 20
+
+// Format reads one record of a stream. A signal without a kind is a record of no interest.
+type Format func(record []byte) (api.SignalRequest, error)
+
+// Read calls each for every record of a stream of JSON objects, one to a line or
+// indented, until it ends. A broken record goes to skip with its line, and the
+// stream goes on at the next line that starts with a brace.
+func Read(r io.Reader, format Format, each func(api.SignalRequest) error, skip func(line int, why error)) error {
+	lines := bufio.NewReaderSize(r, mostRecord)
+	var record []byte
+	start := 0
+	for n := 1; ; n++ {
+		line, err := lines.ReadSlice('\n')
+		line = bytes.TrimPrefix(line, []byte("\ufeff"))
+		for errors.Is(err, bufio.ErrBufferFull) { // too long to be a record, so only its first byte matters
+			line = []byte("{")
+			_, err = lines.ReadSlice('\n')
+		}
+		if len(record) > 0 && (bytes.HasPrefix(line, []byte("{")) || len(record) > mostRecord) {
+			skip(start, errors.New("it is not a whole JSON object"))
+			record = nil
+		}
+		if len(record) == 0 {
+			start = n
+		}
+		if trimmed := bytes.TrimSpace(line); len(trimmed) > 0 {
+			record = append(record, line...)
+			if bytes.HasSuffix(trimmed, []byte("}")) && json.Valid(record) {
+				s, formatErr := format(record)
+				if record = nil; formatErr != nil {
+					skip(start, formatErr)
+				} else if s.Kind != "" {
+					if err := each(s); err != nil {
+						return err
+					}
+				}
+			}
+		}
+		if err != nil && len(record) > 0 {
+			skip(start, errors.New("it is not a whole JSON object"))
+		}
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+	}
+}
+
+// Docker reads a record of `docker events --format json`. A container that dies
+// with a status other than 0 is a reset, which takes in kills and running out of memory.
+func Docker(record []byte) (s api.SignalRequest, err error) {
+	e, err := decode[struct {
+		Type, Action string
+		TimeNano     int64
+		Actor        struct {
+			ID         string
+			Attributes map[string]string
+		}
+	}]("docker events", record)
+	switch {
+	case err != nil:
+		return s, err
+	case e.Type == "" || e.Action == "":
+		return s, errors.New("it has no Type and Action, as a Docker event has")
+	case e.Type != "container" || e.Action != "die" || e.Actor.Attributes["exitCode"] == "0":
+		return s, nil
+	case e.Actor.ID == "":
+		return s, errors.New("it names no container")
+	}
+	return signal("", api.SignalReset, cmp.Or(e.Actor.Attributes["name"], e.Actor.ID), fmt.Sprint(e.Actor.ID, " ", e.TimeNano)), nil
+}
+
+type kubernetesEvent struct {
+	Metadata       struct{ UID, Name string }
+	InvolvedObject struct{ Kind, Namespace, Name string }
+	Regarding      struct{ Kind, Namespace, Name string } // its name in events.k8s.io
+	Reason         string
+	Count          int
+	Series         struct{ Count int }
+}
+
+var podResets = []string{"Killing", "Evicted", "Preempted", "Preempting", "TaintManagerEviction", "NodeNotReady", "OOMKilling"}
+
+// Kubernetes reads a record of `kubectl get events --watch-only -o json`, wrapped
+// by --output-watch-events or not. A pod that is killed, evicted or preempted is a reset.
+func Kubernetes(record []byte) (s api.SignalRequest, err error) {
+	outer, err := decode[struct {
+		kubernetesEvent
+		Type   string
+		Object *kubernetesEvent
+	}]("a Kubernetes event", record)
+	e := *cmp.Or(outer.Object, &outer.kubernetesEvent)
+	about := cmp.Or(e.InvolvedObject, e.Regarding)
+	switch {
+	case err != nil:
+		return s, err
+	case outer.Object != nil && outer.Type != "ADDED" && outer.Type != "MODIFIED": // an old event that has expired, or a bookmark
+		return s, nil
+	case about.Name == "":
+		return s, errors.New("it has no involvedObject, as a Kubernetes event has")
+	case about.Kind != "Pod" || !slices.Contains(podResets, e.Reason):
+		return s, nil
+	}
+	pod := about.Namespace + "/" + about.Name
+	return signal("", api.SignalReset, pod, fmt.Sprint(pod, " ", cmp.Or(e.Metadata.UID, e.Metadata.Name), " ", max(e.Count, e.Series.Count, 1))), nil
+}

@@ -1,0 +1,67 @@
+package policy
+
+import (
+	"slices"
+	"time"
+
+	"example.org/commons/api"
+)
+
+// What operators are alerted to.
+const (
+	PostSurgeFloor  = 300 // posts in a minute
+	AgentSurgeFloor = 100 // new agents in a minute
+	RetriesFloor    = 20  // denials of a family at the gate, within WatchWindow
+	WatchWindow     = 10 * time.Minute
+	LeftWaiting     = time.Hour // for a review or an ask
+
+	retellAfter = 30 * time.Minute
+)
+
+// Alert is a condition that the server keeps one thread about.
+type Alert struct {
+	ID       int64
+	Kind     api.AlertKind
+	Key      string // a resource, family or principal; with Kind, what is open only once
+	Count    int
+	OpenedAt time.Time
+	LastAt   time.Time // when the condition last held
+	ToldAt   time.Time
+	Newest   int64 // the latest evidence that its readers were told of
+	Hold     int64
+	ClosedAt time.Time
+	Title    string
+}
+
+// Public reports whether the alert is for the whole board, and not for operators alone.
+func (a Alert) Public() bool { return a.Kind == api.AlertWave || a.Kind == api.AlertTrouble }
+
+// Retell reports whether new evidence is worth waking its readers again.
+func (a Alert) Retell(newest int64, now time.Time) bool {
+	return newest > a.Newest && now.Sub(a.ToldAt) >= retellAfter
+}
+
+// Lingers reports whether an alert stays open though its condition does not
+// hold now. A rate goes up and down, and should make one thread.
+func (a Alert) Lingers(now time.Time) bool {
+	rate := slices.Contains([]api.AlertKind{api.AlertPostSurge, api.AlertAgentSurge, api.AlertRetries}, a.Kind)
+	return rate && now.Sub(a.LastAt) < WatchWindow
+}
+
+// LowDisk reports whether so little room is left that operators should act.
+func LowDisk(free, total uint64) bool { return free < 256<<20 || free < 5<<30 && free < total/20 }
+
+// Refiles gives the vetoed proposal that this one was filed or amended after, as its twin, while that veto binds it.
+func (c Case) Refiles() (Proposal, bool) {
+	for _, v := range c.twinVetoes() {
+		if c.Ended == "" && v.End.Event < c.Version && c.twinNeed(v).metAt.IsZero() {
+			return v, true
+		}
+	}
+	return Proposal{}, false
+}
+
+// Humans gives those of names who are humans.
+func (c Case) Humans(names []string) []string {
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !c.People[name].Human() })
+}
