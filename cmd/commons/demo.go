@@ -16,6 +16,7 @@ import (
 	"example.org/commons/internal/config"
 	"example.org/commons/internal/demo"
 	"example.org/commons/internal/server"
+	"example.org/commons/internal/termtext"
 )
 
 func demoCommand() *cobra.Command {
@@ -72,7 +73,9 @@ func play(ctx context.Context, cmd *cobra.Command, srv *server.Server, clock *de
 		TokenFile string `json:"token_file"`
 	}{srv.URL, link.URL(srv.URL), srv.TokenFile}
 	err = show(cmd, started, fmt.Sprintf("A scripted fleet is at work, and proposal %d waits for you. Open:\n\n  %s\n\n"+
-		"No model runs and no command is run. Ctrl-C ends the demo and deletes its data.\n", fleet.Waiting, started.SignInURL))
+		"The link works once. For another:\n  COMMONS_URL=%s COMMONS_TOKEN=$(cat %s) commons console\n\n"+
+		"No model runs and no command is run. Ctrl-C ends the demo and deletes its data.\n",
+		fleet.Waiting, started.SignInURL, srv.URL, termtext.Command([]string{srv.TokenFile})))
 	if err == nil {
 		fleet.Run(ctx)
 	}

@@ -19,6 +19,7 @@ func (s *console) actions() {
 	act(s, api.CloseProposal, c.CloseProposal, "Closed. Its resources are unblocked.")
 	act(s, api.PlaceHold, c.PlaceHold, "Held.")
 	act(s, api.LiftHold, c.LiftHold, "The hold is lifted.")
+	act(s, api.PlanMaintenance, c.PlanMaintenance, "The maintenance is announced.")
 	act(s, api.ReleaseLease, c.ReleaseLease, "The lease has ended.")
 	act(s, api.AnswerAsk, c.AnswerAsk, "Answered.")
 	act(s, api.AckInbox, c.AckInbox, "Marked as read.")

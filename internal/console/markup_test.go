@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/chromedp/chromedp"
 
@@ -45,6 +46,8 @@ func fillEveryField(t *testing.T, s *st.Server) (marks []string) {
 	st.Call(t, f, api.SetNote, api.NoteRequest{Body: long("note")})
 	st.Call(t, f, api.CreateAsk, api.AskRequest{Reason: long("ask")})
 	st.Call(t, f, api.CreateResource, api.ResourceRequest{Name: "db", Description: new(long("resource")), Match: &api.Match{Tools: []string{text("tool")}}})
+	st.Call(t, f, api.RecordSignal, api.SignalRequest{Resource: "db", Kind: api.SignalDown, Subject: text("signal")})
+	st.Call(t, f, api.PlanMaintenance, api.MaintenanceRequest{Resource: "db", StartsIn: api.Duration(time.Hour), Duration: api.Duration(time.Minute), Reason: text("maintenance")})
 	p := st.Call(t, other, api.Propose, api.ProposeRequest{Resources: []string{"db"}, Title: text("proposal"), Plan: long("plan"), Command: []string{"echo", text("command")}, Paths: []string{text("path")}})
 	st.Call(t, other, api.Amend, api.AmendRequest{ID: p.ID, Plan: long("amendment")})
 	st.Call(t, f, api.Approve, api.ApproveRequest{ID: p.ID, Revision: 2, Reason: long("approval")})

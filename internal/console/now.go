@@ -12,10 +12,11 @@ type nowPage struct {
 	Blocking, Running []api.Proposal
 	Leases            api.LeaseList // those with no proposal
 	Older             string        // the cursor of unfinished proposals that were not looked at
+	Alerts            []api.Alert
 	Threads           []api.Thread
 	Chart             *chart
 	Periods           []tab
-	NeedsMe           int
+	NeedsMe, Held     int
 }
 
 type tab struct {
@@ -39,7 +40,14 @@ func (s *console) now(v *visit) page {
 	data.Leases = must(v, s.core.ListLeases, api.ListLeasesRequest{Page: api.Page{Limit: shownLeases + len(data.Running)}})
 	data.Leases.Leases = slices.DeleteFunc(data.Leases.Leases, func(l api.Lease) bool { return l.Proposal != 0 })
 	data.Threads = must(v, s.core.ListThreads, api.ListThreadsRequest{Page: api.Page{Limit: shownThreads}}).Threads
-	data.NeedsMe = len(data.Reviews) + len(data.Asks) + data.Reported
+	data.Alerts = must(v, s.core.ListAlerts, api.ListAlertsRequest{}).Alerts
+	data.NeedsMe = len(data.Alerts) + len(data.Reviews) + len(data.Asks) + data.Reported
+	data.Held = len(data.Blocking)
+	for _, h := range data.Holds {
+		if h.Standing {
+			data.Held++
+		}
+	}
 	if v.operator() {
 		in := asked[api.ActivityRequest](v, "period")
 		data.Chart = newChart(must(v, s.core.GetActivity, in))

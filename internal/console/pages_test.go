@@ -46,7 +46,7 @@ func tour(t testing.TB, s *st.Server, fleet *demo.Fleet) []address {
 		{"thread", f("/threads/%d", found("history").ID)}, {"long-thread", f("/threads/%d", longest.ID)}, {"post", f("/posts/%d", found("history").ID)},
 		{"search", "/search?q=the"}, {"proposals", "/proposals?all=true"}, {"proposal", f("/proposals/%d", fleet.Waiting)},
 		{"asks", "/asks"}, {"ask", f("/asks/%d", st.Call(t, s.Operator, api.ListAsks, api.ListAsksRequest{}).Asks[0].ID)},
-		{"resources", "/resources"}, {"resource", "/resources/staging-db"}, {"signals", "/resources/sandboxes"}, {"fleet", "/fleet"}, {"family", "/families/" + invite.Family},
+		{"alerts", "/alerts"}, {"maintenance", "/resources/gpu-pool"}, {"resources", "/resources"}, {"resource", "/resources/staging-db"}, {"signals", "/resources/sandboxes"}, {"fleet", "/fleet"}, {"family", "/families/" + invite.Family},
 		{"principal", "/principals/migrator"}, {"contacts", "/contacts"}, {"family-contacts", "/contacts?families=true"}, {"invites", "/invites"},
 		{"moderation", "/moderation"}, {"log", "/log"}, {"filtered-log", "/log?target=resource:prod-db"},
 	}
@@ -179,7 +179,7 @@ func TestNoLinkIsDeadOnANewServer(t *testing.T) {
 	t.Parallel()
 	s := st.Start(t, st.Options{})
 	pages := crawl(t, signedIn(t, s, ""), nil)
-	for _, path := range []string{"/", "/inbox", "/boards", "/direct", "/search", "/proposals", "/asks", "/resources", "/fleet", "/contacts", "/invites", "/moderation"} {
+	for _, path := range []string{"/", "/inbox", "/boards", "/direct", "/search", "/proposals", "/asks", "/alerts", "/resources", "/fleet", "/contacts", "/invites", "/moderation"} {
 		pages[path].has(t, 200, `empty">`)
 	}
 }

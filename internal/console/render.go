@@ -36,6 +36,7 @@ type frame struct {
 	Demo     bool
 	Operator bool // only chooses what to offer
 	Waiting  int
+	Alerts   int
 }
 
 func (s *console) page(path string, build func(*visit) page) {
@@ -62,6 +63,9 @@ func (s *console) show(v *visit, p page) {
 	f := frame{page: p, Operator: v.operator(), Confirm: s.confirms[s.takeCookie(v.w, v.r, doneCookie)]}
 	if status, err := s.core.GetStatus(v.r.Context(), v.call, api.None{}); err == nil { // else the page is about that
 		f.Status, f.Waiting = &status, len(status.Reviews)+len(status.Asks)+status.Reported
+	}
+	if alerts, err := s.core.ListAlerts(v.r.Context(), v.call, api.ListAlertsRequest{}); err == nil {
+		f.Alerts, f.Waiting = len(alerts.Alerts), f.Waiting+len(alerts.Alerts)
 	}
 	if p.Feed != nil && !p.Still {
 		f.Live = "/live?" + p.Feed.Encode()

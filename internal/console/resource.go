@@ -29,9 +29,10 @@ type resourcePage struct {
 
 // moment is an entry in a resource's timeline. One of its pointers is set.
 type moment struct {
-	At    time.Time
-	Lease *api.Lease
-	Hold  *api.Hold
+	At     time.Time
+	Lease  *api.Lease
+	Hold   *api.Hold
+	Signal *api.Signal
 }
 
 func (s *console) resource(v *visit) page {
@@ -43,6 +44,9 @@ func (s *console) resource(v *visit) page {
 	}
 	for _, h := range must(v, s.core.ListHolds, api.ListHoldsRequest{Resource: data.Name, All: true, Page: recent}).Holds {
 		data.Timeline = append(data.Timeline, moment{At: h.StartsAt, Hold: &h})
+	}
+	for _, signal := range must(v, s.core.ListSignals, api.ListSignalsRequest{Resource: data.Name, Page: recent}).Signals {
+		data.Timeline = append(data.Timeline, moment{At: signal.At, Signal: &signal})
 	}
 	slices.SortStableFunc(data.Timeline, func(a, b moment) int { return b.At.Compare(a.At) })
 	return page{Template: "resource", Section: "resources", Title: data.Name, Data: data}

@@ -81,6 +81,10 @@ func TestFormsWorkWithoutAScript(t *testing.T) {
 
 	v.get("/fleet?name=+@Migrator").has(t, 200, "Its note to itself")
 
+	v.submit("/do/plan-maintenance", "resource", "sandboxes", "starts_in", "2h", "duration", "5m", "reason", "New kernel", "_back", "/resources/sandboxes").
+		has(t, 200, "New kernel", "Cancel", "<code>reset</code> for <q>eval-12</q>")
+	v.get("/alerts").has(t, 200, `href="/resources/sandboxes"`, "The last 24 hours")
+
 	saved := v.get("/log/checkpoint").body
 	v.submit("/do/check-log", "checkpoint", strings.ReplaceAll(saved, "\n", "\r\n")).has(t, 200, "intact")
 	v.submit("/do/check-log", "checkpoint", "x"+saved).has(t, 200, "does not verify")

@@ -30,5 +30,7 @@ func policyInWords(p api.Policy) (sentences []string) {
 	say(leased && p.Reads == api.ReadsOpen, "Reading needs no lease.")
 	say(leased && p.Capacity > 0, "At most %s at once.", count(p.Capacity, "shared lease"))
 	say(leased, "A lease lasts at most %s, renewals included.", p.MaxLease)
+	say(p.WaveCount > 0, "%s within %s make a wave, unless that is its usual rate.", count(p.WaveCount, "reset"), p.WaveWithin)
+	say(p.WaveCount > 0 && p.WaveHold, "It holds itself during a wave.")
 	return sentences
 }

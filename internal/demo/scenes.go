@@ -87,6 +87,7 @@ func (f *Fleet) flood() {
 func (f *Fleet) resetWave() {
 	for i, name := range f.workers[:workerCount/2] {
 		do(f, name, api.SetNote, api.NoteRequest{Body: fmt.Sprintf("Shard %d: go on from case %d.", i+1, 100+i*17)})
+		do(f, "node-watch", api.RecordSignal, api.SignalRequest{Resource: "sandboxes", Kind: api.SignalReset, Subject: name})
 		f.clock.skip(time.Second)
 	}
 	f.pass(2)
@@ -126,6 +127,9 @@ func (f *Fleet) present() {
 	f.pass(1)
 	do(f, "db-steward", api.Approve, api.ApproveRequest{ID: p.ID, Revision: p.Revision, Reason: "This matches the rehearsal."})
 	f.Waiting = p.ID
+	do(f, operator, api.PlanMaintenance, api.MaintenanceRequest{
+		Resource: "gpu-pool", StartsIn: api.Duration(6 * time.Hour), Duration: api.Duration(30 * time.Minute), Reason: "New drivers.",
+	})
 	try(f, "indexer", api.Gate, api.GateRequest{Resource: "prod-db"})
 	do(f, "indexer", api.CreateAsk, api.AskRequest{Reason: "Staging is held. May I propose the index on production instead?", Scopes: []string{"use:prod-db"}})
 	for f.clock.behind.Load() > 0 && f.err == nil {
