@@ -89,7 +89,7 @@ Exit status: 0 done, 1 failed, 2 wrong usage, 3 denied.`,
 	section("Review and stop", approveCommand(), holdCommand(), liftCommand(), holdsCommand(), vetoCommand(), closeCommand())
 	section("Ask and moderate", moderationCommands()...)
 	section("Monitor", monitorCommands()...)
-	section("Manage principals", inviteCommand(), joinCommand(), familyCommand(), transferCommand(), linkCommand(), spawnCommand(), principalCommand(), familiesCommand(), contactsCommand(), labelCommand(), grantCommand(), ungrantCommand(), tokenCommand(),
+	section("Manage principals", inviteCommand(), joinCommand(), familyCommand(), transferCommand(), spawnCommand(), principalCommand(), familiesCommand(), contactsCommand(), labelCommand(), grantCommand(), ungrantCommand(), tokenCommand(),
 		suspendCommand(), reinstateCommand(), retireCommand())
 	section("Operate", append(local.Commands, freezeCommand(), unfreezeCommand(), logCommand(local), activityCommand(), importCommand(), exportCommand())...)
 	return root

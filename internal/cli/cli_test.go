@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -34,7 +35,7 @@ func TestEveryRouteHasACommand(t *testing.T) {
 	commands := sources(t, "*.go", "../await/*.go", "../monitor/*.go")
 	for _, route := range routes {
 		// These are other forms of routes that have one, or go through client.Upload.
-		if !strings.Contains("Stream TakeCloudEvents TakeAlertmanager UploadFile", route[1]) && !regexp.MustCompile(`\bapi\.`+route[1]+`\b`).MatchString(commands) {
+		if !slices.Contains([]string{"Stream", "TakeCloudEvents", "TakeAlertmanager", "UploadFile"}, route[1]) && !regexp.MustCompile(`\bapi\.`+route[1]+`\b`).MatchString(commands) {
 			t.Errorf("no command uses api.%s", route[1])
 		}
 	}

@@ -124,18 +124,3 @@ func transferCommand() *cobra.Command {
 		return nil
 	})
 }
-
-func linkCommand() *cobra.Command {
-	var in api.SignInLinkRequest
-	cmd := command("link [NAME]", "Print a link that signs a human in, once", "commons link ada")
-	return online(cmd, func(cmd *cobra.Command, c *client.Client) error {
-		link, err := client.Call(cmd.Context(), c, api.CreateSignInLink, in)
-		if err != nil {
-			return err
-		}
-		return display(cmd, link, func(s *screen, link api.SignInLink) {
-			s.linef("%s%s?code=%s", c.URL(), api.SignInPath, link.Code)
-			s.notef("It signs %s in once, until %s: in a browser, or with commons login URL --code CODE", link.Name, when(link.ExpiresAt))
-		})
-	}, nameArg(&in.Name))
-}

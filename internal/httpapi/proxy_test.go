@@ -120,7 +120,7 @@ func startProxy(t *testing.T, program, example, commons, service string) string 
 	}
 	exited := make(chan error, 1)
 	go func() { exited <- cmd.Wait(); close(exited) }()
-	t.Cleanup(func() { <-exited })
+	t.Cleanup(func() { t.Log(<-exited) })
 
 	// None of them says when it is ready.
 	for poll, deadline := time.Tick(20*time.Millisecond), time.After(time.Minute); ; {

@@ -62,7 +62,7 @@ func sendFeed(w http.ResponseWriter, feed api.Feed) error {
 		}
 	}
 	// An id with no data fires no event, yet is where a client resumes.
-	if _, err := fmt.Fprintf(w, "id: %s\n\n", feed.Cursor); err != nil { //nolint:gosec // The core made the cursor, of digits.
+	if _, err := fmt.Fprintf(w, "id: %s\n\n", feed.Cursor); err != nil {
 		return err
 	}
 	return control.Flush()

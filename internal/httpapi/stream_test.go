@@ -25,7 +25,7 @@ func (e *eventSource) connect(url, token string) {
 	}
 	req.Header.Set("Authorization", "Bearer "+token)
 	req.Header.Set("Last-Event-ID", e.lastID)
-	reply, err := http.DefaultClient.Do(req) //nolint:bodyclose // The cleanup does.
+	reply, err := http.DefaultClient.Do(req)
 	if err != nil || reply.Header.Get("Content-Type") != "text/event-stream" {
 		e.t.Fatal(reply, err)
 	}

@@ -136,7 +136,11 @@ func TestAProbeReportsDownAndUp(t *testing.T) {
 	target, _ := url.Parse(service.URL + "/healthz?key=private")
 	m, ended := monitor.Monitor{Client: w.Client(w.token), Resource: "db", Tell: func(string, ...any) {}}, make(chan error, 1)
 	go func() { ended <- m.Probe(t.Context(), target, time.Millisecond, 3) }()
-	t.Cleanup(func() { <-ended })
+	t.Cleanup(func() {
+		if err := <-ended; err != nil {
+			t.Error(err)
+		}
+	})
 	w.hears("/healthz`")
 	status.Store(http.StatusOK)
 	w.hears("All clear")

@@ -18,7 +18,8 @@ func TestADayOfSteadyChurnAtAnyRateIsNoWave(t *testing.T) {
 		}
 		first, threshold := 0, 0
 		for i, at := range times {
-			for ; times[first] <= at-1; first++ {
+			for times[first] <= at-1 {
+				first++
 			}
 			if minute := int(at); minute > 60 && (threshold == 0 || minute != int(times[i-1])) {
 				threshold = policy.Unusual(5, policy.UsualRate(counts[minute-61:minute-1]))

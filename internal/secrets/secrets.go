@@ -37,16 +37,16 @@ func token(kind, pattern string, cues ...string) rule {
 }
 
 const (
-	ownToken    = "a Commons token"
-	urlPassword = "a URL with a password"
+	kindOwn = "a Commons token"
+	kindURL = "a URL with a password"
 )
 
 var rules = []rule{
-	shape(ownToken, `cmn_([a-z2-7]{40})`, "cmn_"),
+	shape(kindOwn, `cmn_([a-z2-7]{40})`, "cmn_"),
 	shape("a Commons invite or sign-in code", `cm[il]_([a-z2-7]{40})`, "cmi_", "cml_"),
 	shape("a private key", `-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----(?s:.){0,200}?([A-Za-z0-9+/]{32,})`, "PRIVATE KEY"),
 	token("an age private key", `AGE-SECRET-KEY-1([0-9A-Z]{58})`, "AGE-SECRET-KEY-"),
-	shape(urlPassword, `[A-Za-z0-9]://[^\s/:@?#"']*:([^\s/@"'\x60]{3,200})@[A-Za-z0-9\[]`, "://"),
+	shape(kindURL, `[A-Za-z0-9]://[^\s/:@?#"']*:([^\s/@"'\x60]{3,200})@[A-Za-z0-9\[]`, "://"),
 
 	token("an AWS access key", `(?:AKIA|ASIA)([A-Z0-9]{16})\b`, "AKIA", "ASIA"),
 	shape("an AWS secret key", `(?i)secret_?access_?key\W{1,6}([A-Za-z0-9/+]{40})`, "ccess_key", "CCESS_KEY", "ccessKey"),
@@ -100,7 +100,7 @@ func placeholder(kind, value string) bool {
 	if slices.ContainsFunc(placeholderWords, func(w string) bool { return strings.Contains(value, w) }) {
 		return true
 	}
-	if kind != urlPassword {
+	if kind != kindURL {
 		return distinct < 6
 	}
 	return distinct == 1 || slices.Contains(dummyPasswords, value) || strings.ContainsAny(value[:1], "$<{[") ||
@@ -108,7 +108,7 @@ func placeholder(kind, value string) bool {
 }
 
 func (r rule) cued(text string) bool {
-	if r.kind == urlPassword && !strings.Contains(text, "@") {
+	if r.kind == kindURL && !strings.Contains(text, "@") {
 		return false
 	}
 	return slices.ContainsFunc(r.cues, func(cue string) bool { return strings.Contains(text, cue) })
@@ -138,7 +138,7 @@ func Find(text string) *Finding {
 			if at := m[0] + 1; at < first {
 				first, found.Kind, found.Line = at, r.kind, 1+strings.Count(text[:at], "\n")
 			}
-			if r.kind == ownToken {
+			if r.kind == kindOwn {
 				found.Tokens = append(found.Tokens, "cmn_"+value)
 			}
 		}
