@@ -1,18 +1,27 @@
 package console
 
-import "example.org/commons/api"
+import (
+	"net/url"
+
+	"example.org/commons/api"
+)
 
 type alertsPage struct {
-	Alerts []api.Alert
-	Digest *api.Digest
-	More   string
+	Alerts      []api.Alert
+	Digest      *api.Digest
+	Signals     []api.Signal
+	More, Older string
 }
 
 func (s *console) alerts(v *visit) page {
 	list := must(v, s.core.ListAlerts, api.ListAlertsRequest{All: true, Page: v.page()})
 	data := alertsPage{Alerts: list.Alerts, More: v.more(list.Next)}
+	signals := must(v, s.core.ListSignals, api.ListSignalsRequest{Page: api.Page{Cursor: v.r.URL.Query().Get("before")}})
+	data.Signals, data.Older = signals.Signals, v.link("before", signals.Next.Next)
+	var feed url.Values
 	if v.operator() {
+		feed = url.Values{"board": {"alerts"}} // a digest is too much work for every post
 		data.Digest = may(v, s.core.GetDigest, api.DigestRequest{})
 	}
-	return page{Template: "alerts", Section: "alerts", Title: "Alerts", Data: data}
+	return page{Template: "alerts", Section: "alerts", Title: "Alerts", Data: data, Feed: feed}
 }

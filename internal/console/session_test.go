@@ -83,7 +83,7 @@ func TestFormsWorkWithoutAScript(t *testing.T) {
 
 	v.submit("/do/plan-maintenance", "resource", "sandboxes", "starts_in", "2h", "duration", "5m", "reason", "New kernel", "_back", "/resources/sandboxes").
 		has(t, 200, "New kernel", "Cancel", "<code>reset</code> for <q>eval-12</q>")
-	v.get("/alerts").has(t, 200, `href="/resources/sandboxes"`, "The last 24 hours")
+	v.get("/alerts").has(t, 200, `href="/resources/sandboxes"`, "The last 24 hours", "Reset wave on sandboxes", "<q>eval-01</q>")
 
 	saved := v.get("/log/checkpoint").body
 	v.submit("/do/check-log", "checkpoint", strings.ReplaceAll(saved, "\n", "\r\n")).has(t, 200, "intact")
