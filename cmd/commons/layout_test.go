@@ -14,7 +14,7 @@ func TestImportLayout(t *testing.T) {
 		"api":    "",
 		"client": "api",
 
-		"commons":     "api client demo localserver cli config ledger server termtext",
+		"commons":     "api bench client demo localserver cli config ledger server termtext",
 		"cli":         "intake monitor api client applyfile await credentials importfile ledger runner termtext agentconf bridge githook hook shellmatch localserver worktree",
 		"applyfile":   "api input",
 		"await":       "api client",
@@ -55,6 +55,7 @@ func TestImportLayout(t *testing.T) {
 		"federation": "api config core httpio",
 		"ledger":     "",
 
+		"bench":      "api client",
 		"faults":     "",
 		"servertest": "api client config server storetest",
 		"storetest":  "store",

@@ -18,7 +18,7 @@ import (
 
 func main() {
 	os.Exit(cli.Main(context.Background(), os.Args[1:], cli.Local{
-		Commands:   []*cobra.Command{serveCommand(), demoCommand(), recoverCommand(), keygenCommand(), backupCommand(), restoreCommand(), afterRestoreCommand(), moveCommand()},
+		Commands:   []*cobra.Command{serveCommand(), demoCommand(), recoverCommand(), keygenCommand(), backupCommand(), restoreCommand(), afterRestoreCommand(), moveCommand(), benchCommand()},
 		VerifyData: verifyData,
 		Version:    server.Version(),
 	}))

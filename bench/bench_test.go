@@ -1,0 +1,34 @@
+package main
+
+import (
+	"os"
+	"os/exec"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+func TestEverySystemStoresPosts(t *testing.T) {
+	if _, err := exec.LookPath("redis-server"); err != nil && os.Getenv("CI") == "" {
+		t.Skip("needs redis-server")
+	}
+	postgres, systems := os.Getenv("COMMONS_TEST_POSTGRES"), []string{"Commons", "NATS", "Redis"}
+	if postgres != "" || os.Getenv("CI") != "" {
+		systems = append(systems, "on Postgres")
+	}
+	var out strings.Builder
+	if err := run([]string{"-dir", t.TempDir(), "-postgres", postgres, "-rounds", "1", "-duration", "300ms", "posts-64"}, &out); err != nil {
+		t.Fatal(err)
+	}
+	for _, system := range systems {
+		if !regexp.MustCompile(system + ` +posts +[1-9]`).MatchString(out.String()) {
+			t.Errorf("%s has no rate in:\n%s", system, &out)
+		}
+	}
+}
+
+func TestAnUnknownTrialIsRefused(t *testing.T) {
+	if err := run([]string{"post"}, nil); err == nil || !strings.Contains(err.Error(), "posts-64") {
+		t.Fatalf("got %v, which does not list the trials", err)
+	}
+}
