@@ -14,6 +14,8 @@ import (
 
 const (
 	maxBatch = 512
+	// maxGroup is how many jobs leave the queue together, and so the most that a stop cannot overtake.
+	maxGroup = 128
 	// afterUrgent is how many more jobs join a batch that a stop is waiting on.
 	afterUrgent = 16
 )
@@ -63,12 +65,18 @@ func (c *Core) runBatch(ctx context.Context, j *job, urgent bool) (jobs []*job, 
 
 	b := &batch{tx: tx, head: head}
 	for room := maxBatch; j != nil; j, urgent = c.queue.poll() {
-		jobs = append(jobs, j)
-		if err := b.step(j); err != nil {
-			return jobs, err
+		var needs []store.Needs
+		for ; j != nil; j, urgent = c.queue.poll() {
+			jobs, needs = append(jobs, j), append(needs, j.needs)
+			if room--; urgent {
+				room = min(room, afterUrgent)
+			}
+			if room == 0 || len(needs) == maxGroup {
+				break
+			}
 		}
-		if room--; urgent {
-			room = min(room, afterUrgent)
+		if err := b.steps(jobs[len(jobs)-len(needs):], needs); err != nil {
+			return jobs, err
 		}
 		if room == 0 {
 			break
@@ -98,6 +106,16 @@ func (c *Core) runBatch(ctx context.Context, j *job, urgent bool) (jobs []*job, 
 		c.counts.events.Add(added)
 	}
 	return jobs, err
+}
+
+func (b *batch) steps(group []*job, needs []store.Needs) error {
+	err := b.tx.ReadAhead(needs)
+	for _, j := range group {
+		if err == nil {
+			err = b.step(j)
+		}
+	}
+	return err
 }
 
 // step runs one job. If the job fails, it leaves no trace in the batch.

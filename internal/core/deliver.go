@@ -37,7 +37,7 @@ func (w *writer) deliver(d draft, p store.Post, starts bool) (names []string, er
 	for _, r := range append(recipients("", p.Actor), d.to...) {
 		if !known[r.name] {
 			known[r.name] = true
-			if err := w.tx.Follow(p.Thread, r.name, api.Following); err != nil {
+			if err := w.tx.AddFollower(p.Thread, r.name); err != nil {
 				return nil, err
 			}
 		}

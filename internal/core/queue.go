@@ -6,14 +6,16 @@ import (
 	"time"
 
 	"example.org/commons/api"
+	"example.org/commons/internal/store"
 )
 
 // job is one operation, waiting for the writer.
 type job struct {
-	ctx  context.Context
-	run  func(*batch) error
-	err  error
-	done chan struct{}
+	ctx   context.Context
+	needs store.Needs
+	run   func(*batch) error
+	err   error
+	done  chan struct{}
 }
 
 // queue has two lanes. Stops and renewals go first, and are never turned away.

@@ -41,7 +41,11 @@ type writer struct {
 
 // submit queues f and waits until its batch is on disk.
 func (c *Core) submit(ctx context.Context, traits trait, f func(*writer) error) error {
-	j := &job{ctx: ctx, done: make(chan struct{}), run: func(b *batch) error {
+	return c.submitNeeding(ctx, traits, store.Needs{}, f)
+}
+
+func (c *Core) submitNeeding(ctx context.Context, traits trait, needs store.Needs, f func(*writer) error) error {
+	j := &job{ctx: ctx, needs: needs, done: make(chan struct{}), run: func(b *batch) error {
 		v := c.newView(b.tx)
 		if v.now.Before(b.head.LastAt) {
 			v.now = b.head.LastAt
@@ -77,8 +81,14 @@ func write[In, Out any](ctx context.Context, c *Core, call Call, route api.Route
 func writeAs[In, Out any](ctx context.Context, c *Core, call Call, admit admission, route api.Route[In, Out], in In, traits trait, f func(*writer) (Out, error)) (Out, error) {
 	var out, none Out
 	// A stranger gets no place in the queue.
-	if !c.db.SeenToken(hashToken(call.Token)) {
-		if _, err := readAs(ctx, c, admit, route.Name, func(*view) (api.None, error) { return api.None{}, nil }); err != nil {
+	principal, seen := c.db.SeenToken(hashToken(call.Token))
+	if !seen {
+		if _, err := readAs(ctx, c, admit, route.Name, func(v *view) (api.None, error) {
+			if v.actor.Lineage != nil {
+				principal = v.actor.Name()
+			}
+			return api.None{}, nil
+		}); err != nil {
 			return none, err
 		}
 	}
@@ -87,7 +97,7 @@ func writeAs[In, Out any](ctx context.Context, c *Core, call Call, admit admissi
 		return none, err
 	}
 	var regardless []func(*writer) error
-	err = c.submit(ctx, traits, func(w *writer) error {
+	err = c.submitNeeding(ctx, traits, needsOf(principal, call.Key, in), func(w *writer) error {
 		err := admit(w.view)
 		if err == nil {
 			err = w.begin(call, request)
@@ -103,6 +113,16 @@ func writeAs[In, Out any](ctx context.Context, c *Core, call Call, admit admissi
 		return none, c.explain(ctx, err)
 	}
 	return out, nil
+}
+
+func needsOf[In any](principal, key string, in In) (needs store.Needs) {
+	if key != "" {
+		needs.Receipt = receiptKey(principal, key)
+	}
+	if post, ok := any(in).(api.PostRequest); ok {
+		needs.ReplyTo = post.ReplyTo
+	}
+	return needs
 }
 
 func (w *writer) begin(call Call, request []byte) error {

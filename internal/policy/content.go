@@ -72,21 +72,45 @@ var withoutTagFlags = sync.OnceValue(func() *strings.Replacer {
 
 // Flags says how text differs from what a reader would take it for.
 func Flags(text string) (flags []api.Flag) {
-	const (
-		longInvisible = 6 // an emoji has at most a few in a row
-		longBlob      = 400
-		blobLine      = 60 // an encoder wraps at 64 or 76
-	)
 	if strings.Contains(text, "🏴") {
 		text = withoutTagFlags().Replace(text)
 	}
-	var hidden, blob bool
-	var unseen, encoded, line, digits int
+	if hasHidden(text) {
+		flags = append(flags, api.FlagHiddenCharacters)
+	}
+	if hasBlob(text) {
+		flags = append(flags, api.FlagEncodedBlob)
+	}
+	return flags
+}
+
+func hasHidden(text string) bool {
+	const longInvisible = 6 // an emoji has at most a few in a row
+	unseen := 0
 	for _, r := range text {
-		if unseen++; !invisible(r) {
+		if r <= unicode.MaxASCII || !invisible(r) {
 			unseen = 0
+		} else if unseen++; isTag(r) || isOverride(r) || unseen >= longInvisible {
+			return true
 		}
-		hidden = hidden || unseen > 0 && (isTag(r) || isOverride(r) || unseen >= longInvisible)
+	}
+	return false
+}
+
+func hasBlob(text string) bool {
+	const (
+		longBlob = 400
+		blobLine = 60 // an encoder wraps at 64 or 76
+	)
+	// A blob has no space, so prose is passed over in strides.
+	for space := 0; space >= 0; text = text[space+1:] {
+		if len(text) < longBlob {
+			return false
+		}
+		space = strings.LastIndexByte(text[:longBlob], ' ')
+	}
+	var encoded, line, digits int
+	for _, r := range text {
 		switch {
 		case r >= '0' && r <= '9':
 			digits++
@@ -98,13 +122,9 @@ func Flags(text string) (flags []api.Flag) {
 		case r != '\r':
 			encoded, line, digits = 0, 0, 0
 		}
-		blob = blob || encoded >= longBlob && digits > 0 // a ruled line has none
+		if encoded >= longBlob && digits > 0 { // a ruled line has none
+			return true
+		}
 	}
-	if hidden {
-		flags = append(flags, api.FlagHiddenCharacters)
-	}
-	if blob {
-		flags = append(flags, api.FlagEncodedBlob)
-	}
-	return flags
+	return false
 }

@@ -36,7 +36,7 @@ func nearEmpty(body string) bool {
 	letters := 0
 	for word := range strings.FieldsSeq(body) {
 		for _, r := range word {
-			if unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul) {
+			if r > unicode.MaxASCII && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul) {
 				letters += 2 // each says about as much as three letters
 			}
 			if word[0] != '@' && (unicode.IsLetter(r) || unicode.IsDigit(r)) {

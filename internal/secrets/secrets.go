@@ -107,11 +107,32 @@ func placeholder(kind, value string) bool {
 		strings.HasPrefix(value, `\u003c`) || strings.HasSuffix(value, "%") || strings.HasSuffix(value, "_password") || strings.HasSuffix(value, "_token")
 }
 
-func (r rule) cued(text string) bool {
+// pairs is the set of a text's neighbouring bytes, and a few more. It rules out
+// most cues in one pass, where seeking them would take a pass for each.
+type pairs [1 << 14]bool
+
+func pair(text string, i int) int { return int(text[i-1]&127)<<7 | int(text[i]&127) }
+
+func (p *pairs) add(text string) {
+	for i := 1; i < len(text); i++ {
+		p[pair(text, i)] = true
+	}
+}
+
+func (p *pairs) mayHold(cue string) bool {
+	for i := 1; i < len(cue); i++ {
+		if !p[pair(cue, i)] {
+			return false
+		}
+	}
+	return true
+}
+
+func (r rule) cued(text string, p *pairs) bool {
 	if r.kind == kindURL && !strings.Contains(text, "@") {
 		return false
 	}
-	return slices.ContainsFunc(r.cues, func(cue string) bool { return strings.Contains(text, cue) })
+	return slices.ContainsFunc(r.cues, func(cue string) bool { return p.mayHold(cue) && strings.Contains(text, cue) })
 }
 
 // Find gives the first secret in text, or nil.
@@ -121,9 +142,11 @@ func Find(text string) *Finding {
 		return nil
 	}
 	var found *Finding
+	var p pairs
+	p.add(text)
 	first := len(text)
 	for _, r := range rules {
-		if !r.cued(text) {
+		if !r.cued(text, &p) {
 			continue
 		}
 		for _, m := range r.pattern().FindAllStringSubmatchIndex(text, -1) {

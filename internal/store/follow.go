@@ -20,8 +20,19 @@ func (tx *Tx) Follow(thread int64, principal string, to api.Attention) error {
 		ON CONFLICT (thread, principal) DO UPDATE SET muted = excluded.muted`, thread, principal, to == api.Muted)
 }
 
-// Followers gives those who follow a thread or have muted it.
+// AddFollower has a principal follow a thread, of whose Followers it is not yet one.
+func (tx *Tx) AddFollower(thread int64, principal string) error {
+	if t := tx.ahead.threads[thread]; t != nil {
+		t.followers = append(t.followers, Follower{Name: principal})
+	}
+	return tx.later(newFollows, thread, principal)
+}
+
+// Followers gives those who follow a thread or have muted it. The list must not be changed.
 func (tx *Tx) Followers(thread int64) ([]Follower, error) {
+	if t := tx.ahead.threads[thread]; t != nil {
+		return t.followers, nil
+	}
 	return all(tx, func(f *Follower) []any { return []any{&f.Name, &f.Muted} }, `SELECT principal, muted FROM follows WHERE thread = ?`, thread)
 }
 

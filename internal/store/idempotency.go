@@ -16,20 +16,26 @@ type Receipt struct {
 
 const receiptColumns = "key, principal, request, result, at"
 
-var insertReceipt = insert("idempotency", receiptColumns)
-
 func receiptFields(r *Receipt) []any {
 	return []any{&r.Key, &r.Principal, &r.Request, &r.Result, at(&r.At)}
 }
 
 // Receipt gives the receipt for a key.
 func (tx *Tx) Receipt(key []byte) (Receipt, error) {
+	if r, known := tx.ahead.receipts[string(key)]; r != nil {
+		return *r, nil
+	} else if known {
+		return Receipt{}, ErrNotFound
+	}
 	return one(tx, receiptFields, "SELECT "+receiptColumns+" FROM idempotency WHERE key = ?", key)
 }
 
 // AddReceipt stores a receipt.
 func (tx *Tx) AddReceipt(r Receipt) error {
-	return tx.exec(insertReceipt, r.Key, r.Principal, r.Request, r.Result, micros(r.At))
+	if tx.ahead.receipts != nil {
+		tx.ahead.receipts[string(r.Key)] = &r
+	}
+	return tx.later(newReceipts, r.Key, r.Principal, r.Request, r.Result, micros(r.At))
 }
 
 // ReplaceResult points a receipt at another result.

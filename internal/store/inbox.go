@@ -17,7 +17,7 @@ func itemFields(i *Item) []any {
 
 // Deliver puts a post in a principal's inbox.
 func (tx *Tx) Deliver(principal string, post, thread int64, kind api.ItemKind) error {
-	return tx.exec(`INSERT INTO inbox (principal, post, kind, thread) VALUES (?, ?, ?, ?)`, principal, post, kind, thread)
+	return tx.later(newItems, principal, post, string(kind), thread)
 }
 
 // Items lists what was delivered to a principal, oldest first, whether or not it has acknowledged it.

@@ -53,14 +53,12 @@ type Event struct {
 
 const eventColumns = "id, leaf, at, actor, token, action, target, details, hashes"
 
-var insertEvent = insert("events", eventColumns)
-
 // AddEvent stores an event and its texts.
 func (tx *Tx) AddEvent(e Event) error {
-	err := tx.exec(insertEvent, e.ID, e.Index, micros(e.Time), e.Actor, e.Token, e.Action, e.Target, string(e.Details), e.Hashes)
+	err := tx.later(newEvents, e.ID, e.Index, micros(e.Time), e.Actor, e.Token, e.Action, e.Target, string(e.Details), e.Hashes)
 	for _, t := range e.Texts {
 		if err == nil {
-			err = tx.exec(`INSERT INTO texts (event, name, salt, body) VALUES (?, ?, ?, ?)`, e.ID, t.Name, t.Salt, t.Body)
+			err = tx.later(newTexts, e.ID, t.Name, t.Salt, t.Body)
 		}
 	}
 	return err

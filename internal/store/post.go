@@ -37,12 +37,14 @@ func postFields(p *Post) []any {
 
 // AddPost puts the post that an event made into its thread.
 func (tx *Tx) AddPost(p Post) error {
-	err := tx.exec(`INSERT INTO posts (id, thread, kind, reply_to, imported_at) VALUES (?, ?, ?, ?, ?)`,
-		p.ID, p.Thread, p.Kind, p.ReplyTo, micros(p.ImportedAt))
+	err := tx.later(newPosts, p.ID, p.Thread, string(p.Kind), p.ReplyTo, micros(p.ImportedAt))
 	if err != nil || p.ID == p.Thread {
 		return err
 	}
-	return tx.exec(`UPDATE threads SET posts = posts + 1, last_post = ? WHERE id = ?`, p.ID, p.Thread)
+	if t := tx.ahead.threads[p.Thread]; t != nil {
+		t.Posts, t.LastPost = t.Posts+1, p.ID
+	}
+	return tx.later(newReplies, p.Thread, p.ID)
 }
 
 // Post gives a post.

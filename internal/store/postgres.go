@@ -59,6 +59,14 @@ func prepareSession(ctx context.Context, conn *pgx.Conn) error {
 	return err
 }
 
+// prepareWriter has every statement go by an index. A plan is kept, and one
+// made for many keys while a table was small would go on reading all of it.
+func prepareWriter(ctx context.Context, conn *pgx.Conn) error {
+	_, err := conn.Exec(ctx, `SET enable_seqscan = off; SET enable_hashjoin = off; SET enable_mergejoin = off; SET jit = off;
+		SET plan_cache_mode = force_generic_plan`)
+	return errors.Join(err, prepareSession(ctx, conn))
+}
+
 func openPostgres(opts Options) (*DB, error) {
 	config, err := postgresConfig(opts.URL)
 	if err != nil {
@@ -66,7 +74,7 @@ func openPostgres(opts Options) (*DB, error) {
 	}
 	return &DB{
 		dialect: postgresDialect,
-		writer:  newPool(stdlib.OpenDB(*config, stdlib.OptionAfterConnect(prepareSession)), 1),
+		writer:  newPool(stdlib.OpenDB(*config, stdlib.OptionAfterConnect(prepareWriter)), 1),
 		readers: newPool(stdlib.OpenDB(*config), postgresReaders),
 	}, nil
 }

@@ -22,8 +22,9 @@ var sqliteDialect = dialect{
 	beginWrite: "BEGIN IMMEDIATE",
 	clock:      "0",
 	// Only INTEGER makes a primary key the row id.
-	ddl:  strings.NewReplacer("BIGINT", "INTEGER", "BYTEA", "BLOB", "/* clustered */", "WITHOUT ROWID").Replace,
-	bind: func(query string) string { return query },
+	ddl: strings.NewReplacer("BIGINT", "INTEGER", "BYTEA", "BLOB", "/* clustered */", "WITHOUT ROWID").Replace,
+	// OR FAIL spares a journal for the statement. A step or the transaction is undone in any case.
+	bind: strings.NewReplacer("/* in bulk */", "OR FAIL").Replace,
 }
 
 func sqliteDSN(path string, pragmas ...string) (string, error) {

@@ -1,6 +1,10 @@
 package store
 
-import "example.org/commons/internal/policy"
+import (
+	"slices"
+
+	"example.org/commons/internal/policy"
+)
 
 // Thread is a thread with its size.
 type Thread struct {
@@ -18,8 +22,6 @@ const (
 	selectThread  = "SELECT " + threadColumns + " FROM threads"
 )
 
-var insertThread = insert("threads", threadColumns)
-
 func accessFields(t *policy.Thread) []any {
 	return []any{&t.ID, &t.Board, &t.Kind, asJSON(&t.Members), asJSON(&t.Resources)}
 }
@@ -30,7 +32,8 @@ func threadFields(t *Thread) []any {
 
 // AddThread stores a thread whose first post is about to be added.
 func (tx *Tx) AddThread(t policy.Thread) error {
-	err := tx.exec(insertThread, threadFields(&Thread{Thread: t, Posts: 1, LastPost: t.ID})...)
+	t.Members, t.Resources = slices.Clone(t.Members), slices.Clone(t.Resources) // they are read only when the row is sent
+	err := tx.later(newThreads, threadFields(&Thread{Thread: t, Posts: 1, LastPost: t.ID})...)
 	for _, name := range t.Members {
 		if err == nil && t.Direct() {
 			err = tx.exec(`INSERT INTO direct_members (principal, thread) VALUES (?, ?)`, name, t.ID)
@@ -41,6 +44,9 @@ func (tx *Tx) AddThread(t policy.Thread) error {
 
 // ThreadOf gives the thread that a post is in. A thread's id is that of its first post.
 func (tx *Tx) ThreadOf(post int64) (Thread, error) {
+	if t := tx.ahead.threads[tx.ahead.threadOf[post]]; t != nil {
+		return t.Thread, nil
+	}
 	return one(tx, threadFields, selectThread+" WHERE id = (SELECT thread FROM posts WHERE id = ?)", post)
 }
 

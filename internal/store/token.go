@@ -62,11 +62,12 @@ func (tx *Tx) Superseded(t policy.Token) (bool, error) {
 		t.Principal, t.ID, micros(t.ExpiresAt))
 }
 
-// SeenToken reports whether a token with this hash was found lately. It says
-// nothing of whether the token is still good.
-func (db *DB) SeenToken(hash []byte) bool {
+// SeenToken gives the principal of the token with this hash, if it was found
+// lately. It says nothing of whether the token is still good.
+func (db *DB) SeenToken(hash []byte) (principal string, seen bool) {
 	c := &db.caches[access]
 	c.mu.RLock()
 	defer c.mu.RUnlock()
-	return c.facts[cacheKey{"token", string(hash)}] != nil
+	t, seen := c.facts[cacheKey{"token", string(hash)}].(policy.Token)
+	return t.Principal, seen
 }

@@ -26,6 +26,10 @@ type Tx struct {
 	open    bool // BEGIN has run, and neither COMMIT nor ROLLBACK
 	failed  bool // a statement has, so the session is not trusted again
 
+	step    step
+	pending [bulks][]any
+	ahead   ahead
+
 	stamp   stamp
 	changed [domains]bool
 	added   bool // rows that the cache must not learn of before they are committed
@@ -120,27 +124,39 @@ func (tx *Tx) control(statement string) error {
 	return err
 }
 
-// statement begins the transaction if it has not begun, and prepares query.
+// statement prepares query, once the database has every row that it could touch.
 func (tx *Tx) statement(query string) (*sql.Stmt, error) {
-	if !tx.open {
-		begin := func() error {
-			if tx.pool == tx.db.writer {
-				return tx.control(tx.db.beginWrite)
-			}
-			return tx.control(tx.db.beginRead)
+	var r reach
+	if tx.pool == tx.db.writer {
+		if r = reachOf(query); r.writes {
+			tx.step.wrote = true
+			tx.ahead.forget(r)
 		}
-		var err error
-		if tx.session == nil {
-			err = tx.connect(begin)
-		} else {
-			err = begin()
-		}
-		if err != nil {
+		if err := tx.flush(r.bulks); err != nil {
 			return nil, err
 		}
-		tx.open = true
 	}
-	return tx.prepare(query)
+	return tx.guarded(query, r.writes)
+}
+
+// begin begins the transaction, if it has not begun.
+func (tx *Tx) begin() (err error) {
+	if tx.open {
+		return nil
+	}
+	begin := func() error {
+		if tx.pool == tx.db.writer {
+			return tx.control(tx.db.beginWrite)
+		}
+		return tx.control(tx.db.beginRead)
+	}
+	if tx.session == nil {
+		err = tx.connect(begin)
+	} else {
+		err = begin()
+	}
+	tx.open = err == nil
+	return err
 }
 
 // check notes a statement's failure, and names the statement.
@@ -149,27 +165,20 @@ func (tx *Tx) check(query string, err error) error {
 		return notFound(err)
 	}
 	tx.failed = true
-	return fmt.Errorf("%.60q: %w", query, err)
-}
-
-// Step runs f, and undoes what it wrote if it fails. If the second error is
-// not nil, the whole transaction is lost.
-func (tx *Tx) Step(f func() error) (stepErr, txErr error) {
-	if err := tx.exec("SAVEPOINT step"); err != nil {
-		return err, err
+	err = fmt.Errorf("%.60q: %w", query, err)
+	if tx.step.running && tx.step.err == nil {
+		tx.step.err = err
 	}
-	if stepErr = f(); stepErr != nil {
-		if err := tx.exec("ROLLBACK TO step"); err != nil {
-			return stepErr, errors.Join(stepErr, err)
-		}
-	}
-	return stepErr, tx.exec("RELEASE step")
+	return err
 }
 
 // Commit stores the head, tells other nodes of the topics, and returns once
 // everything is synced to disk.
 func (tx *Tx) Commit(head Head, node string, topics []string) error {
 	head.stamp = tx.nextStamp(head.LastAt)
+	if err := tx.flushAll(); err != nil {
+		return err
+	}
 	if err := tx.putHead(head); err != nil {
 		return err
 	}
