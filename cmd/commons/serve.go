@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"syscall"
 
@@ -48,6 +49,10 @@ func serveCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		// With the few MiB that the server keeps, the collector would run all the time.
+		// It counts these bytes too, which are never touched and so take no memory.
+		ballast := make([]byte, 24<<20)
+		defer runtime.KeepAlive(ballast)
 		opts.Logger.Info("serving", "url", srv.URL, "data", cfg.Data, "version", server.Version())
 		if err := announce(cmd, cfg, srv); err != nil {
 			opts.Logger.Warn("cannot write to standard output", "error", err)

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 
 	"modernc.org/sqlite"
@@ -131,7 +132,10 @@ func (x *sqliteIndex) Find(ctx context.Context, l Lookup, w Window) ([]int64, er
 	quote := func(words string) string { return `"` + strings.ReplaceAll(words, `"`, `""`) + `"` }
 	var terms, choices []string
 	for _, word := range l.All {
-		terms = append(terms, quote(word))
+		// A phrase asks for its own words, whose lists would otherwise be read twice.
+		if !slices.ContainsFunc(l.Phrases, func(phrase []string) bool { return slices.Contains(phrase, word) }) {
+			terms = append(terms, quote(word))
+		}
 	}
 	for _, phrase := range l.Phrases {
 		terms = append(terms, quote(strings.Join(phrase, " ")))

@@ -38,6 +38,7 @@ func sqliteDSN(path string, pragmas ...string) (string, error) {
 }
 
 func openSQLite(opts Options) (*DB, error) {
+	_, _ = sqlite.Fdatasync(true) // as SQLite's own builds do, where the system has it
 	open := func(size int, pragmas ...string) (*pool, error) {
 		dsn, err := sqliteDSN(filepath.Join(opts.Dir, FileName), pragmas...)
 		if err != nil {
