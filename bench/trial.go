@@ -73,7 +73,7 @@ func (t trial) run(ctx context.Context, rounds int, out io.Writer) error {
 	text := t.name + ": median (least to most)\n"
 	for _, r := range rows {
 		v := slices.Sorted(slices.Values(values[r]))
-		text += fmt.Sprintf("  %-11s %-40s %10.1f %-8s (%.1f to %.1f)\n", r.system, r.name, (v[len(v)/2]+v[(len(v)-1)/2])/2, r.unit, v[0], v[len(v)-1])
+		text += fmt.Sprintf("  %-11s %-40s %10.2f %-8s (%.2f to %.2f)\n", r.system, r.name, (v[len(v)/2]+v[(len(v)-1)/2])/2, r.unit, v[0], v[len(v)-1])
 	}
 	_, err := io.WriteString(out, text)
 	return err

@@ -22,6 +22,7 @@ func benchCommand() *cobra.Command {
 		workload("gate", "Measure gate checks a second, beside an empty handler", bench.Gate, bench.Options{Clients: 64, Duration: 5 * time.Second}),
 		workload("veto", "Time vetoes of running commands, while clients post", bench.Veto, bench.Options{Clients: 512, Samples: 100}),
 		workload("alert", "Time one alert to many waiting agents", bench.Alert, bench.Options{Agents: 1200}),
+		workload("fleet", "Run a whole fleet, check what it did, and time reading it", bench.Fleet, bench.Options{Agents: 1200, Messages: 70_000, Clients: 512, Samples: 500}),
 		&cobra.Command{Use: "bodies [FILE]", Hidden: true, Args: cobra.MaximumNArgs(1), RunE: printBodies},
 		&cobra.Command{Use: "await-signal", Hidden: true, RunE: func(cmd *cobra.Command, _ []string) error { return bench.AwaitSignal(cmd.OutOrStdout()) }},
 		&cobra.Command{Use: "empty", Hidden: true, RunE: func(cmd *cobra.Command, _ []string) error {
@@ -76,7 +77,7 @@ func workload(name, short string, work bench.Workload, opts bench.Options) *cobr
 		}
 		var text strings.Builder
 		for _, f := range figures {
-			fmt.Fprintf(&text, "%-40s %10.1f %s\n", f.Name, f.Value, f.Unit)
+			fmt.Fprintf(&text, "%-40s %10.2f %s\n", f.Name, f.Value, f.Unit)
 		}
 		return show(cmd, figures, text.String())
 	}

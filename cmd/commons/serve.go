@@ -51,7 +51,7 @@ func serveCommand() *cobra.Command {
 		}
 		// With the few MiB that the server keeps, the collector would run all the time.
 		// It counts these bytes too, which are never touched and so take no memory.
-		ballast := make([]byte, 24<<20)
+		ballast := make([]byte, 8<<20)
 		defer runtime.KeepAlive(ballast)
 		opts.Logger.Info("serving", "url", srv.URL, "data", cfg.Data, "version", server.Version())
 		if err := announce(cmd, cfg, srv); err != nil {

@@ -33,6 +33,7 @@ func TestFullDisk(t *testing.T) {
 	}
 	do(c, operator, api.PlaceHold, api.HoldRequest{Resource: "held", Reason: "r"})
 	before := do(c, agent, api.CreatePost, api.PostRequest{Board: "general", Body: "before"})
+	do(c, agent, api.Search, api.SearchRequest{Q: "before"}) // the index's first batch frees some room
 
 	ballast := filepath.Join(disk, "ballast")
 	if os.WriteFile(ballast, make([]byte, 8<<20), 0o600) == nil {

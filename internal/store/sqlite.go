@@ -50,7 +50,7 @@ func openSQLite(opts Options) (*DB, error) {
 	// FULL syncs the WAL at every commit; fullfsync makes that reach the disk on macOS.
 	// secure_delete zeroes what an erasure frees.
 	writer, err := open(1, "journal_mode(WAL)", "synchronous(FULL)", "fullfsync(1)", "temp_store(MEMORY)", "secure_delete(ON)",
-		"cache_size(-16384)", "wal_autocheckpoint(4000)", "journal_size_limit(67108864)")
+		"cache_size(-65536)", "wal_autocheckpoint(4000)", "journal_size_limit(67108864)")
 	if err != nil {
 		return nil, err
 	}
