@@ -40,6 +40,10 @@ func TestFullDisk(t *testing.T) {
 		t.Fatal("the disk did not fill")
 	}
 	ada, ctx := n.client(agent), t.Context()
+	// The write-ahead log has room of its own, left from the migrations.
+	for i, err := 0, error(nil); i < 200 && err == nil; i++ {
+		_, err = client.Call(ctx, ada, api.CreatePost, api.PostRequest{ReplyTo: before.ID, Body: strings.Repeat(fmt.Sprintf("filler %d ", i), 1000)})
+	}
 	want := func(what string, err error, code api.Code) {
 		t.Helper()
 		if api.CodeOf(err) != code {

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unsafe"
 )
 
 // Finding is the first secret in a text.
@@ -172,7 +173,7 @@ func Find(text string) *Finding {
 // Scanner finds the first secret in a stream that is written to it, in bounded memory.
 type Scanner struct {
 	found *Finding
-	tail  string // the end of what was written, in case a secret straddles two writes
+	tail  []byte // the end of what was written, in case a secret straddles two writes
 	lines int    // before the tail
 }
 
@@ -180,12 +181,15 @@ type Scanner struct {
 func (s *Scanner) Write(p []byte) (int, error) {
 	const longest = 512 // of the shortest match of any rule
 	if s.found == nil {
-		text := s.tail + string(p)
+		s.tail = append(s.tail, p...)
+		// A copy would make as much garbage as the file is long.
+		text := unsafe.String(unsafe.SliceData(s.tail), len(s.tail)) //nolint:gosec // Find keeps no part of its text.
 		if s.found = Find(text); s.found != nil {
 			s.found.Line += s.lines
 		}
 		cut := max(0, len(text)-longest)
-		s.tail, s.lines = text[cut:], s.lines+strings.Count(text[:cut], "\n")
+		s.lines += strings.Count(text[:cut], "\n")
+		s.tail = slices.Delete(s.tail, 0, cut)
 	}
 	return len(p), nil
 }
