@@ -24,6 +24,9 @@ const (
 	smallEvery    = 2000 // goes to the small board
 )
 
+// resources is the same at every size, since status lists them.
+const resources = 16
+
 // fleet is a run of the whole scenario.
 type fleet struct {
 	*Server
@@ -73,7 +76,7 @@ func (f *fleet) join(ctx context.Context) (err error) {
 	owners, ownerErr := f.spawn(ctx, "owner", 1)
 	_, boardErr := client.Call(ctx, f.operator, api.CreateBoard, api.BoardRequest{Name: "small"})
 	f.agents, err = f.spawn(ctx, "agent", max(2, f.Agents), "use:*")
-	f.owner, f.idle = owners[0], make(chan string, 1+f.Agents/100)
+	f.owner, f.idle = owners[0], make(chan string, resources)
 	for err = cmp.Or(ownerErr, boardErr, err); err == nil && len(f.idle) < cap(f.idle); {
 		r := api.ResourceRequest{Name: "db-" + strconv.Itoa(len(f.idle)), Owners: []string{f.owner.name}, ReviewWindow: new(api.Duration(0))}
 		_, err = client.Call(ctx, f.operator, api.CreateResource, r)

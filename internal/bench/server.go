@@ -121,7 +121,7 @@ func end(cmd *exec.Cmd) error {
 	if cmd.Process.Signal(os.Interrupt) != nil { // as on Windows
 		_ = cmd.Process.Kill()
 		_ = cmd.Wait()
-		return nil
+		return nil //nolint:nilerr // It has ended, which is all that was asked.
 	}
 	return cmd.Wait()
 }

@@ -3,6 +3,7 @@
 package httpio
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -12,6 +13,7 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
+	"sync"
 
 	"example.org/commons/api"
 )
@@ -79,28 +81,35 @@ func WriteJSON(w http.ResponseWriter, v any) error {
 	return writeJSON(w, http.StatusOK, "application/json", v)
 }
 
+var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
 func writeJSON(w http.ResponseWriter, status int, contentType string, v any) error {
-	var body strings.Builder
-	enc := json.NewEncoder(&body)
+	body := buffers.Get().(*bytes.Buffer)
+	defer func() {
+		if body.Reset(); body.Cap() <= 64<<10 {
+			buffers.Put(body)
+		}
+	}()
+	enc := json.NewEncoder(body)
 	enc.SetEscapeHTML(false) // it would rewrite an event's details, whose bytes a leaf commits to
 	if err := enc.Encode(v); err != nil {
 		return err
 	}
-	write(w, status, contentType, body.String())
+	write(w, status, contentType, body.Bytes())
 	return nil
 }
 
 // WriteText answers 200 with plain text.
 func WriteText(w http.ResponseWriter, text string) {
-	write(w, http.StatusOK, "text/plain; charset=utf-8", text)
+	write(w, http.StatusOK, "text/plain; charset=utf-8", []byte(text))
 }
 
-func write(w http.ResponseWriter, status int, contentType, body string) {
+func write(w http.ResponseWriter, status int, contentType string, body []byte) {
 	h := w.Header()
 	h.Set("Content-Type", contentType)
 	h.Set("Content-Length", strconv.Itoa(len(body)))
 	h.Set("X-Content-Type-Options", "nosniff")
 	h.Set("Cache-Control", "no-store") // a cached yes from the gate would outlive a veto
 	w.WriteHeader(status)
-	_, _ = io.WriteString(w, body) // nobody is left to tell
+	_, _ = w.Write(body) // nobody is left to tell
 }
