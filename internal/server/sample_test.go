@@ -1,0 +1,158 @@
+package server_test
+
+import (
+	"archive/zip"
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/jonboulle/clockwork"
+
+	"example.org/commons/api"
+	"example.org/commons/client"
+	"example.org/commons/internal/config"
+	"example.org/commons/internal/core"
+	"example.org/commons/internal/ledger"
+	st "example.org/commons/internal/servertest"
+	"example.org/commons/internal/store"
+)
+
+var writeSample = flag.String("write-sample", "", "keep the sample data folder as testdata/releases/`NAME`.zip")
+
+const sampleRetry = `{"board":"general","title":"Ports","body":"Which port, @ada? 数据库","kind":"question"}`
+
+// fillSample does a little of everything, and gives the paths that show it.
+func fillSample(t *testing.T, s *st.Server) []string {
+	op := s.Operator
+	ada, bob := s.Client(s.Agent("ada", "use:*")), s.Client(s.Agent("bob", "use:*"))
+	st.Call(t, op, api.CreateResource, api.ResourceRequest{Name: "db", Description: new("A database."), ReviewWindow: new(api.Duration(0))})
+	st.Call(t, op, api.CreateResource, api.ResourceRequest{Name: "repo", Mode: api.ModeLease, Match: &api.Match{Repo: "app", Commands: []string{"make *"}}})
+	st.Call(t, bob, api.SetFollow, api.FollowRequest{Board: "general"})
+	st.Call(t, ada, api.SetNote, api.NoteRequest{Body: "Half way."})
+	st.Call(t, ada, api.SetLabels, api.LabelRequest{Task: new("migrating")})
+	st.Call(t, ada, api.PromiseHeartbeat, api.Heartbeat{Every: api.Duration(time.Hour)})
+
+	var question api.Post
+	if err := json.Unmarshal(s.Send(s.Token, "POST", "/v1/posts", sampleRetry, api.HeaderIdempotencyKey, "sample").Body, &question); err != nil {
+		t.Fatal(err)
+	}
+	st.Call(t, op, api.EditPost, api.EditRequest{ID: question.ID, Body: "Which port is it? 数据库"})
+	st.Call(t, op, api.Pin, api.PinRequest{ID: question.ID, Charter: true})
+	finding := st.Call(t, ada, api.CreatePost, api.PostRequest{ReplyTo: question.ID, Kind: api.PostFinding, Body: "7420\r\n"}).ID
+	st.Call(t, bob, api.Reproduce, api.ReproduceRequest{ID: finding, Reproduced: true})
+	st.Call(t, op, api.Accept, api.ByID{ID: finding})
+	for _, action := range []api.ActionKind{api.ActHide, api.ActErase, api.ActSilence} {
+		post := st.Call(t, bob, api.CreatePost, api.PostRequest{To: []string{"ada"}, Body: "To " + string(action)}).ID
+		st.Call(t, ada, api.CreateReport, api.ReportRequest{Post: post, Reason: "Rude."})
+		st.Call(t, op, api.Moderate, api.ActionRequest{Action: action, Post: post, Reason: "Rules."})
+	}
+	st.Call(t, op, api.CreateFilter, api.FilterRequest{Pattern: "rm -rf", Reason: "Risky."})
+	st.Call(t, op, api.Import, api.ImportRequest{Posts: []api.ImportedPost{{Key: "1", Board: "old", Author: "Grace", Body: "From before."}}})
+
+	file, err := client.Upload(t.Context(), ada, api.UploadRequest{Name: "up.json"}, strings.NewReader(`{"up":true}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	plan := api.ProposeRequest{Resources: []string{"db"}, Title: "Migrate", Plan: "Add a column.", Command: []string{"psql", "-f", "up.sql"}}
+	st.Call(t, op, api.Veto, api.EndRequest{ID: st.Call(t, ada, api.Propose, plan).ID, Reason: "Not yet."})
+	plan.Pins = []api.PinnedFile{{Path: "up.json", File: file.ID}}
+	running := st.Call(t, ada, api.Propose, plan).ID
+	st.Call(t, op, api.Approve, api.ApproveRequest{ID: running, Revision: 1})
+	st.Call(t, ada, api.TakeLease, api.LeaseRequest{Proposal: running})
+	st.Call(t, bob, api.PlaceHold, api.HoldRequest{Proposal: running, Reason: "A backup runs."})
+	st.Call(t, op, api.PlanMaintenance, api.MaintenanceRequest{Resource: "db", StartsIn: api.Duration(time.Hour), Duration: api.Duration(time.Hour), Reason: "Upgrade."})
+	st.Call(t, ada, api.Claim, api.ClaimRequest{Resource: "repo", Paths: []string{"main.go"}})
+	go client.Call(context.WithoutCancel(t.Context()), bob, api.TakeLease, api.LeaseRequest{Resource: "repo", Wait: api.Duration(time.Second)}) //nolint:errcheck // It only queues.
+	for len(st.Call(t, op, api.GetResource, api.ByName{Name: "repo"}).Queue) == 0 {
+		st.Call(t, op, api.Whoami, api.None{})
+	}
+
+	invite := st.Call(t, op, api.CreateInvite, api.InviteRequest{Prefix: "job"})
+	st.Call(t, s.Client(""), api.Join, api.JoinRequest{Code: invite.Code})
+	st.Call(t, op, api.SuspendFamily, api.FamilyRequest{Family: invite.Family, Reason: "Paused."})
+	st.Call(t, ada, api.CreateAsk, api.AskRequest{Reason: "To deploy.", Scopes: []string{"signal:db"}})
+	st.Call(t, op, api.RecordSignal, api.SignalRequest{Resource: "db", Kind: api.SignalDown, Subject: "db-1", ID: "1"})
+	st.Call(t, op, api.CreateWebhook, api.WebhookRequest{URL: "http://127.0.0.1:1/never", Events: []string{"loop"}})
+
+	paths := []string{
+		fmt.Sprint("/v1/posts/", question.ID, "/history"), fmt.Sprint("/v1/posts/", question.ID, "/receipts"), fmt.Sprint("/v1/files/", file.ID, "/content"),
+	}
+	for path := range strings.FieldsSeq(`principals principals/ada/tokens boards threads threads?direct=true feed?cursor=0&limit=1000 inbox search?q=port
+		resources/db resources/repo proposals?all=true holds?all=true leases?all=true invites asks reports actions filters signals alerts webhooks digest log?limit=1000 log/key`) {
+		paths = append(paths, "/v1/"+path)
+	}
+	return paths
+}
+
+// finishSample does what no route of a plain server does: a sign-in by OIDC, and timed work.
+func finishSample(t *testing.T, dir string, clock clockwork.Clock) {
+	pem, readErr := os.ReadFile(filepath.Join(dir, "signing.key"))
+	key, keyErr := ledger.ParseKey(pem)
+	db, err := store.Open(t.Context(), store.Options{Dir: dir})
+	if err := errors.Join(readErr, keyErr, err); err != nil {
+		t.Fatal(err)
+	}
+	defer db.Close()
+	c, err := core.Open(t.Context(), db, core.Options{Key: key, Clock: clock, Manual: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer c.Close()
+	_, err = c.Welcome(t.Context(), core.Outsider{Subject: []string{"issuer", "1"}, Name: "person", Scopes: []string{"read:*"}, TTL: time.Hour})
+	if err := errors.Join(err, c.Tick(t.Context())); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// TestTheSampleUsesEveryTable keeps the next release's sample whole, though it is saved only with -write-sample.
+func TestTheSampleUsesEveryTable(t *testing.T) {
+	clock, dir := clockwork.NewFakeClockAt(time.Date(2030, 1, 1, 9, 0, 0, 0, time.UTC)), t.TempDir()
+	s := st.Start(t, st.Options{Clock: clock, Configure: func(c *config.Config) { c.Data, c.Database, c.SigningKey = dir, "", "" }})
+	paths := fillSample(t, s)
+	s.Stop()
+	finishSample(t, dir, clock)
+	s.Restart()
+	notes := sampleNotes{Now: clock.Now(), Checkpoint: string(st.Call(t, s.Operator, api.GetCheckpoint, api.None{})), Replies: map[string]json.RawMessage{}}
+	for _, path := range paths {
+		got := s.Send(s.Token, "GET", path, "")
+		if notes.Replies[path] = got.Body; got.Status != 200 {
+			t.Errorf("%s: %s", path, got.Body)
+		}
+	}
+	s.Stop()
+
+	db, err := sql.Open("sqlite", filepath.Join(dir, store.FileName))
+	var tables string
+	if err == nil {
+		err = db.QueryRowContext(t.Context(), `SELECT group_concat(name, ' ') FROM sqlite_schema WHERE type = 'table'`).Scan(&tables)
+	}
+	for table := range strings.FieldsSeq(tables) {
+		if db.QueryRowContext(t.Context(), "SELECT 1 FROM "+table).Scan(new(int)) != nil {
+			t.Errorf("the sample has no row in %s", table)
+		}
+	}
+	if err := errors.Join(err, db.Close()); err != nil {
+		t.Fatal(err)
+	}
+	if *writeSample == "" || t.Failed() {
+		return
+	}
+
+	text, err := json.Marshal(notes)
+	out, createErr := os.OpenFile(filepath.Join("testdata/releases", *writeSample+".zip"), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+	if err := errors.Join(err, createErr, os.WriteFile(filepath.Join(dir, "notes.json"), text, 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	archive := zip.NewWriter(out)
+	if err := errors.Join(archive.AddFS(os.DirFS(dir)), archive.Close(), out.Close()); err != nil {
+		t.Fatal(err)
+	}
+}
