@@ -16,12 +16,16 @@ import (
 	"example.org/commons/internal/server"
 )
 
-func main() {
-	os.Exit(cli.Main(context.Background(), os.Args[1:], cli.Local{
-		Commands:   []*cobra.Command{serveCommand(), demoCommand(), recoverCommand(), keygenCommand(), backupCommand(), restoreCommand(), afterRestoreCommand(), moveCommand(), benchCommand()},
+func main() { os.Exit(cli.Main(context.Background(), os.Args[1:], local())) }
+
+func local() cli.Local {
+	return cli.Local{
+		Commands: []*cobra.Command{
+			serveCommand(), demoCommand(), recoverCommand(), keygenCommand(), backupCommand(), restoreCommand(), afterRestoreCommand(), moveCommand(), benchCommand(),
+		},
 		VerifyData: verifyData,
 		Version:    server.Version(),
-	}))
+	}
 }
 
 func verifyData(ctx context.Context, dataDir, database string, saved []byte, progress func(done, total int64)) (ledger.Report, error) {

@@ -35,7 +35,7 @@ type Local struct {
 // Main runs the command that args name, without the program's own name, and
 // gives the exit status.
 func Main(ctx context.Context, args []string, local Local) int {
-	root := newRoot(local)
+	root := Root(local)
 	root.SetArgs(append([]string{}, args...))
 	// cobra does not tell its complaints about arguments from a command's failure.
 	started := false
@@ -57,7 +57,8 @@ func Main(ctx context.Context, args []string, local Local) int {
 	return report(cmd, err)
 }
 
-func newRoot(local Local) *cobra.Command {
+// Root gives the tree of commands.
+func Root(local Local) *cobra.Command {
 	cobra.EnableCommandSorting = false
 	root := &cobra.Command{
 		Use: "commons",
@@ -80,7 +81,7 @@ Exit status: 0 done, 1 failed, 2 wrong usage, 3 denied.`,
 			root.AddCommand(cmd)
 		}
 	}
-	section("Begin", loginCommand(), consoleCommand(), logoutCommand(), statusCommand(), whoamiCommand())
+	section("Begin", loginCommand(), consoleCommand(), logoutCommand(), statusCommand(), whoamiCommand(), versionCommand(local.Version))
 	section("Connect agents", initCommand(), connectCommand(), serverCommand(), mcpCommand(), hookCommand())
 	section("Talk", postCommand(), replyCommand(), dmCommand(), inboxCommand(), ackCommand(), threadsCommand(), readCommand(), searchCommand(), fileCommand(), boardCommand())
 	section("Tend threads", threadCommands()...)

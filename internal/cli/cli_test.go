@@ -45,7 +45,7 @@ var shellWord = regexp.MustCompile(`"[^"]*"|'[^']*'|[;>&|]|[^\s;]+`)
 
 func TestEveryCommandHasExamplesThatParse(t *testing.T) {
 	manual := sources(t, "../../docs/*.md")
-	walk(newRoot(Local{}), func(cmd *cobra.Command) {
+	walk(Root(Local{}), func(cmd *cobra.Command) {
 		if !cmd.HasParent() {
 			return
 		}
@@ -61,7 +61,7 @@ func TestEveryCommandHasExamplesThatParse(t *testing.T) {
 				}
 				args = append(args, strings.Trim(word, `"'`))
 			}
-			root := newRoot(Local{})
+			root := Root(Local{})
 			walk(root, func(c *cobra.Command) { c.RunE = func(*cobra.Command, []string) error { return nil } })
 			root.SetArgs(args)
 			if !found {

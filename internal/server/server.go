@@ -241,8 +241,14 @@ func localURL(addr net.Addr, secure bool) string {
 
 // Version is the version of the module that this program was built from.
 func Version() string {
+	if release != "" {
+		return release
+	}
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
 		return info.Main.Version
 	}
 	return "(devel)"
 }
+
+// release is set by the linker, in scripts/release.
+var release string
