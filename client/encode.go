@@ -39,7 +39,7 @@ func encode(method, path string, in any) (request, error) {
 		err = json.Unmarshal(whole, &fields)
 	}
 	if err != nil {
-		return request{}, api.Errorf(api.CodeInvalid, "the request cannot be written as JSON: %v", err)
+		return request{}, api.Errorf(api.CodeInvalid, "the request cannot be written as JSON: %v", err).WithHint("Correct the value that it names.")
 	}
 	req := request{method: method, target: path}
 	if wait, err := api.ParseDuration(plain(fields["wait"])); err == nil {

@@ -45,7 +45,8 @@ func loginCommand() *cobra.Command {
 		}
 		// A wrong file's contents must not go to any server.
 		if token = strings.TrimSpace(token); !strings.HasPrefix(token, api.TokenPrefix) || len(strings.Fields(token)) != 1 {
-			return api.Errorf(api.CodeInvalid, "that is not a token, which is one word that starts with %s", api.TokenPrefix)
+			return api.Errorf(api.CodeInvalid, "that is not a token, which is one word that starts with %s", api.TokenPrefix).
+				WithHint("The first operator's is in operator.token, in the data folder. For a sign-in code, use --code.")
 		}
 		me, err := client.Call(cmd.Context(), client.New(address, token), api.Whoami, api.None{})
 		if err != nil {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	"example.org/commons/api"
 	"example.org/commons/internal/policy"
@@ -135,7 +134,7 @@ func (w *writer) onProposal(id int64, may func(policy.Case, policy.Actor) error,
 
 // expired gives the proposals that the clock has ended, and the record not yet.
 func (v *view) expired(resource string) ([]policy.Proposal, error) {
-	unused, err := v.tx.Proposals(store.ProposalFilter{Resource: resource, UnusedSince: v.now.Add(-24 * time.Hour)}, everything)
+	unused, err := v.tx.Proposals(store.ProposalFilter{Resource: resource, UnusedSince: v.now.Add(-policy.ClearedFor)}, everything)
 	var out []policy.Proposal
 	for _, p := range unused {
 		c, err := v.caseOf(p)

@@ -59,7 +59,7 @@ func (w *writer) deliver(d draft, p store.Post, starts bool) (names []string, er
 	return names, nil
 }
 
-// listening gives the followers that a post reaches. Muting never keeps a verdict away.
+// listening gives the followers that a post reaches.
 func (v *view) listening(d draft, followers []store.Follower) (out []recipient, err error) {
 	why := policy.ReasonToFollowers(d.kind, d.thread)
 	for _, f := range followers {
@@ -67,7 +67,7 @@ func (v *view) listening(d draft, followers []store.Follower) (out []recipient, 
 		if err != nil {
 			return nil, err
 		}
-		if why == api.ItemVerdict || !f.Muted && boards.To(d.thread.Board) != api.Muted {
+		if boards.Hears(why, d.thread, f.Muted) {
 			out = append(out, recipient{f.Name, why})
 		}
 	}

@@ -76,7 +76,7 @@ func (w *writer) edit(post int64, e entry) (int64, error) {
 // GetHistory lists the texts that a post has had.
 func (c *Core) GetHistory(ctx context.Context, call Call, in api.HistoryRequest) (api.History, error) {
 	return read(ctx, c, call, api.GetHistory.Name, func(v *view) (out api.History, err error) {
-		if p, err := v.placed(in.ID); err != nil || v.concealed(p.Post, p.in.Board) {
+		if p, err := v.placed(in.ID); err != nil || v.actor.Concealed(p.Hidden, p.in.Board) {
 			return out, cmp.Or(err, policy.HiddenError(in.ID))
 		}
 		out.Versions, out.Next, err = pageOf(source[api.Version]{

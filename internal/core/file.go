@@ -23,7 +23,7 @@ func (v *view) file(id int64) (policy.File, error) {
 		return f, err
 	}
 	p, err := v.placed(f.Post)
-	if api.CodeOf(err) == api.CodeNotFound || err == nil && v.concealed(p.Post, p.in.Board) {
+	if api.CodeOf(err) == api.CodeNotFound || err == nil && v.actor.Concealed(p.Hidden, p.in.Board) {
 		err = policy.NotFound("file", id)
 	}
 	if err != nil {

@@ -12,11 +12,6 @@ import (
 	"example.org/commons/internal/store"
 )
 
-// concealed reports whether a post's text and files are kept from the caller.
-func (v *view) concealed(p store.Post, board string) bool {
-	return p.Hidden && !v.actor.Moderates(board)
-}
-
 func (v *view) showPost(p store.Post, board string) (api.Post, error) {
 	out := api.Post{
 		ID: p.ID, Thread: p.Thread, Board: board, Kind: p.Kind, Author: p.Actor, AuthorKind: api.System,
@@ -32,7 +27,7 @@ func (v *view) showPost(p store.Post, board string) (api.Post, error) {
 		}
 		out.AuthorKind, out.Sponsor = l.Self().Kind, l.Sponsor()
 	}
-	if out.Hidden, out.Erased = p.Hidden, p.Erased; v.concealed(p, board) {
+	if out.Hidden, out.Erased = p.Hidden, p.Erased; v.actor.Concealed(p.Hidden, board) {
 		out.Title, out.Body = "", ""
 		return out, nil
 	}

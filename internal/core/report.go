@@ -55,8 +55,7 @@ func (w *writer) report(p placed, e entry) (int64, error) {
 	if err := cmp.Or(err, w.tx.AddReport(r)); err != nil {
 		return 0, err
 	}
-	passed := last.Action.Action == api.ActRestore && !p.EditedAt.After(last.CreatedAt)
-	if p.Hidden || !p.rule.HiddenByReports(len(families), w.core.limits.ReportsToHide, passed) {
+	if p.Hidden || !p.rule.HiddenByReports(len(families), w.core.limits.ReportsToHide, last, p.EditedAt) {
 		return r.ID, nil
 	}
 	return r.ID, w.hideForReview(p, fmt.Sprintf("%d families reported it", len(families)))

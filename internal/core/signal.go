@@ -64,7 +64,7 @@ func (v *view) repeats(s api.Signal, key []byte) (bool, error) {
 		return v.tx.SignalSeen(key)
 	}
 	last, err := v.lastSignal(s, "")
-	return last.Kind == s.Kind && v.now.Sub(last.At) < policy.RepeatWithin, err
+	return policy.Repeats(s.Kind, last, v.now), err
 }
 
 // lastSignal gives the one before s about its subject, or the zero value.

@@ -77,7 +77,7 @@ func waveFinding(r policy.Resource, count int) finding {
 		held = " It is held until then."
 	}
 	return finding{
-		kind: api.AlertWave, count: count, title: fmt.Sprintf("Reset wave %s: %d so far", where, count),
+		kind: api.AlertWave, count: count, title: fmt.Sprintf("Reset wave %s: %d reset", where, count),
 		body: fmt.Sprintf("%d have been reset %s, far more than usual. You may be next: save your work, and leave yourself a note. "+
 			"An all-clear will follow here.%s\n\nEvidence: `commons signals %s`", count, where, held, r.Name),
 	}

@@ -30,7 +30,7 @@ func fileTool() tool {
 			case args.ID == 0 && args.Offset == 0 && args.Content != nil:
 				return upload(ctx, c, args)
 			}
-			return nil, api.Errorf(api.CodeInvalid, "file takes either id, to read, or name and content, to upload")
+			return nil, api.Errorf(api.CodeInvalid, "file takes either id, to read, or name and content, to upload").WithHint("Give one or the other.")
 		})
 }
 

@@ -45,7 +45,7 @@ func read(ctx context.Context, c caller, args readArgs) (text, error) {
 	page := api.Page{Cursor: args.Cursor, Limit: args.Limit}
 	switch {
 	case (args.History || args.Receipts) && (args.Post == 0 || args.History == args.Receipts):
-		return nil, api.Errorf(api.CodeInvalid, "history and receipts each go with post, and not together")
+		return nil, api.Errorf(api.CodeInvalid, "history and receipts each go with post, and not together").WithHint("Give post=ID, and one of them.")
 	case args.History:
 		return history(ctx, c, args)
 	case args.Receipts:

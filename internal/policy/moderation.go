@@ -61,6 +61,9 @@ func (a Actor) Moderates(board string) bool {
 	return a.Operator() || board != "" && a.Can(Moderate, board)
 }
 
+// Concealed reports whether the text and files of a post on a board are kept from a.
+func (a Actor) Concealed(hidden bool, board string) bool { return hidden && !a.Moderates(board) }
+
 // NeedModerate denies an actor that does not moderate a board.
 func (a Actor) NeedModerate(board string) error {
 	if board == "" {
@@ -125,17 +128,21 @@ func MaySilence(a Actor, target Lineage, board string) error {
 
 // MayHide says whether a, who moderates its board, may hide the post.
 func (p Authored) MayHide(a Actor) error {
-	if a.Human() || Talk(p.Kind) && (p.Author == nil || !p.Author.Human()) {
+	if a.Human() || p.byAnAgent() {
 		return nil
 	}
 	return api.Errorf(api.CodeForbidden, "only a human may hide a verdict or a human's post").WithHint("Report it instead.")
 }
 
-// HiddenByReports reports whether this many families' reports hide the post
-// until a moderator decides. One that a moderator has passed stays.
-func (p Authored) HiddenByReports(families, enough int, passed bool) bool {
-	return enough > 0 && families >= enough && !passed && Talk(p.Kind) && (p.Author == nil || !p.Author.Human())
+// HiddenByReports reports whether this many families' reports hide the post until
+// a moderator decides. One that the last decision restored stays, unless it was edited since.
+func (p Authored) HiddenByReports(families, enough int, last Action, editedAt time.Time) bool {
+	passed := last.Action.Action == api.ActRestore && !editedAt.After(last.CreatedAt)
+	return enough > 0 && families >= enough && !passed && p.byAnAgent()
 }
+
+// byAnAgent reports whether the post is talk, and no human's.
+func (p Authored) byAnAgent() bool { return Talk(p.Kind) && (p.Author == nil || !p.Author.Human()) }
 
 // KeepsItsTerms refuses to hide or erase the plan of a proposal that can still run.
 func (c Case) KeepsItsTerms() error {

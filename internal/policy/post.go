@@ -120,6 +120,11 @@ func (fs BoardFollows) To(board string) api.Attention {
 	}
 }
 
+// Hears reports whether an item reaches a follower of its thread, who may have muted that. Muting never keeps a verdict away.
+func (fs BoardFollows) Hears(why api.ItemKind, t Thread, muted bool) bool {
+	return why == api.ItemVerdict || !muted && fs.To(t.Board) != api.Muted
+}
+
 // Broadcast is an inbox item that is stored once for many readers.
 type Broadcast struct {
 	Post   int64

@@ -12,8 +12,9 @@ import (
 )
 
 const (
-	openFor    = 7 * day
-	clearedFor = day
+	openFor = 7 * day
+	// ClearedFor is how long a cleared proposal waits to be used, and so the soonest that any expires.
+	ClearedFor = day
 	// DefaultDuration is how long a proposal's work may take, unless it says.
 	DefaultDuration = time.Hour
 )

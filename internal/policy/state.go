@@ -54,7 +54,7 @@ func (c Case) Assess() Assessment {
 	if !c.Started() {
 		s.ExpiresAt = afterUnheld(c.RevisedAt, openFor, binding)
 		if s.Consented && (s.ExpiresAt.IsZero() || consentAt.Before(s.ExpiresAt)) {
-			s.ExpiresAt = afterUnheld(consentAt, clearedFor, binding)
+			s.ExpiresAt = afterUnheld(consentAt, ClearedFor, binding)
 		}
 		if !s.ExpiresAt.IsZero() && !c.Now.Before(s.ExpiresAt) {
 			return Assessment{State: api.StateExpired, Summary: "expired unused", ExpiresAt: s.ExpiresAt}

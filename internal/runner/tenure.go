@@ -75,7 +75,8 @@ func (t *tenure) keep(ctx context.Context) error {
 	if trouble != nil {
 		return fmt.Errorf("lease %d lapsed: %w", t.lease.ID, trouble)
 	}
-	return api.Errorf(api.CodeLeaseEnded, "lease %d lapsed: it reached its longest tenure, or the server did not renew it in time", t.lease.ID)
+	return api.Errorf(api.CodeLeaseEnded, "lease %d lapsed: it reached its longest tenure, or the server did not renew it in time", t.lease.ID).
+		WithHint("The work may be half done. Check it before you run the command again.")
 }
 
 // turn watches the gate, and renews only after a yes: a held lease can be
