@@ -24,7 +24,7 @@ func (s *surface) gate(w http.ResponseWriter, r *http.Request) {
 	in := api.GateRequest{Resource: r.PathValue("resource"), Read: onlyReads(r)}
 	var pass api.Pass
 	var err error
-	if !proxied(r) {
+	if (r.URL.RawQuery != "" || r.ContentLength != 0) && !proxied(r) {
 		in, err = decode[api.GateRequest](w, r, []string{"resource"}, s.requestBytes)
 	}
 	if e, ok := errors.AsType[*api.Error](err); ok {
