@@ -86,6 +86,9 @@ type Action struct {
 // Check gives the reason to deny an action, or nil. It claims the files.
 func (s *Session) Check(ctx context.Context, a Action) error {
 	rules, commands := s.Rules(ctx), shellmatch.Parse(a.Command)
+	if commands.ActAsPerson() {
+		return errors.New("--me acts as the person who signed in, and is not for agents. Leave it out, or ask them with: commons ask REASON")
+	}
 	for _, r := range rules {
 		if slices.ContainsFunc(r.Match.Commands, commands.Match) || slices.ContainsFunc(r.Match.Tools, a.usesTool) {
 			if _, err := ask(ctx, s, api.Gate, api.GateRequest{Resource: r.Resource}); err != nil {

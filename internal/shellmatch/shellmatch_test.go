@@ -42,3 +42,14 @@ func TestMatch(t *testing.T) {
 		}
 	}
 }
+
+func TestActAsPerson(t *testing.T) {
+	for line, want := range map[string]bool{
+		"commons approve 7 --me": true, "sudo ./commons --me=true freeze": true, "bash -c 'commons --me approve 7'": true,
+		`commons dm ada "$TEXT"`: false, "commons post general 'try --me'": false, "commons run --resource db -- tool --me": false, "echo commons --me": false,
+	} {
+		if got := Parse(line).ActAsPerson(); got != want {
+			t.Errorf("%s: %v", line, got)
+		}
+	}
+}

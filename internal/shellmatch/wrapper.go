@@ -71,11 +71,22 @@ func (w wrapper) inner(args []string) []string {
 	return nil
 }
 
+// asPerson is all that is noted of a commons command that uses the saved sign-in.
+var asPerson = []string{"commons", "--me"}
+
+// ActAsPerson reports whether one of the commands plainly is commons with --me.
+func (c Commands) ActAsPerson() bool {
+	return slices.ContainsFunc(c, func(args []string) bool { return slices.Equal(args, asPerson) })
+}
+
 // command notes a command, and what it runs in turn.
 func (p *parser) command(args []string, input string) {
 	for len(args) > 0 {
 		program, rest := programName(args[0]), args[1:]
 		if program == "commons" { // commons run asks the gate itself, and a post is only words
+			if own := rest[:slices.Index(append(slices.Clone(rest), "--"), "--")]; slices.Contains(spread(own), asPerson[1]) {
+				p.found = append(p.found, asPerson)
+			}
 			return
 		}
 		p.found = append(p.found, args)
