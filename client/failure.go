@@ -58,7 +58,7 @@ func foreign(resp *http.Response) *api.Error {
 	case status == http.StatusTooManyRequests:
 		problem.Code = api.CodeTooFast
 	case status == http.StatusRequestEntityTooLarge:
-		problem.Code = api.CodeTooLarge
+		problem.Code, problem.Hint = api.CodeTooLarge, "A proxy in front of Commons refuses a body of this size. An operator can raise its limit."
 	case transient(status) && resp.Request.Method == http.MethodGet:
 		problem.Code = api.CodeUnavailable
 	case transient(status):

@@ -51,8 +51,10 @@ func backupCommand() *cobra.Command {
 			}
 			return cli.DownloadBackup(cmd.Context(), cmd, w)
 		}, func(path string) (err error) {
-			copied, err = server.CheckBackup(cmd.Context(), path, cli.Stages(cmd))
-			return err
+			if copied, err = server.CheckBackup(cmd.Context(), path, cli.Stages(cmd)); err != nil {
+				return fmt.Errorf("the new backup was not kept; if it came from a server, that server's output may say why: %w", err)
+			}
+			return nil
 		})
 		if err != nil {
 			return err

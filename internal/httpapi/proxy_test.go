@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"example.org/commons/api"
+	"example.org/commons/client"
 	st "example.org/commons/internal/servertest"
 )
 
@@ -93,7 +94,7 @@ func startProxy(t *testing.T, program, example, commons, service string) string 
 	address, dir := free.Addr().String(), t.TempDir()
 	_ = free.Close()
 	_, port, _ := net.SplitHostPort(address)
-	config := strings.NewReplacer(":8080", ":"+port, "127.0.0.1:7420", commons, "127.0.0.1:9000", service).Replace(string(text))
+	config := strings.NewReplacer(":8080", ":"+port, "127.0.0.1:7420", commons, "127.0.0.2:7420", commons, "127.0.0.1:9000", service).Replace(string(text))
 
 	file, args := filepath.Join(dir, example), []string(nil)
 	switch filepath.Base(program) {
@@ -138,7 +139,7 @@ func startProxy(t *testing.T, program, example, commons, service string) string 
 }
 
 func through(t *testing.T, proxy, method string, headers ...string) (int, string) {
-	req, err := http.NewRequestWithContext(t.Context(), method, proxy+"/v2/app?read=true&lease=1&path=x", strings.NewReader(strings.TrimPrefix(method, "GET")))
+	req, err := http.NewRequestWithContext(t.Context(), method, proxy+"/v1/status?read=true&lease=1&path=x", strings.NewReader(strings.TrimPrefix(method, "GET")))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -191,5 +192,24 @@ func TestRealProxiesObeyTheGate(t *testing.T) {
 				t.Fatalf("with Commons down: %d %s", status, body)
 			}
 		})
+	}
+}
+
+func TestCommonsWorksBehindNginx(t *testing.T) {
+	program, s := st.Program(t, "nginx"), st.Start(t, st.Options{})
+	front := client.New(startProxy(t, program, "nginx-front.conf", strings.TrimPrefix(s.URL, "http://"), ""), s.Token)
+	const size = 2 << 20 // past nginx's own limit
+	req, err := http.NewRequestWithContext(t.Context(), "POST", front.URL()+"/v1/files?name=big", strings.NewReader(strings.Repeat("word ", size/4)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	req.Header.Set(api.HeaderToken, s.Token)
+	reply, err := http.DefaultClient.Do(req)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer reply.Body.Close()
+	if me := st.Call(t, front, api.Whoami, api.None{}); reply.StatusCode/100 != 2 || me.Name != "operator" {
+		t.Errorf("the upload got %d, as %s", reply.StatusCode, me.Name)
 	}
 }

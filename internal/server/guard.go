@@ -53,7 +53,7 @@ func (g *guard) check(r *http.Request) *api.Error {
 	if host := hostname(r.Host); !g.anyHost && !slices.Contains(g.hosts, host) {
 		if _, err := netip.ParseAddr(host); err != nil { // an address cannot be rebound
 			return api.Errorf(api.CodeForbidden, "this server does not go by the name in the Host header").
-				WithHint("An operator can add the name to public_url or allowed_hosts in the config file.")
+				WithHint("A proxy must pass on its client's Host. An operator can add a name to public_url or allowed_hosts in the config file.")
 		}
 	}
 	if g.origins.Check(r) != nil {
