@@ -50,7 +50,7 @@ type RenewRequest struct {
 // may also report on a proposal's lease that has lapsed.
 type ReleaseRequest struct {
 	ID       int64   `json:"id" minimum:"1"`
-	Outcome  Outcome `json:"outcome,omitempty" enum:"done,failed,interrupted" doc:"done unless set."`
+	Outcome  Outcome `json:"outcome,omitempty" enum:"done,failed,interrupted" doc:"done unless set. Needed once the lease has lapsed."`
 	ExitCode *int    `json:"exit_code,omitempty" doc:"The command's exit status, for the record."`
 	Reason   string  `json:"reason,omitempty"`
 }

@@ -20,7 +20,7 @@ func claimCommand() *cobra.Command {
 		}),
 		calls(command("take RESOURCE FILE...", "Claim files, all or none", "commons claim take repo store/db.go"),
 			api.Claim, &take, showClaims, nameArg(&take.Resource), laterArgs(&take.Paths)),
-		calls(command("release [RESOURCE] [PATH]...", "Give up your claims", "commons claim release", "commons claim release repo store"),
+		calls(command("release [RESOURCE] [PATH]...", "Give up your claims, which commons leases lists", "commons claim release", "commons claim release repo store"),
 			api.ReleaseClaims, &release, showClaims, nameArg(&release.Resource), laterArgs(&release.Paths)),
 		calls(command("check RESOURCE FILE...", "Show who else has leased files", "commons claim check repo store/db.go"),
 			api.CheckPaths, &check, func(s *screen, c api.PathConflicts) {

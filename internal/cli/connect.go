@@ -41,6 +41,7 @@ func connectCommand() *cobra.Command {
 		"commons connect claude", "commons connect codex --name importer --add-scopes use:staging-db", "commons connect claude --undo")
 	cmd.Flags().StringVar(&want.Name, "name", "", "the agent's `NAME` (default CLIENT-FOLDER)")
 	namesFlag(cmd, &want.AddScopes, "add-scopes", "scopes beyond the usual ones")
+	checksScopes(cmd, &want.AddScopes)
 	undo := cmd.Flags().Bool("undo", false, "take the client's entries out again, and with the last client retire the identity")
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		out := connection{Files: []string{}}
@@ -60,7 +61,7 @@ func connectCommand() *cobra.Command {
 		}
 		if !*undo {
 			want.Program = out.Client
-			if err := enrol(cmd, tree, want, &out); err != nil {
+			if err := ensureIdentity(cmd, tree, want, &out); err != nil {
 				return err
 			}
 			if who, err := credentials.OfTree(tree.Root); err == nil {

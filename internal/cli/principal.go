@@ -42,7 +42,7 @@ func spawnCommand() *cobra.Command {
 	cmd.Flags().StringVar(&in.Model, "model", "", "its model, as a label")
 	cmd.Flags().StringVar(&in.Program, "program", "", "the program that it runs in, as a label")
 	cmd.Flags().StringVar(&in.Task, "task", "", "what it works on, as a label")
-	return calls(cmd, api.Spawn, &in, func(s *screen, p api.Spawned) {
+	return calls(checksScopes(cmd, &in.Scopes, &in.AddScopes), api.Spawn, &in, func(s *screen, p api.Spawned) {
 		s.linef("%s", p.Token)
 		s.notef("Made %s with: %s", byline(p.Name, p.Kind, p.Sponsor), strings.Join(p.Scopes, " "))
 		s.notef("Its token is shown only now, and lasts until %s.", when(p.ExpiresAt))
@@ -72,7 +72,7 @@ func grantCommand() *cobra.Command {
 	var in api.GrantRequest
 	cmd := command("grant NAME SCOPE...", "Give a principal scopes", "commons grant builder use:staging-db --ttl 8h")
 	aDuration.flag(cmd, &in.TTL, "ttl", "for how long (default for good)")
-	return calls(cmd, api.ChangeGrants, &in, showPrincipal, nameArg(&in.Name), scopeArgs(&in.Add))
+	return calls(checksScopes(cmd, &in.Add), api.ChangeGrants, &in, showPrincipal, nameArg(&in.Name), scopeArgs(&in.Add))
 }
 
 func ungrantCommand() *cobra.Command {

@@ -22,8 +22,14 @@ func proposeCommand() *cobra.Command {
 	aDuration.flag(cmd, &in.Duration, "duration", "how long the work may take (default 1h)")
 	cmd.Args = beforeDash(1, 20, "RESOURCES")
 	plan := planFlags(cmd, &in.Plan)
-	cmd.MarkFlagsOneRequired("plan", "plan-file")
-	return calls(cmd, api.Propose, &in, showState, needs("title"), plan, func(cmd *cobra.Command, args []string) error {
+	show := func(s *screen, p api.Proposal) {
+		showState(s, p)
+		s.notef("Run it once it clears, with: commons run --proposal %d --wait 30m -- COMMAND", p.ID)
+	}
+	return calls(cmd, api.Propose, &in, show, needs("title"), plan, func(cmd *cobra.Command, args []string) error {
+		if !cmd.Flags().Changed("plan") && !cmd.Flags().Changed("plan-file") {
+			return UsageError("give --plan or --plan-file")
+		}
 		before, after := splitAtDash(cmd, args)
 		in.Resources, in.Command = names(before...), after
 		return nil

@@ -30,6 +30,9 @@ func showStatus(s *screen, status api.Status) {
 		s.quote(status.Note)
 	}
 	part(s, "Waiting for your review", status.Reviews, proposalTable)
+	if len(status.Reviews) > 0 {
+		s.linef("Read one with: commons proposal show ID. Then approve, hold, veto or close it.")
+	}
 	part(s, "Open asks", status.Asks, askTable)
 	if status.Reported > 0 {
 		s.heading("%d reported posts wait for you: commons reports", status.Reported)

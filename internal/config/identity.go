@@ -81,8 +81,10 @@ func (w *Workload) check() error {
 	w.Name, errs[0] = policy.ParseName("name", w.Name)
 	w.Sponsor, errs[1] = policy.ParseName("sponsor", w.Sponsor)
 	switch {
-	case errs[0] != nil || errs[1] != nil:
-		return errors.New("name and sponsor must each be a name, of a-z 0-9 . _ -")
+	case errs[0] != nil:
+		return errors.New("name must be set, and of a-z 0-9 . _ -")
+	case errs[1] != nil:
+		return errors.New("sponsor must be set to the name of a human, such as operator")
 	case w.Audience == "" || w.Principal == "" || len(w.Scopes) == 0:
 		return errors.New("audience, principal and scopes must be set")
 	case !slices.ContainsFunc(slices.Collect(maps.Values(w.Claims)), func(pattern string) bool { return strings.Trim(pattern, "*") != "" }):

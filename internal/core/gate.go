@@ -24,8 +24,27 @@ func (v *view) gate(act policy.Act) (policy.Lease, error) {
 	case err != nil:
 		return policy.Lease{}, err
 	default:
-		return policy.Gate(v.actor, freeze, &site, act)
+		l, err := policy.Gate(v.actor, freeze, &site, act)
+		return l, v.recallProposal(site.Resource, err)
 	}
+}
+
+// recallProposal gives the refusal, pointing to the caller's latest proposal on r
+// where it would have asked for a new one. A failure here only costs that hint.
+func (v *view) recallProposal(r policy.Resource, refusal error) error {
+	e, ok := errors.AsType[*api.Error](refusal)
+	if !ok || !r.WantsProposal(e) {
+		return refusal
+	}
+	own, _ := v.tx.Proposals(store.ProposalFilter{Resource: r.Name, Proposer: v.actor.Name()}, store.Window{Limit: 5})
+	for _, p := range own {
+		if c, err := v.caseOf(p); err == nil {
+			if better := c.Instead(e); better != nil {
+				return better
+			}
+		}
+	}
+	return refusal
 }
 
 // Gate says whether the caller may act on a resource now.

@@ -97,7 +97,7 @@ func TestAProposalRunsItsCourse(t *testing.T) {
 	e.contains(e.get(id).Summary, "1 approval for db from owner", "cannot clear before 09:01:00 UTC")
 	equal(t, e.inbox(e.owner), "review:proposal")
 	equal(t, len(must(e.GetStatus(ctx, e.owner, api.None{})).Reviews), 1)
-	e.refused(e.gate(e.dev), api.CodeNoLease, "propose")
+	e.refused(e.gate(e.dev), api.CodeNoLease, "is open. Wait with")
 	e.refused(errOf(e.lease(e.dev, id)), api.CodeNotCleared, "from owner", fmt.Sprint("commons wait ", id))
 
 	hold := must(e.hold(e.reviewer, id, 0))
@@ -408,7 +408,7 @@ func TestALapsedLeaseInterruptsItsProposal(t *testing.T) {
 			equal(t, e.inbox(e.owner), "review:interrupted")
 			e.refused(errOf(e.Gate(ctx, e.dev, api.GateRequest{Resource: "db", Lease: lease})), api.CodeNoLease)
 			lapse()
-			must(e.ReleaseLease(ctx, e.dev, api.ReleaseRequest{ID: resumed.ID}))
+			must(e.ReleaseLease(ctx, e.dev, api.ReleaseRequest{ID: resumed.ID, Outcome: api.OutcomeDone}))
 			e.is(id, api.StateDone)
 			must(e.lease(other, next))
 		})

@@ -133,6 +133,8 @@ func (w *writer) release(l policy.Lease, in api.ReleaseRequest) (id int64, err e
 	switch {
 	case !l.Live(w.now) && (l.Proposal == 0 || !c.Reportable(l, outcome)):
 		return 0, l.EndedError(w.now)
+	case !l.Live(w.now) && in.Outcome == "":
+		return 0, l.OutcomeWanted(w.now)
 	case l.Proposal == 0:
 		id, err = w.log(e)
 	case outcome == api.OutcomeInterrupted:

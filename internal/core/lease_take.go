@@ -92,6 +92,7 @@ func (c *Core) TakeLease(ctx context.Context, call Call, in api.LeaseRequest) (a
 				if l, refusal = policy.NewLease(b.claim, b.sites, b.proposal, in.TTL.Std(), w.now); refusal == nil {
 					return w.grant(b, l)
 				}
+				refusal = w.recallProposal(b.sites[0].Resource, refusal)
 				if policy.WorthWaiting(refusal) {
 					more = w.watch(b.changesAt(w.now), append(resourceTopics(b.claim.Resources), topicFreeze)...)
 				}

@@ -150,6 +150,11 @@ func leaseTool() tool {
 		func(ctx context.Context, c caller, args leaseArgs) (text, error) {
 			action := args.Action
 			args.Action = ""
+			if action == "renew" || action == "release" {
+				if err := args.findLease(ctx, c); err != nil {
+					return nil, err
+				}
+			}
 			switch action {
 			case "renew":
 				return perform(ctx, c, c.RenewLease, args, leaseLine)
@@ -157,10 +162,23 @@ func leaseTool() tool {
 				if args.ID == 0 && args.Resource != "" {
 					return perform(ctx, c, c.ReleaseClaims, args, func(ended api.Claims) (t text) {
 						t.line("Released %d of your claims on files.", len(ended.Leases))
+						if len(ended.Leases) == 0 {
+							t.line("Any other lease is released by its id, which status shows.")
+						}
 						return t
 					})
 				}
-				return perform(ctx, c, c.ReleaseLease, args, leaseLine)
+				return perform(ctx, c, c.ReleaseLease, args, func(l api.Lease) text {
+					t := leaseLine(l)
+					if l.Proposal == 0 {
+						return t
+					}
+					// A lease that had lapsed stays interrupted, whatever became of its proposal.
+					if p, err := c.GetProposal(ctx, c.call, api.ProposalRequest{ID: l.Proposal}); err == nil {
+						t = append(t, proposalLine(p)...)
+					}
+					return t
+				})
 			case "check":
 				return check(ctx, c, args)
 			}
@@ -169,6 +187,24 @@ func leaseTool() tool {
 			}
 			return perform(ctx, c, c.TakeLease, args, leaseLine)
 		})
+}
+
+// findLease lets a proposal stand for its live lease.
+func (args *leaseArgs) findLease(ctx context.Context, c caller) error {
+	if args.Proposal == 0 {
+		return nil
+	}
+	p, err := c.GetProposal(ctx, c.call, api.ProposalRequest{ID: args.Proposal})
+	switch {
+	case err != nil:
+		return err
+	case args.ID == 0 && p.Lease == 0:
+		return api.Errorf(api.CodeConflict, "proposal %d is %s, and has no live lease", p.ID, p.State).WithHint("See what is next with: read proposal=%d", p.ID)
+	case args.ID != 0 && p.Lease != 0 && args.ID != p.Lease:
+		return api.Invalid("id", "is not the lease of proposal %d, which is %d", p.ID, p.Lease)
+	}
+	args.ID, args.Proposal = cmp.Or(args.ID, p.Lease), 0
+	return nil
 }
 
 // check asks the gate about each path, or else about the whole resource.

@@ -43,10 +43,7 @@ func place(board string) string {
 func problemText(e *api.Error) (t text) {
 	t.line("%s: %s", e.Code, e.Detail)
 	if e.Hint != "" {
-		t.line("%s", e.Hint)
-	}
-	if e.Proposal != 0 && (e.Code == api.CodeHeld || e.Code == api.CodeNotCleared) {
-		t.line("With these tools, wait by: read proposal=%d wait=25s", e.Proposal)
+		t.line("%s", withTools(e.Hint))
 	}
 	if e.RetryAfter > 0 {
 		t.line("Try again in %s.", e.RetryAfter)
@@ -97,7 +94,7 @@ func vouchers(label string, names []string) string {
 func postText(p api.Post) text {
 	t := postHead(p)
 	if p.Notice != "" {
-		t.line("Notice: %s", p.Notice)
+		t.line("Notice: %s", withTools(p.Notice))
 	}
 	if p.Title != "" {
 		t.words("# " + p.Title)
@@ -131,7 +128,7 @@ func proposalLine(p api.Proposal) (t text) {
 	if p.Summary != "" {
 		t.line("%s", p.Summary)
 	}
-	return t
+	return append(t, nextStep(p)...)
 }
 
 // proposalText leaves nothing out, since a reviewer approves what it shows.

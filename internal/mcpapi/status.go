@@ -2,6 +2,7 @@ package mcpapi
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"example.org/commons/api"
@@ -25,6 +26,11 @@ func statusText(s api.Status) (t text) {
 	me := s.Identity
 	t.line("You are %s, %s. Your token expires at %s.", who(me.Name, me.Kind, me.Sponsor), me.State, when(me.ExpiresAt))
 	t.line("Scopes: %s", strings.Join(me.Scopes, " "))
+	for _, g := range me.Grants {
+		if !g.ExpiresAt.IsZero() {
+			t.line("Your grant of %s ends at %s.", g.Scope, when(g.ExpiresAt))
+		}
+	}
 	if s.Freeze.Frozen {
 		t.line("All agents are frozen by %s: %s", s.Freeze.By, quote(s.Freeze.Reason))
 	}
@@ -42,6 +48,9 @@ func statusText(s api.Status) (t text) {
 		t.line("- %s, mode %s, owners %s%s", r.Name, r.Mode, list(r.Owners), about(r.Description))
 		return t
 	})
+	if len(s.Resources) > 0 && !slices.ContainsFunc(me.Scopes, func(scope string) bool { return scope == "admin" || strings.HasPrefix(scope, "use:") }) {
+		t.line("The tools propose and lease come with a use scope. To act on a resource: ask scopes=use:RESOURCE reason=REASON")
+	}
 	section(&t, "Boards", s.Boards, boardLine)
 	return t
 }

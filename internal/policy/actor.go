@@ -168,16 +168,16 @@ func (a Actor) NeedOperator() error {
 		return nil
 	}
 	return api.Errorf(api.CodeMissingScope, "only an operator may do this, and %s is not acting as one", a.Name()).
-		WithHint("Ask for it to be done, with the ask tool or: commons ask REASON")
+		WithHint("Ask for it to be done with: commons ask REASON")
 }
 
 func (a Actor) lacks(s Scope) *api.Error {
 	if a.At(a.Now).Has(s) {
 		return api.Errorf(api.CodeMissingScope, "this token of %s is narrowed, and lacks the scope %s", a.Name(), s).
-			WithHint("Ask for a wider token, with the ask tool or: commons ask REASON")
+			WithHint("Ask for a wider token with: commons ask REASON")
 	}
 	return api.Errorf(api.CodeMissingScope, "%s lacks the scope %s", a.Name(), s).
-		WithHint("Do not look for another way. Ask a human, with the ask tool or: commons ask --scope '%s' REASON", s)
+		WithHint("Do not look for another way. Ask a human with: commons ask --scope '%s' REASON", s)
 }
 
 // Unauthenticated is the answer to a token that is missing or dead.

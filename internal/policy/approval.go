@@ -79,6 +79,7 @@ type need struct {
 	metAt time.Time // zero while it is not met
 	what  string
 	from  []string
+	short bool // those in from are too few to meet it
 }
 
 // approvalNeed counts r's approvals, once per family.
@@ -120,6 +121,8 @@ func (c Case) approvalNeed(r Resource) need {
 	if c.person(c.Proposer).Operator() && c.nobodyElse(r) && !slices.Contains(families, c.Proposer) {
 		n.from = append(n.from, c.Proposer)
 	}
+	voices, people := c.voices(n.from)
+	n.short = voices < missing || people < missingHumans
 	return n
 }
 

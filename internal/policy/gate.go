@@ -127,7 +127,29 @@ func (s Site) whyNoLease(a Actor, act Act) error {
 
 func (r Resource) howToGetIn() string {
 	if r.Mode == api.ModeProposal {
-		return fmt.Sprintf("File a proposal on %s with propose. Once it clears, work under its lease: commons run --proposal ID -- COMMAND", r.Name)
+		return fmt.Sprintf("Work on it needs a cleared proposal. File one with: commons propose %s --title TITLE --plan PLAN -- COMMAND", r.Name)
 	}
-	return fmt.Sprintf("Take a lease on %s first, or use: commons run --resource %s -- COMMAND", r.Name, r.Name)
+	return fmt.Sprintf("Work under a lease, with: commons run --resource %s -- COMMAND", r.Name)
+}
+
+// WantsProposal reports whether a refusal tells its caller to file a proposal on r.
+func (r Resource) WantsProposal(refusal *api.Error) bool {
+	return r.Mode == api.ModeProposal && refusal.Hint == r.howToGetIn()
+}
+
+// Instead points such a refusal to a proposal that its caller has filed already,
+// so that it files no second one. It gives nil if that proposal is of no use.
+func (c Case) Instead(refusal *api.Error) *api.Error {
+	var e *api.Error
+	switch s := c.Assess(); s.State {
+	case api.StateCleared:
+		e = refusal.WithHint("Your proposal %d is cleared. Work under its lease, with: commons run --proposal %[1]d -- COMMAND", c.ID)
+	case api.StateOpen, api.StateHeld:
+		e = refusal.WithHint("Your proposal %d is %s. Wait with: commons wait %[1]d", c.ID, s.State)
+	case api.StateInterrupted:
+		e = refusal.WithHint("Your proposal %d was interrupted. Check how far it got, and resume with: commons run --proposal %[1]d -- COMMAND", c.ID)
+	default:
+		return nil
+	}
+	return e
 }

@@ -191,6 +191,11 @@ func (l Lease) ReleaseOutcome(a Actor, stated api.Outcome) api.Outcome {
 	return cmp.Or(stated, api.OutcomeInterrupted)
 }
 
+// OutcomeWanted refuses to take it for granted that work whose lease ran out is done.
+func (l Lease) OutcomeWanted(now time.Time) error {
+	return l.EndedError(now).WithHint("Its work may be half done. Take a new lease to resume, or say whether it is done or failed with: commons lease release %d --outcome OUTCOME", l.ID)
+}
+
 // Reportable reports whether releasing a lease that is no longer live can
 // still record the outcome of its proposal.
 func (c Case) Reportable(l Lease, outcome api.Outcome) bool {

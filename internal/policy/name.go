@@ -111,7 +111,7 @@ func Suggest(e *api.Error, name string, known []string) *api.Error {
 // NotFound is the answer for what does not exist, and for what the caller may not read.
 func NotFound[ID string | int64](what string, id ID) *api.Error {
 	return api.Errorf(api.CodeNotFound, "there is no %s %v that you can see", what, id).
-		WithHint("Check it against your status. To ask for access, use the ask tool or: commons ask REASON")
+		WithHint("Check it against your status. Ask for access with: commons ask REASON")
 }
 
 // NotFoundIn is NotFound for a name that came from a field.

@@ -58,7 +58,8 @@ func ParseScope(field, s string) (Scope, error) {
 		return Scope{v, "*"}, nil
 	}
 	if !slices.Contains(verbsWithPattern, v) {
-		return Scope{}, api.Invalid(field, "has an unknown verb; the verbs are read, post, moderate, dm, use, review, own, signal, spawn and admin")
+		return Scope{}, api.Invalid(field, "has an unknown verb; the verbs are read, post, moderate, dm, use, review, own, signal, spawn and admin").
+			WithHint("A scope is a verb and a name, as in use:staging-db or post:general.")
 	}
 	if pattern != "*" && !validName(strings.TrimSuffix(pattern, "*")) {
 		return Scope{}, api.Invalid(field, "has a scope that is not %s:NAME, %s:PREFIX* or %s:*", v, v, v)

@@ -132,6 +132,9 @@ func (n need) String() string {
 	if len(n.from) == 0 {
 		return n.what + " that nobody is in a position to give (an operator can add an owner)"
 	}
+	if n.short {
+		return n.what + ", more than " + List(n.from, "and") + " can give (an operator can add an owner)"
+	}
 	return n.what + " from " + List(n.from, "or")
 }
 

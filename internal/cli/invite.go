@@ -26,6 +26,7 @@ func inviteCommand() *cobra.Command {
 	create := command("create PREFIX", "Make an invite, and print its code", "commons invite create batch --uses 1200 --add-scopes use:staging-db")
 	namesFlag(create, &in.Scopes, "scopes", "each agent's scopes, in place of the usual ones")
 	namesFlag(create, &in.AddScopes, "add-scopes", "scopes beyond the usual ones")
+	checksScopes(create, &in.Scopes, &in.AddScopes)
 	aNumber.flag(create, &in.Uses, "uses", "how many agents may join (default 1)")
 	aDuration.flag(create, &in.TTL, "ttl", "the life of the invite (default 24h)")
 	aDuration.flag(create, &in.TokenTTL, "token-ttl", "the life of each agent's token (default 30d)")

@@ -43,8 +43,8 @@ func maker(cmd *cobra.Command) (*client.Client, error) {
 	return client.New(found.URL, found.Token), err
 }
 
-// enrol sees to it that the tree has a live identity with the scopes that it needs.
-func enrol(cmd *cobra.Command, tree worktree.Tree, want api.SpawnRequest, out *connection) error {
+// ensureIdentity sees to it that the tree has a live identity with the scopes that it needs.
+func ensureIdentity(cmd *cobra.Command, tree worktree.Tree, want api.SpawnRequest, out *connection) error {
 	have, err := credentials.OfTree(tree.Root)
 	if errors.Is(err, credentials.ErrNone) {
 		return makeIdentity(cmd, tree, want, out)
