@@ -140,12 +140,12 @@ func Open(ctx context.Context, db *store.DB, opts Options) (*Core, error) {
 	if _, err := look(ctx, c, func(v *view) (store.Head, error) { return checkedHead(v.tx, c.key) }); err != nil && !opts.Verified {
 		return nil, err
 	}
+	c.unscrubbed.Store(db.Scrub(ctx) != nil) // the last run may have ended between an erasure and its scrub
 	index, err := search.Open(ctx, db, c.logger, opts.Manual)
 	if err != nil {
 		return nil, err
 	}
 	c.index = index
-	c.unscrubbed.Store(true) // the last run may have ended in between
 	ctx, c.stop = context.WithCancel(context.WithoutCancel(ctx))
 	c.writing.Go(func() { c.runWriter(context.WithoutCancel(ctx)) })
 	if db.Shared() {

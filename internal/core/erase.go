@@ -156,10 +156,17 @@ func (w *writer) eraseFile(f policy.File) error {
 	return cmp.Or(err, w.tx.PutObject(store.Object{Name: f.Object, SHA256: f.SHA256, CheckAt: w.now, Doomed: true}))
 }
 
-// scrubSoon removes what an erasure leaves outside the tables. If something is in the way, timed work tries again.
+// scrubSoon removes what an erasure leaves outside the tables. What is in the way
+// only delays that: the index catches up by itself, and timed work tries the rest again.
 func (c *Core) scrubSoon(ctx context.Context) {
+	head, err := look(ctx, c, func(v *view) (store.Head, error) { return v.tx.Head() })
+	indexing, cancel := context.WithTimeout(ctx, 5*indexPatience)
+	defer cancel()
+	if err == nil && !c.index.Await(indexing, head.LastID) {
+		err = errors.New("the search index is behind")
+	}
 	c.unscrubbed.Store(true)
-	if err := c.scrub(ctx); err != nil {
+	if err := errors.Join(err, c.removeDoomed(ctx), c.scrub(ctx)); err != nil {
 		c.logger.WarnContext(ctx, "erased text may still be on disk, and will be scrubbed shortly", "error", err)
 	}
 }
@@ -168,13 +175,7 @@ func (c *Core) scrub(ctx context.Context) error {
 	if !c.unscrubbed.Swap(false) {
 		return nil
 	}
-	head, err := look(ctx, c, func(v *view) (store.Head, error) { return v.tx.Head() })
-	indexing, cancel := context.WithTimeout(ctx, indexPatience)
-	defer cancel()
-	if err == nil && !c.index.Await(indexing, head.LastID) {
-		err = errors.New("the search index is behind")
-	}
-	err = errors.Join(err, c.removeDoomed(ctx), c.db.Scrub(ctx))
+	err := c.db.Scrub(ctx)
 	if err != nil {
 		c.unscrubbed.Store(true)
 	}

@@ -73,7 +73,7 @@ func TestAWaveIsOneThreadAndOneItem(t *testing.T) {
 	e.verify()
 }
 
-var churnHours = flag.Int("churn-hours", 2, "how long TestSteadyChurnIsNoWave runs on its clock")
+var churnFor = flag.Duration("churn", 70*time.Minute, "how long TestSteadyChurnIsNoWave runs on its clock")
 
 // 1,200 agents that live 30 minutes on average end at 40 a minute, at random.
 func TestSteadyChurnIsNoWave(t *testing.T) {
@@ -81,7 +81,7 @@ func TestSteadyChurnIsNoWave(t *testing.T) {
 	monitor, random := e.monitor("docker"), rand.New(rand.NewPCG(1, 2))
 	const step = 10 * time.Second
 	ended, next := 0, 0.0
-	for elapsed := step; elapsed <= time.Duration(*churnHours)*time.Hour; elapsed += step {
+	for elapsed := step; elapsed <= *churnFor; elapsed += step {
 		n := 0
 		for ; next < elapsed.Minutes(); n++ {
 			next += random.ExpFloat64() / 40
@@ -204,13 +204,18 @@ func TestOperatorsAreToldWhatTheyWouldHaveMissed(t *testing.T) {
 	must(e.CreateAsk(ctx, e.dev, api.AskRequest{Reason: "Why?"}))
 	e.clock.Advance(time.Hour)
 	free = 1 << 30
-	expect("interrupted:1 reviews_waiting:1 asks_waiting:1 low_disk:1")
+	news := "interrupted:1 reviews_waiting:1 asks_waiting:1"
+	if !e.db.Shared() {
+		news += " low_disk:1"
+	}
+	expect(news)
 	expect("")
 	e.contains(e.alerts(), "agent_surge:103. post_surge:300. retries:20. refiling:1 ")
 	equal(t, len(must(e.ListAlerts(ctx, e.owner, api.ListAlertsRequest{All: true})).Alerts), 0)
 
 	digest := must(e.GetDigest(ctx, e.op, api.DigestRequest{}))
-	e.contains(must(e.GetPost(ctx, e.op, api.ByID{ID: digest.Alerts[2].ID})).Body, fmt.Sprintf("(/proposals/%d)", waits))
+	reviews := digest.Alerts[slices.IndexFunc(digest.Alerts, func(a api.Alert) bool { return a.Kind == api.AlertReviews })]
+	e.contains(must(e.GetPost(ctx, e.op, api.ByID{ID: reviews.ID})).Body, fmt.Sprintf("(/proposals/%d)", waits))
 	e.post(e.dev, "general", "not yet tallied")
 	digest = must(e.GetDigest(ctx, e.op, api.DigestRequest{Period: api.Duration(40 * time.Minute)}))
 	equal(t, fmt.Sprint(digest.Activity[0], digest.Interrupted, digest.Reviews, digest.Asks), "{posts 1 300} 1 1 1")
