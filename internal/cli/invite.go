@@ -52,20 +52,11 @@ func inviteTable(s *screen, invites []api.Invite) {
 	})
 }
 
-// anonymous gives a client with no token, for the server that a command names or else the environment.
-func anonymous(address string) (*client.Client, error) {
-	address, err := credentials.CleanURL(cmp.Or(address, os.Getenv(credentials.EnvURL), credentials.DefaultURL))
-	if err != nil {
-		return nil, UsageError("%v", err)
-	}
-	return client.New(address, ""), nil
-}
-
 func joinCommand() *cobra.Command {
 	var in api.JoinRequest
 	cmd := command("join [CODE]", "Become an agent through an invite or a workload's OIDC token, and print its token",
 		`commons join --name "$HOSTNAME" > token`, "commons join --id-token-file /var/run/secrets/commons/token")
-	cmd.Long = cmd.Short + ".\n\nThe code comes from the argument or " + envInvite + ", and the server from " + credentials.EnvURL + "."
+	cmd.Long = cmd.Short + ".\n\nThe code comes from the argument or " + envInvite + ", and the server from " + credentials.EnvURL + " or your saved sign-in."
 	cmd.Flags().StringVar(&in.Name, "name", "", "what follows the invite's prefix (default a number)")
 	cmd.Flags().StringVar(&in.Model, "model", "", "your model, as a label")
 	cmd.Flags().StringVar(&in.Program, "program", "", "the program that you run in, as a label")
@@ -73,10 +64,11 @@ func joinCommand() *cobra.Command {
 	idToken := cmd.Flags().String("id-token-file", "", "exchange the OIDC token in this `FILE`, or - for standard input")
 	key := cmd.Flags().String("idempotency-key", "", "joining again with this secret `KEY` gives the same agent")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		c, err := anonymous("")
+		address, err := credentials.Server()
 		if err != nil {
 			return err
 		}
+		c := client.New(address, "")
 		var me api.Spawned
 		switch in.Code = cmp.Or(strings.Join(args, ""), os.Getenv(envInvite)); {
 		case *idToken != "":
@@ -105,7 +97,7 @@ func familyCommand() *cobra.Command {
 		var in api.FamilyRequest
 		cmd := command(verb+" FAMILY", short, "commons family "+verb+` invite:412 -m "Incident 7"`)
 		return calls(cmd, route, &in, func(s *screen, f api.FamilyChange) {
-			s.linef("The family %s, with %d members, is %s.", f.Family, f.Members, done)
+			s.linef("The family %s is %s. Members: %d.", f.Family, done, f.Members)
 		}, nameArg(&in.Family), needsReason(cmd, &in.Reason))
 	}
 	suspend := change("suspend", "Suspend a family, and let nobody join it", "suspended", api.SuspendFamily)

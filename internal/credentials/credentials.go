@@ -84,20 +84,28 @@ func first(stored func() (Credential, error)) (Credential, error) {
 	return found, nil
 }
 
-// withToken picks the server for a token from the environment. A working tree
+// Server gives the address for a secret that was saved with none. A working tree
 // has no say, for a cloned repository could name any address.
-func withToken(token string) (Credential, error) {
+func Server() (string, error) {
 	address := os.Getenv(EnvURL)
 	if address == "" {
 		saved, err := Saved()
 		if err != nil && !errors.Is(err, ErrNone) {
-			return Credential{}, err
+			return "", err
 		}
 		address = cmp.Or(saved.URL, DefaultURL)
 	}
 	address, err := CleanURL(address)
 	if err != nil {
-		return Credential{}, fmt.Errorf("%s: %w", EnvURL, err)
+		return "", fmt.Errorf("%s: %w", EnvURL, err)
+	}
+	return address, nil
+}
+
+func withToken(token string) (Credential, error) {
+	address, err := Server()
+	if err != nil {
+		return Credential{}, err
 	}
 	return Credential{URL: address, Token: token, Source: EnvToken}, nil
 }

@@ -173,7 +173,7 @@ func MayLink(a Actor, target Lineage) error {
 	if err := MayTend(a, target); err != nil || target.Human() {
 		return cmp.Or(err, NotRetired(target))
 	}
-	return api.Errorf(api.CodeForbidden, "only humans sign in, and %s is not one", target.Name()).WithHint("If you are its person, add --me.")
+	return api.Errorf(api.CodeForbidden, "only humans sign in, and %s is not one", target.Name()).WithHint("A person at this terminal can add --me. An agent needs no sign-in.")
 }
 
 // FollowsFamily reports whether a change of its whole family's state applies
