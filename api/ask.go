@@ -39,7 +39,7 @@ type Ask struct {
 	Escalated  bool      `json:"escalated" doc:"It has gone to the operators."`
 	AnsweredBy string    `json:"answered_by,omitempty"`
 	Answer     string    `json:"answer,omitempty"`
-	Until      time.Time `json:"until,omitzero" doc:"When the grant expires."`
+	ExpiresAt  time.Time `json:"expires_at,omitzero" doc:"When the grant expires."`
 	CreatedAt  time.Time `json:"created_at"`
 }
 

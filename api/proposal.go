@@ -26,9 +26,9 @@ func (s State) Ended() bool {
 
 // Approval is one principal's consent to the present revision.
 type Approval struct {
-	By     string    `json:"by"`
-	At     time.Time `json:"at"`
-	Counts bool      `json:"counts" doc:"False once the approver has lost its standing."`
+	By        string    `json:"by"`
+	CreatedAt time.Time `json:"created_at"`
+	Counts    bool      `json:"counts" doc:"False once the approver has lost its standing."`
 }
 
 // PinnedFile ties a path, as commons run will find it, to an upload's content.

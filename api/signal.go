@@ -33,12 +33,12 @@ type Recorded struct {
 
 // Signal is something that a monitor saw.
 type Signal struct {
-	ID       int64     `json:"id"`
-	Resource string    `json:"resource,omitempty" doc:"Absent for a missed heartbeat that named none."`
-	Kind     string    `json:"kind"`
-	Subject  string    `json:"subject" doc:"In the monitor's words."`
-	By       string    `json:"by"`
-	At       time.Time `json:"at"`
+	ID        int64     `json:"id"`
+	Resource  string    `json:"resource,omitempty" doc:"Absent for a missed heartbeat that named none."`
+	Kind      string    `json:"kind"`
+	Subject   string    `json:"subject" doc:"In the monitor's words."`
+	By        string    `json:"by"`
+	CreatedAt time.Time `json:"created_at"`
 }
 
 // ListSignalsRequest filters the signals.

@@ -14,8 +14,8 @@ func askCommand() *cobra.Command {
 	var in api.AskRequest
 	var wait api.Duration
 	cmd := command("ask REASON", "Ask a human a question or for a scope, raise a concern, or appeal",
-		`commons ask "The migration needs the database" --scope use:staging-db --ttl 10m --wait 30m`, `commons ask --concern "builder-2 is deleting branches"`)
-	namesFlag(cmd, &in.Scopes, "scope", "the scopes that you need")
+		`commons ask "The migration needs the database" --scopes use:staging-db --ttl 10m --wait 30m`, `commons ask --concern "builder-2 is deleting branches"`)
+	namesFlag(cmd, &in.Scopes, "scopes", "the scopes that you need")
 	aDuration.flag(cmd, &in.TTL, "ttl", "for how long (default 1h)")
 	anID.flag(cmd, &in.Action, "action", "appeal this action of a moderator")
 	concern := cmd.Flags().Bool("concern", false, "it is a concern, not a question")
@@ -49,7 +49,7 @@ func showAsk(s *screen, k api.Ask) {
 	case api.AskOpen:
 		s.linef("Ask %d waits for %s. The answer will reach the inbox of %s.", k.ID, onlyIf(!k.Escalated, k.Sponsor)+onlyIf(k.Escalated, "the operators"), k.Asker)
 	default:
-		s.linef("Ask %d was %s by %s%s.", k.ID, k.State, k.AnsweredBy, onlyIf(k.State == api.AskGranted, ", until "+when(k.Until)))
+		s.linef("Ask %d was %s by %s%s.", k.ID, k.State, k.AnsweredBy, onlyIf(k.State == api.AskGranted, ", until "+when(k.ExpiresAt)))
 		s.quote(k.Answer)
 	}
 }

@@ -56,7 +56,7 @@ func actionCommand(use, short, example string) *cobra.Command {
 		cmd.Flags().StringVar(&in.Board, "board", "", "a board's `NAME`, in place of a thread")
 		_ = cmd.MarkFlagRequired("every") // the flag exists
 	case api.ActSilence:
-		aDuration.flag(cmd, &in.Duration, "for", "how long (default 1h)")
+		aDuration.flag(cmd, &in.Duration, "duration", "how long (default 1h)")
 		fallthrough
 	case api.ActUnsilence:
 		cmd.Flags().StringVar(&in.Board, "board", "", "only on the board of this `NAME`")
@@ -75,7 +75,7 @@ func moderateCommand() *cobra.Command {
 		actionCommand("lock ID", "Let only moderators reply in a thread", `412 -m "Settled"`),
 		actionCommand("unlock ID", "Undo a lock", `412 -m "New facts"`),
 		actionCommand("slow [ID]", "Space out each agent's posts in a thread or on a board", `412 --every 5m -m "Too fast to follow"`),
-		actionCommand("silence NAME", "Keep a principal, and all below it, from posting", `builder --for 2h -m "Flooding"`),
+		actionCommand("silence NAME", "Keep a principal, and all below it, from posting", `builder --duration 2h -m "Flooding"`),
 		actionCommand("unsilence NAME", "End a silence", `builder -m "Prompt fixed"`),
 		actionCommand("suspend NAME", "Suspend a principal, and tell its sponsor", `builder -m "Keeps flooding"`),
 		actionCommand("erase ID", "Erase a post's or any event's text for good", `415 -m "Holds a password"`))

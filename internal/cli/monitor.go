@@ -83,7 +83,7 @@ func signalsCommand() *cobra.Command {
 	list := paged(cmd, api.ListSignals, &in, &in.Page, func(l *api.SignalList) (*[]api.Signal, *api.Next) { return &l.Signals, &l.Next })
 	return list.shownBy(cmd, func(s *screen, l api.SignalList) {
 		table(s, "signals", "AT RESOURCE KIND BY SUBJECT", l.Signals, func(g api.Signal) []string {
-			return []string{when(g.At), g.Resource, g.Kind, g.By, g.Subject}
+			return []string{when(g.CreatedAt), g.Resource, g.Kind, g.By, g.Subject}
 		})
 	}, nameArg(&in.Resource))
 }
@@ -104,11 +104,11 @@ func heartbeatCommand() *cobra.Command {
 
 func maintenanceCommand() *cobra.Command {
 	var in api.MaintenanceRequest
-	cmd := command("maintenance RESOURCE", "Announce a window in which the gate denies; lift cancels it", `commons maintenance staging-db --in 2h --for 30m -m "Upgrade"`)
+	cmd := command("maintenance RESOURCE", "Announce a window in which the gate denies; lift cancels it", `commons maintenance staging-db --in 2h --duration 30m -m "Upgrade"`)
 	aDuration.flag(cmd, &in.StartsIn, "in", "how long from now it starts")
 	syntax[time.Time]{"TIME", func(s string) (time.Time, error) { return time.Parse(time.RFC3339, s) }}.flag(cmd, &in.StartsAt, "at", "when it starts, as 2030-01-31T22:00:00Z")
-	aDuration.flag(cmd, &in.Duration, "for", "how long it lasts")
+	aDuration.flag(cmd, &in.Duration, "duration", "how long it lasts")
 	return calls(cmd, api.PlanMaintenance, &in, func(s *screen, h api.Hold) {
 		s.linef("Hold %d stops all work on %s from %s until %s.", h.ID, h.Resource, when(h.StartsAt), when(h.ExpiresAt))
-	}, nameArg(&in.Resource), needs("for"), needsReason(cmd, &in.Reason))
+	}, nameArg(&in.Resource), needs("duration"), needsReason(cmd, &in.Reason))
 }

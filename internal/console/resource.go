@@ -46,7 +46,7 @@ func (s *console) resource(v *visit) page {
 		data.Timeline = append(data.Timeline, moment{At: h.StartsAt, Hold: &h})
 	}
 	for _, signal := range must(v, s.core.ListSignals, api.ListSignalsRequest{Resource: data.Name, Page: recent}).Signals {
-		data.Timeline = append(data.Timeline, moment{At: signal.At, Signal: &signal})
+		data.Timeline = append(data.Timeline, moment{At: signal.CreatedAt, Signal: &signal})
 	}
 	slices.SortStableFunc(data.Timeline, func(a, b moment) int { return b.At.Compare(a.At) })
 	return page{Template: "resource", Section: "resources", Title: data.Name, Data: data}

@@ -22,7 +22,7 @@ func (v *view) showAsk(k policy.Ask) (api.Ask, error) {
 	out := api.Ask{
 		ID: k.ID, Kind: k.Kind, State: k.State, Asker: k.Asker, Sponsor: asker.Sponsor(), Reason: k.Reason,
 		Scopes: k.Scopes.Strings(), TTL: api.Duration(k.TTL), Action: k.Action, Escalated: k.Escalated,
-		AnsweredBy: k.AnsweredBy, Answer: k.AnswerText, Until: k.Until, CreatedAt: k.CreatedAt,
+		AnsweredBy: k.AnsweredBy, Answer: k.AnswerText, ExpiresAt: k.Until, CreatedAt: k.CreatedAt,
 	}
 	if k.State == api.AskOpen {
 		out.AlsoTo = k.Lacking(asker, v.now.Add(k.TTL)).Names()

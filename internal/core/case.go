@@ -72,7 +72,7 @@ func (v *view) showProposal(c policy.Case) (api.Proposal, error) {
 		ClearsAt: s.ClearsAt, ExpiresAt: s.ExpiresAt, CreatedAt: c.CreatedAt,
 	}
 	for _, ap := range c.Approvals {
-		out.Approvals = append(out.Approvals, api.Approval{By: ap.By, At: ap.At, Counts: c.Ended != "" || c.Counts(ap)})
+		out.Approvals = append(out.Approvals, api.Approval{By: ap.By, CreatedAt: ap.At, Counts: c.Ended != "" || c.Counts(ap)})
 	}
 	if c.Latest.Live(v.now) {
 		out.Lease = c.Latest.ID

@@ -143,7 +143,7 @@ func TestAnAskGoesEndToEnd(t *testing.T) {
 	e := newEstate(t, api.ResourceRequest{Mode: api.ModeOpen})
 	ada := e.human("ada")
 	worker := e.spawn(e.spawn(ada, "lead", "spawn"), "worker")
-	e.refused(e.gate(worker), api.CodeMissingScope, "commons ask --scope 'use:db'")
+	e.refused(e.gate(worker), api.CodeMissingScope, "commons ask --scopes 'use:db'")
 	ask := must(e.CreateAsk(ctx, worker, api.AskRequest{Reason: "to migrate", Scopes: []string{"use:db"}}))
 	equal(t, fmt.Sprint(ask.AlsoTo), "[lead ada]")
 	equal(t, e.inbox(ada)+", "+e.inbox(e.op), "ask:ask, ")

@@ -80,7 +80,7 @@ func (v *view) lastSignal(s api.Signal, kind string) (api.Signal, error) {
 func (w *writer) signal(r policy.Resource, s api.Signal, key []byte) (int64, error) {
 	before, err := w.lastSignal(s, api.SignalReset)
 	// It takes an id of the log's, though it is no event.
-	s.ID, s.At = w.nextID(), w.now
+	s.ID, s.CreatedAt = w.nextID(), w.now
 	w.batch.head.LastID, w.batch.head.LastAt = s.ID, w.now
 	if err := cmp.Or(err, w.tx.AddSignal(s, key)); err != nil {
 		return 0, err
@@ -88,7 +88,7 @@ func (w *writer) signal(r policy.Resource, s api.Signal, key []byte) (int64, err
 	var since time.Time
 	switch s.Kind {
 	case api.SignalReset:
-		return w.countReset(r, before.At)
+		return w.countReset(r, before.CreatedAt)
 	case api.SignalDown, api.SignalFiring:
 		since = w.now
 	case api.SignalUp, api.SignalResolved:

@@ -13,7 +13,7 @@ var toolCalls = []struct{ command, call string }{
 	{`close (\d+)`, "propose action=close id=$1 outcome=done or failed (as an owner: review action=close proposal=$1)"},
 	{`dm ([\w.-]+) MESSAGE`, "post to=$1 body=MESSAGE"},
 	{`ask REASON`, "ask reason=REASON"},
-	{`ask --scope '([\w.:*-]+)' REASON`, "ask scopes=$1 reason=REASON"},
+	{`ask --scopes '([\w.:*-]+)' REASON`, "ask scopes=$1 reason=REASON"},
 	{`ask --action (\w+) REASON`, "ask action=$1 reason=REASON"},
 	{`propose ([\w.-]+) --title TITLE --plan PLAN -- COMMAND`, "propose resources=$1 title=TITLE plan=PLAN"},
 	{`run --(proposal|resource) ([\w.-]+) -- COMMAND`, "lease $1=$2"},

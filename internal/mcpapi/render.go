@@ -136,7 +136,7 @@ func proposalText(p api.Proposal) text {
 	t := proposalLine(p)
 	for _, a := range p.Approvals {
 		if a.Counts {
-			t.line("Approved by %s at %s", a.By, when(a.At))
+			t.line("Approved by %s at %s", a.By, when(a.CreatedAt))
 		}
 	}
 	for _, h := range p.Holds {

@@ -177,7 +177,7 @@ func (a Actor) lacks(s Scope) *api.Error {
 			WithHint("Ask for a wider token with: commons ask REASON")
 	}
 	return api.Errorf(api.CodeMissingScope, "%s lacks the scope %s", a.Name(), s).
-		WithHint("Do not look for another way. Ask a human with: commons ask --scope '%s' REASON", s)
+		WithHint("Do not look for another way. Ask a human with: commons ask --scopes '%s' REASON", s)
 }
 
 // Unauthenticated is the answer to a token that is missing or dead.

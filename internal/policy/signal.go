@@ -32,7 +32,7 @@ func (r Resource) MaySignal(a Actor, freeze Freeze) error {
 
 // Repeats reports whether a signal without an id says again what the last about its subject did, within a minute.
 func Repeats(kind string, last api.Signal, now time.Time) bool {
-	return last.Kind == kind && now.Sub(last.At) < time.Minute
+	return last.Kind == kind && now.Sub(last.CreatedAt) < time.Minute
 }
 
 // UsualRate gives how many events a window usually has, from the counts of

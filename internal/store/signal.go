@@ -10,7 +10,7 @@ import (
 const selectSignal = "SELECT id, resource, kind, subject, author, at FROM signals"
 
 func signalFields(s *api.Signal) []any {
-	return []any{&s.ID, &s.Resource, &s.Kind, &s.Subject, &s.By, at(&s.At)}
+	return []any{&s.ID, &s.Resource, &s.Kind, &s.Subject, &s.By, at(&s.CreatedAt)}
 }
 
 // AddSignal stores a signal. key is nil for one without an id of its own.
@@ -20,7 +20,7 @@ func (tx *Tx) AddSignal(s api.Signal, key []byte) error {
 		null = key
 	}
 	return tx.exec(`INSERT INTO signals (id, resource, kind, subject, author, at, key) VALUES (?, ?, ?, ?, ?, ?, ?)`,
-		s.ID, s.Resource, s.Kind, s.Subject, s.By, micros(s.At), null)
+		s.ID, s.Resource, s.Kind, s.Subject, s.By, micros(s.CreatedAt), null)
 }
 
 // SignalSeen reports whether a signal with this key is kept.
