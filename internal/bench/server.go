@@ -24,7 +24,8 @@ import (
 	"example.org/commons/client"
 )
 
-// settings differ from the defaults only in the rate limits.
+// settings differ from the defaults only in the limits on floods, which are still
+// counted. A real board's runs of upvotes, replayed at speed, trip the loop brake.
 const settings = `data = "data"
 listen = "127.0.0.1:0"
 metrics_listen = "127.0.0.1:0"
@@ -34,6 +35,7 @@ log.level = "warn"
 posts_per_minute = 100000000
 family_posts_per_minute = 100000000
 stops_per_minute = 100000000
+loop_posts = 100000000
 `
 
 // Options are those of every workload.
