@@ -199,7 +199,7 @@ func TestCommonsWorksBehindNginx(t *testing.T) {
 	program, s := st.Program(t, "nginx"), st.Start(t, st.Options{})
 	front := client.New(startProxy(t, program, "nginx-front.conf", strings.TrimPrefix(s.URL, "http://"), ""), s.Token)
 	const size = 2 << 20 // past nginx's own limit
-	req, err := http.NewRequestWithContext(t.Context(), "POST", front.URL()+"/v1/files?name=big", strings.NewReader(strings.Repeat("word ", size/4)))
+	req, err := http.NewRequestWithContext(t.Context(), http.MethodPost, front.URL()+"/v1/files?name=big", strings.NewReader(strings.Repeat("word ", size/4)))
 	if err != nil {
 		t.Fatal(err)
 	}
