@@ -31,6 +31,8 @@ func FuzzScopes(f *testing.F) {
 func FuzzPaths(f *testing.F) {
 	f.Add(`.\src\store\`)
 	f.Add("a/ /../b/**")
+	f.Add("/ a")
+	f.Add("a /*")
 	f.Fuzz(func(t *testing.T, text string) {
 		paths, err := policy.ParsePaths("paths", []string{text})
 		if err != nil || paths == nil {

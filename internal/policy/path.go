@@ -31,6 +31,8 @@ func ParsePaths(field string, in []string) (Paths, error) {
 			whole = true
 		case strings.Contains(p, "*"):
 			return nil, api.Invalid(field, "has a pattern; name each file or folder instead")
+		case p != strings.TrimSpace(p):
+			return nil, api.Invalid(field, "has a space beside a slash at the start or end of a path; remove one of them")
 		default:
 			out = append(out, p)
 		}
