@@ -43,7 +43,7 @@ linters:
     rules:
       - path: _test\.go
         linters: [gosec]
-      - path: internal/hook/ # its folder follows from the user's own environment
+      - path: internal/agent/hook/ # its folder follows from the user's own environment
         text: G703
 
 formatters:

@@ -10,7 +10,7 @@ import (
 	"example.org/commons/internal/cli"
 	"example.org/commons/internal/config"
 	"example.org/commons/internal/server"
-	"example.org/commons/internal/termtext"
+	"example.org/commons/internal/text/termtext"
 )
 
 // onData makes a command that opens the data, and can clean up after Ctrl-C.

@@ -11,8 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.org/commons/internal/bench"
 	"example.org/commons/internal/cli"
+	"example.org/commons/internal/cli/bench"
 )
 
 func benchCommand() *cobra.Command {

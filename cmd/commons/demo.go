@@ -13,10 +13,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.org/commons/client"
+	"example.org/commons/internal/cli/demo"
 	"example.org/commons/internal/config"
-	"example.org/commons/internal/demo"
 	"example.org/commons/internal/server"
-	"example.org/commons/internal/termtext"
+	"example.org/commons/internal/text/termtext"
 )
 
 func demoCommand() *cobra.Command {

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"example.org/commons/api"
-	st "example.org/commons/internal/servertest"
+	st "example.org/commons/internal/server/servertest"
 )
 
 func TestTheExampleAgents(t *testing.T) {

@@ -14,7 +14,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"example.org/commons/api"
-	"example.org/commons/internal/servertest"
+	"example.org/commons/internal/server/servertest"
 )
 
 // scriptStopServer is "stopserver", which stops the server of commons init when the script ends.

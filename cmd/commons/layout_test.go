@@ -2,90 +2,85 @@ package main
 
 import (
 	"os/exec"
-	"path"
 	"slices"
 	"strings"
 	"testing"
 )
 
-// TestImportLayout keeps the arrows of docs/architecture.md. A new package must be added here.
-func TestImportLayout(t *testing.T) {
-	allowed := map[string]string{
-		"api":    "",
-		"client": "api",
+const module = "example.org/commons/"
 
-		"commons":     "api bench client demo localserver cli config ledger server termtext",
-		"cli":         "intake monitor api client applyfile await credentials importfile ledger runner termtext agentconf bridge githook hook shellmatch localserver worktree",
-		"applyfile":   "api input",
-		"await":       "api client",
-		"credentials": "api",
-		"importfile":  "api",
-		"runner":      "api client await termtext",
-		"termtext":    "",
+// arrows says what the packages in each folder may import, as docs/architecture.md
+// draws it. A folder stands for all below it, unless a longer one is listed.
+var arrows = map[string]string{
+	"api":         "",
+	"client":      "api",
+	"cmd/commons": "api client cli agent server config storage/ledger text",
 
-		"server":  "notify console federation api backup config core files httpapi httpio ledger mcpapi store guide",
-		"config":  "api policy",
-		"httpapi": "intake api core httpio input",
-		"mcpapi":  "api core httpio input",
-		"httpio":  "api",
-		"input":   "api",
+	"cli":   "api client cli agent storage/ledger text",
+	"agent": "api client agent text",
 
-		"agentconf":   "termtext",
-		"bridge":      "api credentials",
-		"guide":       "",
-		"localserver": "",
-		"search":      "api policy store",
-		"githook":     "termtext worktree",
-		"hook":        "api client credentials localserver shellmatch termtext worktree",
-		"shellmatch":  "",
-		"worktree":    "",
+	"server":            "api config core server surface storage",
+	"server/servertest": "api client config server storage/store/storetest",
+	"surface":           "api config core surface text",
+	"core":              "api policy storage text",
 
-		"console": "api core httpio input termtext",
-		"demo":    "api client",
+	"storage":        "api policy storage text",
+	"storage/ledger": "",
+	"policy":         "api text/words",
+	"config":         "api policy",
+	"text":           "api text",
+}
 
-		"backup":     "files store",
-		"files":      "",
-		"core":       "secrets api search backup files ledger policy store",
-		"store":      "api ledger policy",
-		"policy":     "api",
-		"intake":     "api",
-		"monitor":    "api client await intake",
-		"notify":     "api core",
-		"secrets":    "",
-		"federation": "api config core httpio",
-		"ledger":     "",
+// pure packages do no I/O.
+var pure = []string{"policy", "storage/ledger"}
 
-		"bench":      "api client",
-		"faults":     "",
-		"servertest": "api client config server storetest",
-		"storetest":  "store",
+func within(pkg, folder string) bool { return pkg == folder || strings.HasPrefix(pkg, folder+"/") }
+
+func shortName(importPath string) string {
+	return strings.TrimPrefix(strings.TrimPrefix(importPath, module), "internal/")
+}
+
+// folderOf gives the longest folder in arrows that holds a package, or "".
+func folderOf(pkg string) (longest string) {
+	for folder := range arrows {
+		if within(pkg, folder) && len(folder) > len(longest) {
+			longest = folder
+		}
 	}
+	return longest
+}
+
+func mayImport(pkg, importPath string) bool {
+	root, _, _ := strings.Cut(importPath, "/")
+	switch {
+	case strings.HasPrefix(importPath, module):
+		return slices.ContainsFunc(strings.Fields(arrows[folderOf(pkg)]), func(folder string) bool {
+			return within(shortName(importPath), folder)
+		})
+	case pkg == "api" || pkg == "client":
+		return !strings.Contains(root, ".") // public packages bring in no other module
+	case slices.Contains(pure, pkg):
+		return root != "os" && root != "database" && importPath != "net"
+	case root == "database":
+		return pkg == "storage/store"
+	}
+	return true
+}
+
+func TestImportLayout(t *testing.T) {
 	out, err := exec.CommandContext(t.Context(), "go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "../../...").Output()
 	if err != nil {
 		t.Fatal(err)
 	}
 	for line := range strings.Lines(string(out)) {
 		paths := strings.Fields(line)
-		name := path.Base(paths[0])
-		may, known := allowed[name]
-		if !known {
-			t.Errorf("%s is not in the layout", paths[0])
+		pkg := shortName(paths[0])
+		if folderOf(pkg) == "" {
+			t.Errorf("%s is not in the layout", pkg)
 		}
 		for _, imported := range paths[1:] {
-			first, _, _ := strings.Cut(imported, "/")
-			var wrong bool
-			switch {
-			case strings.HasPrefix(imported, "example.org/commons/"):
-				wrong = !slices.Contains(strings.Fields(may), path.Base(imported))
-			case name == "api" || name == "client":
-				wrong = strings.Contains(first, ".") // public packages bring in no other module
-			case name == "policy" || name == "ledger":
-				wrong = first == "os" || imported == "net" || first == "database"
-			case first == "database":
-				wrong = name != "store"
-			}
-			if wrong {
-				t.Errorf("%s must not import %s", paths[0], imported)
+			if !mayImport(pkg, imported) {
+				t.Errorf("%s must not import %s", pkg, imported)
 			}
 		}
 	}

@@ -12,8 +12,8 @@ import (
 
 	"example.org/commons/internal/cli"
 	"example.org/commons/internal/config"
-	"example.org/commons/internal/ledger"
 	"example.org/commons/internal/server"
+	"example.org/commons/internal/storage/ledger"
 )
 
 func main() { os.Exit(cli.Main(context.Background(), os.Args[1:], local())) }

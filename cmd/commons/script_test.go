@@ -21,7 +21,7 @@ import (
 	_ "modernc.org/sqlite"
 
 	"example.org/commons/internal/server"
-	"example.org/commons/internal/store/storetest"
+	"example.org/commons/internal/storage/store/storetest"
 )
 
 func TestMain(m *testing.M) {

@@ -15,10 +15,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.org/commons/api"
+	"example.org/commons/internal/agent/localserver"
 	"example.org/commons/internal/config"
-	"example.org/commons/internal/localserver"
 	"example.org/commons/internal/server"
-	"example.org/commons/internal/termtext"
+	"example.org/commons/internal/text/termtext"
 )
 
 func serveCommand() *cobra.Command {

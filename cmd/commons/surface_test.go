@@ -18,7 +18,7 @@ import (
 
 	"example.org/commons/internal/cli"
 	"example.org/commons/internal/config"
-	st "example.org/commons/internal/servertest"
+	st "example.org/commons/internal/server/servertest"
 )
 
 // surface is all that a program can be written against, as the binary itself describes it.

@@ -7,7 +7,7 @@ import (
 
 	"example.org/commons/api"
 	"example.org/commons/client"
-	"example.org/commons/internal/applyfile"
+	"example.org/commons/internal/cli/applyfile"
 )
 
 func applyCommand() *cobra.Command {

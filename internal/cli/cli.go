@@ -17,8 +17,8 @@ import (
 
 	"example.org/commons/api"
 	"example.org/commons/client"
-	"example.org/commons/internal/credentials"
-	"example.org/commons/internal/ledger"
+	"example.org/commons/internal/agent/credentials"
+	"example.org/commons/internal/storage/ledger"
 )
 
 // Local is what only the program around this package can do.

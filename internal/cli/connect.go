@@ -10,10 +10,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.org/commons/api"
-	"example.org/commons/internal/agentconf"
-	"example.org/commons/internal/credentials"
-	"example.org/commons/internal/hook"
-	"example.org/commons/internal/worktree"
+	"example.org/commons/internal/agent/agentconf"
+	"example.org/commons/internal/agent/credentials"
+	"example.org/commons/internal/agent/hook"
+	"example.org/commons/internal/agent/worktree"
 )
 
 // connection is what connect reports.

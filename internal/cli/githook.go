@@ -14,11 +14,11 @@ import (
 
 	"example.org/commons/api"
 	"example.org/commons/client"
-	"example.org/commons/internal/credentials"
-	"example.org/commons/internal/githook"
-	"example.org/commons/internal/hook"
-	"example.org/commons/internal/shellmatch"
-	"example.org/commons/internal/worktree"
+	"example.org/commons/internal/agent/credentials"
+	"example.org/commons/internal/agent/githook"
+	"example.org/commons/internal/agent/hook"
+	"example.org/commons/internal/agent/shellmatch"
+	"example.org/commons/internal/agent/worktree"
 )
 
 // gitPatience may be long, since git waits for its hooks.

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.org/commons/internal/hook"
+	"example.org/commons/internal/agent/hook"
 )
 
 func hookCommand() *cobra.Command {

@@ -8,7 +8,7 @@ import (
 
 	"example.org/commons/api"
 	"example.org/commons/client"
-	"example.org/commons/internal/importfile"
+	"example.org/commons/internal/cli/importfile"
 )
 
 func importCommand() *cobra.Command {

@@ -8,7 +8,7 @@ import (
 
 	"example.org/commons/api"
 	"example.org/commons/client"
-	"example.org/commons/internal/await"
+	"example.org/commons/internal/agent/await"
 )
 
 func inboxCommand() *cobra.Command {

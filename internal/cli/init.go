@@ -13,10 +13,10 @@ import (
 
 	"example.org/commons/api"
 	"example.org/commons/client"
-	"example.org/commons/internal/credentials"
-	"example.org/commons/internal/githook"
-	"example.org/commons/internal/localserver"
-	"example.org/commons/internal/worktree"
+	"example.org/commons/internal/agent/credentials"
+	"example.org/commons/internal/agent/githook"
+	"example.org/commons/internal/agent/localserver"
+	"example.org/commons/internal/agent/worktree"
 )
 
 // setUp is what init reports.

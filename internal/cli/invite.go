@@ -10,7 +10,7 @@ import (
 
 	"example.org/commons/api"
 	"example.org/commons/client"
-	"example.org/commons/internal/credentials"
+	"example.org/commons/internal/agent/credentials"
 )
 
 // envInvite keeps a code out of the list of processes.

@@ -9,8 +9,8 @@ import (
 
 	"example.org/commons/api"
 	"example.org/commons/client"
-	"example.org/commons/internal/await"
-	"example.org/commons/internal/termtext"
+	"example.org/commons/internal/agent/await"
+	"example.org/commons/internal/text/termtext"
 )
 
 func leaseCommand() *cobra.Command {

@@ -11,7 +11,7 @@ import (
 
 	"example.org/commons/api"
 	"example.org/commons/client"
-	"example.org/commons/internal/await"
+	"example.org/commons/internal/agent/await"
 )
 
 func logCommand(local Local) *cobra.Command {

@@ -12,7 +12,7 @@ import (
 
 	"example.org/commons/api"
 	"example.org/commons/client"
-	"example.org/commons/internal/credentials"
+	"example.org/commons/internal/agent/credentials"
 )
 
 // signIn is what login and logout report.

@@ -6,9 +6,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.org/commons/api"
-	"example.org/commons/internal/bridge"
-	"example.org/commons/internal/credentials"
-	"example.org/commons/internal/localserver"
+	"example.org/commons/internal/agent/bridge"
+	"example.org/commons/internal/agent/credentials"
+	"example.org/commons/internal/agent/localserver"
 )
 
 func mcpCommand() *cobra.Command {

@@ -9,8 +9,8 @@ import (
 
 	"example.org/commons/api"
 	"example.org/commons/client"
-	"example.org/commons/internal/intake"
-	"example.org/commons/internal/monitor"
+	"example.org/commons/internal/agent/monitor"
+	"example.org/commons/internal/text/intake"
 )
 
 func monitorCommands() []*cobra.Command {

@@ -11,7 +11,7 @@ import (
 
 	"example.org/commons/api"
 	"example.org/commons/client"
-	"example.org/commons/internal/termtext"
+	"example.org/commons/internal/text/termtext"
 )
 
 func consoleCommand() *cobra.Command {

@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.org/commons/api"
-	"example.org/commons/internal/runner"
+	"example.org/commons/internal/agent/runner"
 )
 
 func runCommand() *cobra.Command {

@@ -13,7 +13,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"example.org/commons/internal/termtext"
+	"example.org/commons/internal/text/termtext"
 )
 
 // screen gathers output for people. Each of its methods escapes control

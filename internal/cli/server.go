@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.org/commons/api"
-	"example.org/commons/internal/localserver"
+	"example.org/commons/internal/agent/localserver"
 )
 
 // serverState is what the server commands report.

@@ -15,8 +15,8 @@ import (
 
 	"example.org/commons/api"
 	"example.org/commons/client"
-	"example.org/commons/internal/credentials"
-	"example.org/commons/internal/worktree"
+	"example.org/commons/internal/agent/credentials"
+	"example.org/commons/internal/agent/worktree"
 )
 
 // What connect did about a working tree's identity.

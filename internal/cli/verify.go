@@ -9,7 +9,7 @@ import (
 
 	"example.org/commons/api"
 	"example.org/commons/client"
-	"example.org/commons/internal/ledger"
+	"example.org/commons/internal/storage/ledger"
 )
 
 func verifyCommand(local Local) *cobra.Command {

@@ -6,7 +6,7 @@ import (
 
 	"example.org/commons/api"
 	"example.org/commons/internal/policy"
-	"example.org/commons/internal/store"
+	"example.org/commons/internal/storage/store"
 )
 
 // finding is a condition that holds now, in the server's own words. The body says where the evidence is.

@@ -11,7 +11,7 @@ import (
 
 	"example.org/commons/api"
 	"example.org/commons/internal/policy"
-	"example.org/commons/internal/store"
+	"example.org/commons/internal/storage/store"
 )
 
 func (v *view) showAsk(k policy.Ask) (api.Ask, error) {

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"example.org/commons/api"
-	"example.org/commons/internal/backup"
+	"example.org/commons/internal/storage/backup"
 )
 
 // Backup streams a backup for an operator, to the writer that begin gives once nothing stands in the way.

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"example.org/commons/internal/store"
+	"example.org/commons/internal/storage/store"
 )
 
 const (

@@ -9,7 +9,7 @@ import (
 
 	"example.org/commons/api"
 	"example.org/commons/internal/policy"
-	"example.org/commons/internal/store"
+	"example.org/commons/internal/storage/store"
 )
 
 // caseOf gathers every fact that bears on a proposal.

@@ -18,10 +18,10 @@ import (
 
 	"github.com/jonboulle/clockwork"
 
-	"example.org/commons/internal/files"
-	"example.org/commons/internal/ledger"
-	"example.org/commons/internal/search"
-	"example.org/commons/internal/store"
+	"example.org/commons/internal/storage/files"
+	"example.org/commons/internal/storage/ledger"
+	"example.org/commons/internal/storage/search"
+	"example.org/commons/internal/storage/store"
 )
 
 // Limits bound what callers may ask.

@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"example.org/commons/api"
-	"example.org/commons/internal/ledger"
 	"example.org/commons/internal/policy"
-	"example.org/commons/internal/store"
+	"example.org/commons/internal/storage/ledger"
+	"example.org/commons/internal/storage/store"
 )
 
 // erasing prepares to erase an event's texts. For a post that means every version, and its files.

@@ -9,10 +9,10 @@ import (
 	"unicode/utf8"
 
 	"example.org/commons/api"
-	"example.org/commons/internal/ledger"
 	"example.org/commons/internal/policy"
-	"example.org/commons/internal/secrets"
-	"example.org/commons/internal/store"
+	"example.org/commons/internal/storage/ledger"
+	"example.org/commons/internal/storage/store"
+	"example.org/commons/internal/text/secrets"
 )
 
 // entry is an event that is about to be logged.

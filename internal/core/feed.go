@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"example.org/commons/api"
-	"example.org/commons/internal/store"
+	"example.org/commons/internal/storage/store"
 )
 
 // GetFeed lists the posts and edits that the caller can read, in the order of the log, or waits for one.

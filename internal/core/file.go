@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"example.org/commons/api"
-	"example.org/commons/internal/files"
 	"example.org/commons/internal/policy"
-	"example.org/commons/internal/store"
+	"example.org/commons/internal/storage/files"
+	"example.org/commons/internal/storage/store"
 )
 
 // objectGrace is how long an object outlives its need, so that an upload or a backup in progress finds it.

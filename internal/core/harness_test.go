@@ -13,9 +13,9 @@ import (
 
 	"example.org/commons/api"
 	"example.org/commons/internal/core"
-	"example.org/commons/internal/ledger"
-	"example.org/commons/internal/store"
-	"example.org/commons/internal/store/storetest"
+	"example.org/commons/internal/storage/ledger"
+	"example.org/commons/internal/storage/store"
+	"example.org/commons/internal/storage/store/storetest"
 )
 
 var (

@@ -10,7 +10,7 @@ import (
 
 	"example.org/commons/api"
 	"example.org/commons/internal/policy"
-	"example.org/commons/internal/store"
+	"example.org/commons/internal/storage/store"
 )
 
 func (v *view) showHold(h policy.Hold) (api.Hold, error) {

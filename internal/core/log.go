@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"example.org/commons/api"
-	"example.org/commons/internal/ledger"
 	"example.org/commons/internal/policy"
-	"example.org/commons/internal/store"
+	"example.org/commons/internal/storage/ledger"
+	"example.org/commons/internal/storage/store"
 )
 
 func showEvent(e store.Event) (api.Event, error) {

@@ -8,7 +8,7 @@ import (
 
 	"example.org/commons/api"
 	"example.org/commons/internal/policy"
-	"example.org/commons/internal/store"
+	"example.org/commons/internal/storage/store"
 )
 
 // sanction is an action that has been authorized, and how to carry it out once it is logged as id.

@@ -8,7 +8,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"example.org/commons/api"
-	"example.org/commons/internal/store/storetest"
+	"example.org/commons/internal/storage/store/storetest"
 )
 
 // newNodes gives nodes that share one PostgreSQL database and one clock.

@@ -9,7 +9,7 @@ import (
 
 	"example.org/commons/api"
 	"example.org/commons/internal/policy"
-	"example.org/commons/internal/store"
+	"example.org/commons/internal/storage/store"
 )
 
 // GetActivity counts events and denials over time, for an operator.

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"example.org/commons/api"
-	"example.org/commons/internal/store"
+	"example.org/commons/internal/storage/store"
 )
 
 const (

@@ -9,7 +9,7 @@ import (
 
 	"example.org/commons/api"
 	"example.org/commons/internal/policy"
-	"example.org/commons/internal/store"
+	"example.org/commons/internal/storage/store"
 )
 
 func (v *view) showPost(p store.Post, board string) (api.Post, error) {

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"example.org/commons/api"
-	"example.org/commons/internal/store"
+	"example.org/commons/internal/storage/store"
 )
 
 // presenceEvery is how far another node's idea of when a principal was last seen can lag.

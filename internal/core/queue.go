@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"example.org/commons/api"
-	"example.org/commons/internal/store"
+	"example.org/commons/internal/storage/store"
 )
 
 // job is one operation, waiting for the writer.

@@ -6,7 +6,7 @@ import (
 
 	"example.org/commons/api"
 	"example.org/commons/internal/policy"
-	"example.org/commons/internal/store"
+	"example.org/commons/internal/storage/store"
 )
 
 // GetReceipts shows who has acknowledged a post, of those whose inboxes it reached.

@@ -10,8 +10,8 @@ import (
 
 	"example.org/commons/api"
 	"example.org/commons/internal/policy"
-	"example.org/commons/internal/search"
-	"example.org/commons/internal/store"
+	"example.org/commons/internal/storage/search"
+	"example.org/commons/internal/storage/store"
 )
 
 const (

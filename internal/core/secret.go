@@ -7,8 +7,8 @@ import (
 
 	"example.org/commons/api"
 	"example.org/commons/internal/policy"
-	"example.org/commons/internal/secrets"
-	"example.org/commons/internal/store"
+	"example.org/commons/internal/storage/store"
+	"example.org/commons/internal/text/secrets"
 )
 
 // refuseSecret answers a text in which a secret was found, and has any live token in it revoked.

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"example.org/commons/api"
-	"example.org/commons/internal/store"
+	"example.org/commons/internal/storage/store"
 )
 
 const (

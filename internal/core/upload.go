@@ -11,10 +11,10 @@ import (
 	"time"
 
 	"example.org/commons/api"
-	"example.org/commons/internal/files"
 	"example.org/commons/internal/policy"
-	"example.org/commons/internal/secrets"
-	"example.org/commons/internal/store"
+	"example.org/commons/internal/storage/files"
+	"example.org/commons/internal/storage/store"
+	"example.org/commons/internal/text/secrets"
 )
 
 // uploadsAtOnce bounds, for a family on a node, the disk that no quota counts yet.

@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 
-	"example.org/commons/internal/ledger"
-	"example.org/commons/internal/store"
+	"example.org/commons/internal/storage/ledger"
+	"example.org/commons/internal/storage/store"
 )
 
 // PublicKey checks checkpoints. A signing key is one, and so is a backup's manifest.

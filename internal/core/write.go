@@ -9,7 +9,7 @@ import (
 	"errors"
 
 	"example.org/commons/api"
-	"example.org/commons/internal/store"
+	"example.org/commons/internal/storage/store"
 )
 
 const maxKeyBytes = 255

@@ -9,7 +9,7 @@ import (
 
 	"example.org/commons/api"
 	"example.org/commons/internal/core"
-	"example.org/commons/internal/ledger"
+	"example.org/commons/internal/storage/ledger"
 )
 
 func keyed(call core.Call, key string) core.Call {

@@ -8,11 +8,11 @@ import (
 	"os"
 	"path/filepath"
 
-	"example.org/commons/internal/backup"
 	"example.org/commons/internal/config"
 	"example.org/commons/internal/core"
-	"example.org/commons/internal/ledger"
-	"example.org/commons/internal/store"
+	"example.org/commons/internal/storage/backup"
+	"example.org/commons/internal/storage/ledger"
+	"example.org/commons/internal/storage/store"
 )
 
 // Copied sums up data that was copied and then verified.

@@ -9,9 +9,9 @@ import (
 
 	"example.org/commons/api"
 	"example.org/commons/internal/config"
-	"example.org/commons/internal/console"
 	"example.org/commons/internal/core"
-	"example.org/commons/internal/federation"
+	"example.org/commons/internal/surface/console"
+	"example.org/commons/internal/surface/federation"
 )
 
 func (s *Server) addConsole(mux *http.ServeMux, cfg config.Config, opts Options) {

@@ -13,7 +13,7 @@ import (
 	"example.org/commons/client"
 	"example.org/commons/internal/config"
 	"example.org/commons/internal/server"
-	st "example.org/commons/internal/servertest"
+	st "example.org/commons/internal/server/servertest"
 )
 
 // Each backup is a well-formed zip, so only Commons' own checks can find the damage.

@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 
 	"example.org/commons/internal/config"
-	"example.org/commons/internal/files"
-	"example.org/commons/internal/ledger"
+	"example.org/commons/internal/storage/files"
+	"example.org/commons/internal/storage/ledger"
 )
 
 // The files in a data folder.

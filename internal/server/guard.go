@@ -10,8 +10,8 @@ import (
 
 	"example.org/commons/api"
 	"example.org/commons/internal/config"
-	"example.org/commons/internal/httpapi"
-	"example.org/commons/internal/httpio"
+	"example.org/commons/internal/surface/httpapi"
+	"example.org/commons/internal/surface/httpio"
 )
 
 // guard is the server's one check of Host and Origin. It keeps a web page from

@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"example.org/commons/internal/backup"
 	"example.org/commons/internal/config"
 	"example.org/commons/internal/core"
-	"example.org/commons/internal/files"
-	"example.org/commons/internal/store"
+	"example.org/commons/internal/storage/backup"
+	"example.org/commons/internal/storage/files"
+	"example.org/commons/internal/storage/store"
 )
 
 // Move copies a stopped server's SQLite data to an empty PostgreSQL database, and

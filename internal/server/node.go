@@ -12,10 +12,10 @@ import (
 	"example.org/commons/api"
 	"example.org/commons/internal/config"
 	"example.org/commons/internal/core"
-	"example.org/commons/internal/federation"
-	"example.org/commons/internal/files"
-	"example.org/commons/internal/ledger"
-	"example.org/commons/internal/store"
+	"example.org/commons/internal/storage/files"
+	"example.org/commons/internal/storage/ledger"
+	"example.org/commons/internal/storage/store"
+	"example.org/commons/internal/surface/federation"
 )
 
 // node is the core with what it stands on. Parts that are not open are nil.

@@ -16,7 +16,7 @@ import (
 	"example.org/commons/api"
 	"example.org/commons/internal/config"
 	"example.org/commons/internal/server"
-	st "example.org/commons/internal/servertest"
+	st "example.org/commons/internal/server/servertest"
 )
 
 // sampleNotes is kept in a release's sample folder, as notes.json.

@@ -9,12 +9,12 @@ import (
 	"slices"
 	"strings"
 
-	"example.org/commons/internal/backup"
 	"example.org/commons/internal/config"
 	"example.org/commons/internal/core"
-	"example.org/commons/internal/files"
-	"example.org/commons/internal/ledger"
-	"example.org/commons/internal/store"
+	"example.org/commons/internal/storage/backup"
+	"example.org/commons/internal/storage/files"
+	"example.org/commons/internal/storage/ledger"
+	"example.org/commons/internal/storage/store"
 )
 
 // Restored is the result of a restore.

@@ -20,9 +20,9 @@ import (
 	"example.org/commons/client"
 	"example.org/commons/internal/config"
 	"example.org/commons/internal/core"
-	"example.org/commons/internal/ledger"
-	st "example.org/commons/internal/servertest"
-	"example.org/commons/internal/store"
+	st "example.org/commons/internal/server/servertest"
+	"example.org/commons/internal/storage/ledger"
+	"example.org/commons/internal/storage/store"
 )
 
 var writeSample = flag.String("write-sample", "", "keep the sample data folder as testdata/releases/`NAME`.zip")

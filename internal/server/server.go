@@ -21,12 +21,12 @@ import (
 	"example.org/commons/api"
 	"example.org/commons/internal/config"
 	"example.org/commons/internal/core"
-	"example.org/commons/internal/federation"
-	"example.org/commons/internal/guide"
-	"example.org/commons/internal/httpapi"
-	"example.org/commons/internal/httpio"
-	"example.org/commons/internal/mcpapi"
-	"example.org/commons/internal/notify"
+	"example.org/commons/internal/surface/federation"
+	"example.org/commons/internal/surface/guide"
+	"example.org/commons/internal/surface/httpapi"
+	"example.org/commons/internal/surface/httpio"
+	"example.org/commons/internal/surface/mcpapi"
+	"example.org/commons/internal/surface/notify"
 )
 
 const (

@@ -19,7 +19,7 @@ import (
 	"example.org/commons/client"
 	"example.org/commons/internal/config"
 	"example.org/commons/internal/server"
-	st "example.org/commons/internal/servertest"
+	st "example.org/commons/internal/server/servertest"
 )
 
 var quiet = server.Options{Logger: slog.New(slog.DiscardHandler)}

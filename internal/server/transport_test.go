@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"example.org/commons/internal/config"
-	"example.org/commons/internal/httpio"
+	"example.org/commons/internal/surface/httpio"
 )
 
 // pipes is a listener in memory, on which synctest controls the clock.

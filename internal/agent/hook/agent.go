@@ -1,0 +1,153 @@
+package hook
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"example.org/commons/internal/agent/credentials"
+	"example.org/commons/internal/agent/worktree"
+	"example.org/commons/internal/text/termtext"
+)
+
+// Client is an agent's program, with its dialect of hooks.
+type Client string
+
+// The clients that have hooks.
+const (
+	Claude Client = "claude"
+	Codex  Client = "codex"
+	Gemini Client = "gemini"
+)
+
+type event struct {
+	Name  string          `json:"hook_event_name"`
+	Cwd   string          `json:"cwd"`
+	Tool  string          `json:"tool_name"`
+	Input json.RawMessage `json:"tool_input"`
+	MCP   struct {
+		Tool string `json:"tool_name"`
+	} `json:"mcp_context"`
+}
+
+// Answer is what a hook prints.
+type Answer struct {
+	Decision string    `json:"decision,omitempty"`
+	Reason   string    `json:"reason,omitempty"`
+	Specific *specific `json:"hookSpecificOutput,omitempty"`
+}
+
+type specific struct {
+	Event    string `json:"hookEventName"`
+	Decision string `json:"permissionDecision,omitempty"`
+	Reason   string `json:"permissionDecisionReason,omitempty"`
+	Context  string `json:"additionalContext,omitempty"`
+}
+
+// Answer handles one of a client's events. With nothing to say it gives nil:
+// an explicit allow would skip the user's own permission prompt.
+func (c Client) Answer(ctx context.Context, input []byte) (*Answer, error) {
+	var e event
+	if err := json.Unmarshal(bytes.TrimPrefix(input, []byte("\ufeff")), &e); err != nil {
+		return nil, fmt.Errorf("the hook's input is not a JSON event: %w", err)
+	}
+	ctx, cancel := context.WithTimeout(ctx, Deadline)
+	defer cancel()
+	// The project comes first, since an agent keeps its identity wherever it has moved to.
+	dirs := []string{os.Getenv(strings.ToUpper(string(c)) + "_PROJECT_DIR"), e.Cwd, "."}
+	s, err := Open(slices.DeleteFunc(dirs, func(dir string) bool { return dir == "" })...)
+	if errors.Is(err, credentials.ErrNone) {
+		return nil, nil
+	}
+	before := e.Name == "PreToolUse" || e.Name == "BeforeTool" || e.Name == ""
+	if err == nil && before {
+		err = s.Check(ctx, e.action())
+	}
+	if s != nil {
+		s.ReleaseMerged(ctx)
+	}
+	switch {
+	case err != nil && before:
+		return c.deny(termtext.Line("Commons: " + err.Error())), nil
+	case err != nil || !c.takesContext(e.Name):
+		return nil, nil // There is no call to deny, and the next one will say why.
+	}
+	if news := s.News(ctx); news != "" {
+		return &Answer{Specific: &specific{Event: e.Name, Context: news}}, nil
+	}
+	return nil, nil
+}
+
+func (c Client) deny(reason string) *Answer {
+	if c == Gemini {
+		return &Answer{Decision: "deny", Reason: reason}
+	}
+	return &Answer{Specific: &specific{Event: "PreToolUse", Decision: "deny", Reason: reason}}
+}
+
+func (c Client) takesContext(event string) bool {
+	return c == Claude && event == "PreToolUse" || slices.Contains([]string{"PostToolUse", "UserPromptSubmit", "AfterTool", "BeforeAgent", "SessionStart"}, event)
+}
+
+func (e event) action() Action {
+	a := Action{Tools: []string{e.Tool}}
+	if parts := strings.SplitN(e.Tool, "__", 3); len(parts) == 3 {
+		a.Tools = append(a.Tools, parts[2])
+	} else if e.MCP.Tool != "" {
+		a.Tools = append(a.Tools, e.MCP.Tool)
+	}
+	var in struct {
+		Command  line   `json:"command"`
+		Patch    string `json:"input"`
+		File     string `json:"file_path"`
+		Notebook string `json:"notebook_path"`
+	}
+	_ = json.Unmarshal(e.Input, &in) // another tool's fields may have these names, and any type
+	switch e.Tool {
+	case "Bash", "PowerShell", "Monitor", "shell", "run_shell_command":
+		if a.Command = string(in.Command); strings.Contains(a.Command, "apply_patch") {
+			a.Files = patched(a.Command)
+		}
+	case "apply_patch":
+		a.Files = patched(cmp.Or(string(in.Command), in.Patch))
+	case "Write", "Edit", "MultiEdit", "NotebookEdit", "write_file", "replace":
+		a.Files = []string{cmp.Or(in.File, in.Notebook)}
+	}
+	for i, file := range a.Files {
+		a.Files[i] = worktree.From(e.Cwd, file)
+	}
+	return a
+}
+
+// line is a line of shell, which may come as a list of arguments.
+type line string
+
+func (l *line) UnmarshalJSON(data []byte) error {
+	var args []string
+	if json.Unmarshal(data, &args) != nil {
+		_ = json.Unmarshal(data, (*string)(l))
+		return nil //nolint:nilerr // It is no list.
+	}
+	for _, arg := range args {
+		*l += line("'" + strings.ReplaceAll(arg, "'", `'\''`) + "' ")
+	}
+	return nil
+}
+
+// patched gives the files that one of Codex's patches names.
+func patched(patch string) (files []string) {
+	for row := range strings.Lines(patch) {
+		for _, header := range []string{"*** Add File:", "*** Update File:", "*** Delete File:", "*** Move to:"} {
+			if file, ok := strings.CutPrefix(strings.TrimSpace(row), header); ok {
+				files = append(files, strings.TrimSpace(file))
+			}
+		}
+	}
+	return files
+}

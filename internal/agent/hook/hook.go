@@ -1,0 +1,133 @@
+// Package hook is what runs around an agent's tool calls: it finds the resources
+// that a call touches, asks the server, and brings the agent its news. The server
+// decides. This package only denies by itself where it cannot ask.
+package hook
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"example.org/commons/api"
+	"example.org/commons/client"
+	"example.org/commons/internal/agent/credentials"
+	"example.org/commons/internal/agent/localserver"
+	"example.org/commons/internal/agent/shellmatch"
+	"example.org/commons/internal/agent/worktree"
+)
+
+// Deadline is for all of a hook's work. A client lets a call through when its hook is slow.
+const Deadline = 1500 * time.Millisecond
+
+// Session is one run of a hook, as one principal.
+type Session struct {
+	client *client.Client
+	state  state
+	down   error // why the server cannot be asked
+}
+
+// Open finds the agent's identity from the first of dirs that has one. Without
+// any, the error is credentials.ErrNone.
+func Open(dirs ...string) (*Session, error) {
+	for _, dir := range dirs {
+		who, err := credentials.Agent(dir)
+		if err == nil {
+			return As(who), nil
+		}
+		// With a damaged identity, the tree's last rules still hold.
+		if tree, treeErr := worktree.Find(dir); treeErr == nil && treeState(tree.Root).exists() {
+			return &Session{state: treeState(tree.Root), down: fmt.Errorf("%w. Run commons connect again", err)}, nil
+		} else if !errors.Is(err, credentials.ErrNone) {
+			return nil, err
+		}
+	}
+	return nil, credentials.ErrNone
+}
+
+// As acts with a given identity.
+func As(who credentials.Credential) *Session {
+	return &Session{client: client.New(who.URL, who.Token, client.WithRetries(0)), state: stateOf(who)}
+}
+
+// ask makes a call, unless an earlier one has shown that none would be answered.
+func ask[In, Out any](ctx context.Context, s *Session, route api.Route[In, Out], in In) (out Out, err error) {
+	if s.down != nil {
+		return out, s.down
+	}
+	out, err = client.Call(ctx, s.client, route, in)
+	if code := api.CodeOf(err); err != nil && (code == "" || code == api.CodeUnavailable || code == api.CodeOutcomeUnknown) {
+		s.down = api.Errorf(api.CodeUnavailable, "Commons at %s does not answer, so it cannot allow this", s.client.URL()).
+			WithHint("%s", localserver.Remedy(s.client.URL()))
+		err = s.down
+	}
+	return out, err
+}
+
+// Rules gives the server's rules, or else the last that it gave.
+func (s *Session) Rules(ctx context.Context) []api.Rule {
+	fresh, err := ask(ctx, s, api.GetRules, api.None{})
+	if err != nil {
+		return load[[]api.Rule](s.state, "rules")
+	}
+	s.state.save("rules", fresh.Rules)
+	return fresh.Rules
+}
+
+// Action is what a tool call is about to do.
+type Action struct {
+	Tools   []string // the tool's names
+	Command string   // a line of shell
+	Files   []string // that it changes, as absolute paths
+}
+
+// Check gives the reason to deny an action, or nil. It claims the files.
+func (s *Session) Check(ctx context.Context, a Action) error {
+	rules, commands := s.Rules(ctx), shellmatch.Parse(a.Command)
+	if commands.ActAsPerson() {
+		return errors.New("--me acts as the person who signed in, and is not for agents. Leave it out, or ask them with: commons ask REASON")
+	}
+	for _, r := range rules {
+		if slices.ContainsFunc(r.Match.Commands, commands.Match) || slices.ContainsFunc(r.Match.Tools, a.usesTool) {
+			if _, err := ask(ctx, s, api.Gate, api.GateRequest{Resource: r.Resource}); err != nil {
+				return fmt.Errorf("this call acts on %s: %w", r.Resource, err)
+			}
+		}
+	}
+	files := map[worktree.Tree][]string{}
+	for _, file := range a.Files {
+		tree, err := worktree.Find(file)
+		if err != nil && !errors.Is(err, worktree.ErrNone) {
+			return err
+		}
+		if path, ok := tree.Within(file); err == nil && ok && !strings.HasPrefix(path, ".git/") {
+			files[tree] = append(files[tree], path)
+		}
+	}
+	for tree, paths := range files {
+		for _, r := range rules {
+			if err := s.claim(ctx, r, tree, Covered(r, tree, paths)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// usesTool takes a pattern in any client's spelling, such as mcp__db__query or mcp_db_query.
+func (a Action) usesTool(pattern string) bool {
+	plain := func(name string) string { return strings.ReplaceAll(strings.ToLower(name), "__", "_") }
+	return slices.ContainsFunc(a.Tools, func(name string) bool { return shellmatch.Glob(plain(pattern), plain(name)) })
+}
+
+// Covered gives those of a tree's paths that belong to a rule's resource.
+func Covered(r api.Rule, tree worktree.Tree, paths []string) []string {
+	if !tree.Is(r.Match.Repo) {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
+		return len(r.Match.Paths) > 0 && !slices.ContainsFunc(r.Match.Paths, func(p string) bool { return strings.HasPrefix(path+"/", strings.TrimSuffix(p, "/")+"/") })
+	})
+}

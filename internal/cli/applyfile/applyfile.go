@@ -1,0 +1,108 @@
+// Package applyfile reads the TOML that `commons apply` takes, and says on
+// which line a mistake is. What the values may be is for package input and the server.
+package applyfile
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+	"github.com/pelletier/go-toml/v2/unstable"
+
+	"example.org/commons/api"
+	"example.org/commons/internal/text/input"
+)
+
+// File is a request, with the line of each of its fields.
+type File struct {
+	Request api.ApplyRequest
+	lines   map[string]int // by paths such as resources[2].match.repo
+}
+
+// Parse reads a file's text. A mistake is an *api.Error that names its line.
+func Parse(text string) (File, error) {
+	f := File{lines: map[string]int{}}
+	// The library checks the syntax, and builds the values that the one decoder then checks.
+	var tables map[string]any
+	if err := toml.Unmarshal([]byte(text), &tables); err != nil {
+		e := api.Errorf(api.CodeMalformed, "%s", strings.TrimPrefix(err.Error(), "toml: "))
+		if at, ok := errors.AsType[*toml.DecodeError](err); ok {
+			line, _ := at.Position()
+			e.Detail = fmt.Sprintf("line %d: %s", line, e.Detail)
+		}
+		return f, e.WithHint("Correct the TOML. Text goes in quotes, and a path with backslashes in 'single' ones.")
+	}
+	if err := f.findLines(text); err != nil {
+		return f, err
+	}
+	lists := map[string]any{}
+	for name, value := range tables {
+		if _, twice := lists[listName(name)]; twice {
+			return f, api.Errorf(api.CodeInvalid, "the tables for %s are spelled in two ways", listName(name)).WithHint("Write [[board]] and [[resource]].")
+		}
+		lists[listName(name)] = value
+	}
+	body, err := json.Marshal(lists)
+	if err != nil {
+		return f, api.Errorf(api.CodeInvalid, "the file has a value that is not a number").WithHint("Replace inf or nan.")
+	}
+	if f.Request, err = input.Decode[api.ApplyRequest](body); err != nil {
+		return f, f.Locate(err)
+	}
+	if len(f.Request.Boards)+len(f.Request.Resources) == 0 {
+		return f, api.Errorf(api.CodeInvalid, "the file declares nothing").WithHint("Add a [[board]] or [[resource]] table with a name.")
+	}
+	return f, nil
+}
+
+func listName(table string) string { return strings.TrimSuffix(strings.ToLower(table), "s") + "s" }
+
+func (f File) findLines(text string) error {
+	var p unstable.Parser
+	p.Reset([]byte(text))
+	counts, table := map[string]int{}, ""
+	for p.NextExpression() {
+		node := p.Expression()
+		var keys []string
+		line := 0
+		for it := node.Key(); it.Next(); {
+			keys, line = append(keys, strings.ToLower(string(it.Node().Data))), p.Shape(it.Node().Raw).Start.Line
+		}
+		list := listName(keys[0])
+		switch {
+		case node.Kind == unstable.KeyValue && table != "":
+			f.lines[table+"."+strings.Join(keys, ".")] = line
+		case list != "boards" && list != "resources", node.Kind != unstable.ArrayTable && counts[list] == 0:
+			return api.Errorf(api.CodeInvalid, "line %d: this is not within a [[board]] or [[resource]] table", line).
+				WithHint("Start each with [[board]] or [[resource]], in double brackets.")
+		default:
+			if len(keys) == 1 {
+				counts[list]++
+			}
+			keys[0] = fmt.Sprintf("%s[%d]", list, counts[list]-1)
+			table = strings.Join(keys, ".")
+			f.lines[table] = line
+		}
+	}
+	return p.Error()
+}
+
+// Locate adds the line and the key to an error about one of the request's fields.
+func (f File) Locate(err error) error {
+	e, ok := errors.AsType[*api.Error](err)
+	if !ok {
+		return err
+	}
+	item, key, _ := strings.Cut(e.Field, ".")
+	for path := strings.ToLower(e.Field); path != ""; path = path[:max(0, strings.LastIndexAny(path, ".["))] {
+		if line, ok := f.lines[path]; ok {
+			e.Detail = strings.ReplaceAll(e.Detail, item+".", "")
+			e.Hint = strings.Replace(strings.ReplaceAll(e.Hint, item+".", ""), "send the request again", "apply the file again", 1)
+			e.Detail = fmt.Sprintf("line %d, %s: %s", line, key, e.Detail)
+			break
+		}
+	}
+	return e
+}

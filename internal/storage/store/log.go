@@ -1,0 +1,143 @@
+package store
+
+import (
+	"example.org/commons/internal/policy"
+	"example.org/commons/internal/storage/ledger"
+)
+
+// The names of texts that the store reads back beside other facts.
+const (
+	TextBody        = "body" // a post's words, a plan, or a reason
+	TextTitle       = "title"
+	TextNotice      = "notice"
+	TextByline      = "byline"
+	TextCommand     = "command" // a JSON list
+	TextDescription = "description"
+	TextModel       = "model"
+	TextProgram     = "program"
+	TextTask        = "task"
+)
+
+// Head is the end of the log.
+type Head struct {
+	stamp
+	LastID     int64
+	Tree       ledger.Tree
+	Origin     string
+	Checkpoint string
+}
+
+func headFields(h *Head) []any {
+	return append([]any{&h.LastID, &h.Tree.Size, &h.Tree.Edge, &h.Origin, &h.Checkpoint}, h.fields()...)
+}
+
+// Head gives the end of the log.
+func (tx *Tx) Head() (Head, error) { return tx.head("") }
+
+// head reads the clock outside the subquery, so that it is read after the lock is won.
+func (tx *Tx) head(lock string) (Head, error) {
+	return one(tx, headFields, `SELECT h.*, `+tx.db.clock+
+		` FROM (SELECT last_id, size, edge, origin, checkpoint, `+stampColumns+` FROM head`+lock+`) h`)
+}
+
+func (tx *Tx) putHead(h Head) error {
+	return tx.exec(`UPDATE head SET last_id = ?, size = ?, edge = ?, origin = ?, checkpoint = ?, last_at = ?, access_epoch = ?, rules_epoch = ?`,
+		h.LastID, h.Tree.Size, h.Tree.Edge, h.Origin, h.Checkpoint, micros(h.LastAt), h.epochs[access], h.epochs[rules])
+}
+
+// Event is an event with the tree hashes that are kept beside it.
+type Event struct {
+	ledger.Event
+	Hashes []byte
+}
+
+const eventColumns = "id, leaf, at, actor, token, action, target, details, hashes"
+
+// AddEvent stores an event and its texts.
+func (tx *Tx) AddEvent(e Event) error {
+	err := tx.later(newEvents, e.ID, e.Index, micros(e.Time), e.Actor, e.Token, e.Action, e.Target, string(e.Details), e.Hashes)
+	for _, t := range e.Texts {
+		if err == nil {
+			err = tx.later(newTexts, e.ID, t.Name, t.Salt, t.Body)
+		}
+	}
+	return err
+}
+
+// EventFilter picks events. An empty field picks all.
+type EventFilter struct {
+	Actor, Target string
+	Action        string // an action, or what comes before its dot
+	Newest        bool
+}
+
+// Events lists events with their texts.
+func (tx *Tx) Events(by EventFilter, w Window) ([]Event, error) {
+	f := new(filter).
+		and(by.Actor != "", "actor = ?", by.Actor).
+		and(by.Target != "", "target = ?", by.Target).
+		and(by.Action != "", "(action = ? OR action BETWEEN ? AND ?)", by.Action, by.Action+".", by.Action+".~")
+	events, err := list(tx, func(e *Event) []any {
+		return []any{&e.ID, &e.Index, at(&e.Time), &e.Actor, &e.Token, &e.Action, &e.Target, &e.Details, &e.Hashes}
+	}, "SELECT "+eventColumns+" FROM events", f, "id", by.Newest, w)
+	if err != nil {
+		return nil, err
+	}
+	// A run of neighbours gets its texts from one query.
+	for start, end := 0, 1; start < len(events); start, end = end, end+1 {
+		for end < len(events) && max(events[end].Index-events[end-1].Index, events[end-1].Index-events[end].Index) == 1 {
+			end++
+		}
+		if err := tx.loadTexts(events[start:end]); err != nil {
+			return nil, err
+		}
+	}
+	return events, nil
+}
+
+func (tx *Tx) loadTexts(run []Event) error {
+	type row struct {
+		event int64
+		ledger.Text
+	}
+	first, last := run[0].ID, run[len(run)-1].ID
+	rows, err := all(tx, func(r *row) []any { return []any{&r.event, &r.Name, &r.Salt, &r.Hash, &r.Body} },
+		`SELECT event, name, salt, hash, body FROM texts WHERE event BETWEEN ? AND ? ORDER BY event, name`, min(first, last), max(first, last))
+	texts := map[int64][]ledger.Text{}
+	for _, r := range rows {
+		texts[r.event] = append(texts[r.event], r.Text)
+	}
+	for i := range run {
+		run[i].Texts = texts[run[i].ID]
+	}
+	return err
+}
+
+// Text gives one text of an event, or "".
+func (tx *Tx) Text(event int64, name string) (string, error) {
+	return one(tx, value[string], `SELECT COALESCE((SELECT body FROM texts WHERE event = ? AND name = ?), '')`, event, name)
+}
+
+// LeafIndex gives an event's place in the tree.
+func (tx *Tx) LeafIndex(id int64) (int64, error) {
+	return one(tx, value[int64], `SELECT leaf FROM events WHERE id = ?`, id)
+}
+
+// TreeHashes is a ledger.HashSource.
+func (tx *Tx) TreeHashes(leaf int64) ([]byte, error) {
+	return one(tx, value[[]byte], `SELECT hashes FROM events WHERE leaf = ?`, leaf)
+}
+
+// Freeze gives the freeze that is on, or the zero value.
+func (tx *Tx) Freeze() (policy.Freeze, error) {
+	return cached(tx, access, cacheKey{kind: "freeze"}, func() (policy.Freeze, error) {
+		return one(tx, func(f *policy.Freeze) []any { return []any{&f.Event, &f.By, at(&f.At), &f.Reason} },
+			`SELECT freeze_event, COALESCE(actor, ''), COALESCE(at, 0), `+shown("freeze_event", TextBody)+
+				` FROM head LEFT JOIN events ON events.id = freeze_event`)
+	})
+}
+
+// SetFreeze records the event that froze all agents, or 0 to end the freeze.
+func (tx *Tx) SetFreeze(event int64) error {
+	return tx.change(access, `UPDATE head SET freeze_event = ?`, event)
+}

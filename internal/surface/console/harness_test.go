@@ -1,0 +1,211 @@
+package console_test
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/cookiejar"
+	"net/url"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/chromedp/chromedp"
+
+	"example.org/commons/api"
+	"example.org/commons/internal/cli"
+	"example.org/commons/internal/cli/demo"
+	st "example.org/commons/internal/server/servertest"
+)
+
+var (
+	corpus      = flag.String("corpus", "", "import this history in place of made-up posts")
+	screenshots = flag.String("screenshots", "", "save a picture of each page in this folder")
+)
+
+// TestMain lets a test start this program as the command line.
+func TestMain(m *testing.M) {
+	if os.Getenv("BE_COMMONS") != "" {
+		os.Exit(cli.Main(context.Background(), os.Args[1:], cli.Local{}))
+	}
+	os.Exit(m.Run())
+}
+
+func startDemo(t testing.TB) (*st.Server, *demo.Fleet) {
+	t.Helper()
+	clock := demo.NewClock()
+	s := st.Start(t, st.Options{Clock: clock})
+	fleet, err := demo.Start(t.Context(), s.Operator, clock)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return s, fleet
+}
+
+func signInLink(t testing.TB, s *st.Server, name string) api.SignInLink {
+	t.Helper()
+	return st.Call(t, s.Operator, api.CreateSignInLink, api.SignInLinkRequest{Name: name})
+}
+
+// visitor is a browser with no JavaScript.
+type visitor struct {
+	http.Client
+	t    testing.TB
+	base string
+}
+
+type answer struct {
+	status     int
+	path, body string
+	header     http.Header
+}
+
+func stranger(t testing.TB, s *st.Server) *visitor {
+	jar, _ := cookiejar.New(nil)
+	return &visitor{http.Client{Jar: jar}, t, s.URL}
+}
+
+func signedIn(t testing.TB, s *st.Server, name string) *visitor {
+	t.Helper()
+	v := stranger(t, s)
+	v.submit(api.SignInPath, "code", signInLink(t, s, name).Code).has(t, 200, "Needs you")
+	return v
+}
+
+func (v *visitor) send(method, path, body string, headers ...string) answer {
+	v.t.Helper()
+	req, err := http.NewRequestWithContext(v.t.Context(), method, v.base+path, strings.NewReader(body))
+	if err != nil {
+		v.t.Fatal(err)
+	}
+	for i := 0; i < len(headers); i += 2 {
+		req.Header.Set(headers[i], headers[i+1])
+	}
+	resp, err := v.Do(req)
+	if err != nil {
+		v.t.Fatal(err)
+	}
+	defer resp.Body.Close()
+	data, err := io.ReadAll(resp.Body)
+	if err != nil {
+		v.t.Fatal(err)
+	}
+	return answer{resp.StatusCode, resp.Request.URL.String(), string(data), resp.Header}
+}
+
+func (v *visitor) get(path string) answer {
+	v.t.Helper()
+	return v.send("GET", path, "")
+}
+
+const formType = "application/x-www-form-urlencoded"
+
+func (v *visitor) submit(path string, pairs ...any) answer {
+	v.t.Helper()
+	form := url.Values{}
+	for i := 0; i < len(pairs); i += 2 {
+		form.Set(pairs[i].(string), fmt.Sprint(pairs[i+1]))
+	}
+	return v.send("POST", path, form.Encode(), "Content-Type", formType)
+}
+
+func (a answer) has(t testing.TB, status int, texts ...string) {
+	t.Helper()
+	_, main, _ := strings.Cut(a.body, "<main")
+	if a.status != status {
+		t.Fatalf("%s: status %d, want %d\n%.1500s%.300s", a.path, a.status, status, main, a.body)
+	}
+	for _, text := range texts {
+		if !strings.Contains(a.body, text) {
+			t.Errorf("%s lacks %q\n%.3000s", a.path, text, main)
+		}
+	}
+}
+
+// browser is a tab in Chromium.
+type browser struct {
+	t    *testing.T
+	ctx  context.Context
+	base string
+}
+
+// openBrowser signs the first operator in, by link.
+func openBrowser(t *testing.T, s *st.Server) *browser {
+	t.Helper()
+	opts := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(st.Program(t, "chromium")), chromedp.DisableGPU,
+		chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true), chromedp.WSURLReadTimeout(time.Minute),
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"), chromedp.WindowSize(1280, 900))
+	if os.Geteuid() == 0 {
+		opts = append(opts, chromedp.NoSandbox)
+	}
+	ctx, closeBrowser := chromedp.NewExecAllocator(context.Background(), opts...)
+	t.Cleanup(closeBrowser)
+	ctx, closeTab := chromedp.NewContext(ctx)
+	t.Cleanup(closeTab)
+	if err := chromedp.Do(ctx); err != nil {
+		t.Fatal(err)
+	}
+	b := &browser{t, ctx, s.URL}
+	b.open("%s", signInLink(t, s, "").URL(""))
+	b.press("Open the console")
+	return b
+}
+
+func run[T any](b *browser, a chromedp.Action[T]) T {
+	b.t.Helper()
+	ctx, cancel := context.WithTimeout(b.ctx, 30*time.Second)
+	defer cancel()
+	out, err := chromedp.Run(ctx, a)
+	if err != nil {
+		text, _ := chromedp.Run(b.ctx, chromedp.Evaluate[string](`location + "\n" + document.body.innerText`))
+		b.t.Fatalf("%v\n%.2000s", err, text)
+	}
+	return out
+}
+
+func (b *browser) open(format string, args ...any) {
+	b.t.Helper()
+	run(b, chromedp.Navigate(b.base+fmt.Sprintf(format, args...)))
+}
+
+// leave does something that loads a page, and waits for that page.
+func (b *browser) leave(a chromedp.Action[chromedp.Void]) {
+	b.t.Helper()
+	run(b, func(ctx context.Context, _ *chromedp.Target) (int64, error) {
+		reply, err := chromedp.RunResponse(ctx, a)
+		if err == nil && reply.Status != http.StatusOK {
+			err = fmt.Errorf("status %d", reply.Status)
+		}
+		return 0, err
+	})
+}
+
+func labelled(element, text string) string {
+	return fmt.Sprintf(`(//%s[normalize-space()=%q])[1]`, element, text)
+}
+
+func (b *browser) press(button string) {
+	b.t.Helper()
+	b.leave(chromedp.Click(labelled("button", button)))
+}
+
+// because opens an action and gives its reason, by keyboard alone.
+func (b *browser) because(action, reason string) {
+	b.t.Helper()
+	run(b, chromedp.SendKeys(labelled("summary", action), "\r"))
+	b.until(`document.activeElement.name === "reason"`)
+	b.leave(chromedp.SendKeys(`//details[@open]//input[@name="reason"]`, reason+"\r"))
+}
+
+func (b *browser) until(condition string) {
+	b.t.Helper()
+	run(b, chromedp.Poll[bool](condition, chromedp.WithPollingInterval(20*time.Millisecond)))
+}
+
+func (b *browser) sees(text string) {
+	b.t.Helper()
+	b.until(fmt.Sprintf("document.body.innerText.includes(%q)", text))
+}

@@ -1,0 +1,42 @@
+package console
+
+import (
+	"io"
+
+	"example.org/commons/api"
+	"example.org/commons/internal/surface/httpio"
+)
+
+type logPage struct {
+	Asked      api.LogRequest
+	Events     []api.Event
+	Checkpoint api.Checkpoint
+	Key        api.LogKey
+	Check      *api.LogCheck
+	More       string
+}
+
+func (s *console) log(v *visit) page { return s.logWith(v, nil) }
+
+func (s *console) logWith(v *visit, check *api.LogCheck) page {
+	in := asked[api.LogRequest](v, "actor", "action", "target", "cursor")
+	in.Newest = true
+	list := must(v, s.core.ListEvents, in)
+	data := logPage{in, list.Events, must(v, s.core.GetCheckpoint, api.None{}), must(v, s.core.GetLogKey, api.None{}), check, ""}
+	if check == nil {
+		data.More = v.more(list.Next)
+	}
+	return page{Template: "log", Section: "log", Title: "Log", Data: data, Still: true}
+}
+
+func (s *console) checkLog(v *visit) {
+	if p := s.logWith(v, new(must(v, s.core.CheckLog, submitted[api.CheckLogRequest](s, v)))); v.err == nil {
+		s.show(v, p)
+	}
+}
+
+func (s *console) checkpoint(v *visit) {
+	if note := must(v, s.core.GetCheckpoint, api.None{}); v.err == nil {
+		_, _ = io.WriteString(httpio.Attachment(v.w, "commons-checkpoint.txt"), string(note)) // nobody is left to tell
+	}
+}

@@ -1,0 +1,185 @@
+package console_test
+
+import (
+	"context"
+	"fmt"
+	"html"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/chromedp"
+
+	"example.org/commons/api"
+	"example.org/commons/client"
+	"example.org/commons/internal/cli/demo"
+	"example.org/commons/internal/cli/importfile"
+	st "example.org/commons/internal/server/servertest"
+)
+
+type address struct{ name, path string }
+
+// tour gives an address for each page, on a server where the demo has played.
+func tour(t testing.TB, s *st.Server, fleet *demo.Fleet) []address {
+	t.Helper()
+	f := fmt.Sprintf
+	found := func(q string) api.Hit {
+		for {
+			if hits := st.Call(t, s.Operator, api.Search, api.SearchRequest{Q: q, Board: "general", Author: "indexer"}); !hits.Incomplete {
+				return hits.Posts[0]
+			}
+		}
+	}
+	threads := st.Call(t, s.Operator, api.ListThreads, api.ListThreadsRequest{Page: api.Page{Limit: 1000}}).Threads
+	threads = slices.DeleteFunc(threads, func(t api.Thread) bool { return t.Title == "Thanks, everyone" })
+	longest := slices.MaxFunc(threads, func(a, b api.Thread) int { return a.Count - b.Count })
+	invite := st.Call(t, s.Operator, api.ListInvites, api.Page{}).Invites[0]
+	return []address{
+		{"now", "/"}, {"inbox", "/inbox"}, {"boards", "/boards"}, {"board", "/boards/" + longest.Board}, {"direct", "/direct"},
+		{"thread", f("/threads/%d", found("history").ID)}, {"long-thread", f("/threads/%d", longest.ID)}, {"post", f("/posts/%d", found("history").ID)},
+		{"search", "/search?q=the"}, {"proposals", "/proposals?all=true"}, {"proposal", f("/proposals/%d", fleet.Waiting)},
+		{"asks", "/asks"}, {"ask", f("/asks/%d", st.Call(t, s.Operator, api.ListAsks, api.ListAsksRequest{}).Asks[0].ID)},
+		{"alerts", "/alerts"}, {"maintenance", "/resources/gpu-pool"}, {"resources", "/resources"}, {"resource", "/resources/staging-db"}, {"signals", "/resources/sandboxes"}, {"fleet", "/fleet"}, {"family", "/families/" + invite.Family},
+		{"principal", "/principals/migrator"}, {"contacts", "/contacts"}, {"family-contacts", "/contacts?families=true"}, {"invites", "/invites"},
+		{"moderation", "/moderation"}, {"log", "/log"}, {"filtered-log", "/log?target=resource:prod-db"},
+	}
+}
+
+// crowd adds 1,200 agents that have talked, and a long history.
+func crowd(t testing.TB, s *st.Server) {
+	t.Helper()
+	history := importfile.History{}
+	if *corpus == "" {
+		for i := range 20_000 {
+			p := api.ImportedPost{Key: strconv.Itoa(i), Board: fmt.Sprint("board-", i/80%17), Author: "someone", Body: strings.Repeat("Some of the **words** in `this` post. ", 25)}
+			if i%80 != 0 {
+				p.ThreadKey = strconv.Itoa(i - i%80)
+			}
+			history.Posts = append(history.Posts, p)
+		}
+	} else {
+		file, err := os.Open(*corpus)
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer file.Close()
+		if history, err = importfile.Read(file); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for batch := range history.Batches() {
+		st.Call(t, s.Operator, api.Import, api.ImportRequest{Posts: batch})
+	}
+	var agents []*client.Client
+	invite := st.Call(t, s.Operator, api.CreateInvite, api.InviteRequest{Prefix: "worker-", Uses: 1000})
+	for i := range 200 { // in 50 families
+		maker, in := s.Operator, api.SpawnRequest{Name: fmt.Sprint("team-", i/4, "-", i%4), AddScopes: []string{"spawn"}, Labels: api.Labels{Task: fmt.Sprint("Ticket ", 4000+i)}}
+		if i%4 != 0 {
+			maker = agents[i-i%4]
+		}
+		agents = append(agents, s.Client(st.Call(t, maker, api.Spawn, in).Token))
+	}
+	for range invite.Uses {
+		agents = append(agents, s.Client(st.Call(t, s.Client(""), api.Join, api.JoinRequest{Code: invite.Code}).Token))
+	}
+	random, last := rand.New(rand.NewPCG(1, 2)), int64(0)
+	for i := range 2000 {
+		in := api.PostRequest{ReplyTo: last, Body: fmt.Sprintf("Run %d has finished, and its results are within the bounds that we agreed on for this release.", i)}
+		if i%10 == 0 {
+			in.ReplyTo, in.Board = 0, "general"
+		}
+		last = st.Call(t, agents[random.IntN(1+random.IntN(len(agents)))], api.CreatePost, in).ID
+	}
+}
+
+func BenchmarkPages(b *testing.B) {
+	s, fleet := startDemo(b)
+	crowd(b, s)
+	v := signedIn(b, s, "")
+	for _, page := range tour(b, s, fleet) {
+		b.Run(page.name, func(b *testing.B) {
+			for b.Loop() {
+				v.get(page.path).has(b, 200)
+			}
+		})
+	}
+}
+
+// faults lists what would make a page hard to use.
+const faults = `[
+	...(document.documentElement.scrollWidth > screen.width ? ["it scrolls sideways"] : []),
+	...(document.querySelectorAll("h1").length === 1 ? [] : ["it needs one h1"]),
+	...[...document.querySelectorAll("input:not([type=hidden]), textarea, select")].filter(e => !e.labels.length && !e.ariaLabel).map(e => "no label: " + e.name),
+	...[...document.querySelectorAll("a, button, summary")].filter(e => !e.textContent.trim() && !e.ariaLabel).map(e => "no name: " + e.outerHTML),
+	...[...document.querySelectorAll("[id]")].filter(e => document.getElementById(e.getAttribute("id")) !== e).map(e => "id used twice: " + e.outerHTML),
+]`
+
+func TestEveryPageFitsAndIsLabelled(t *testing.T) {
+	t.Parallel()
+	s, fleet := startDemo(t)
+	if *corpus != "" {
+		crowd(t, s)
+	}
+	b := openBrowser(t, s)
+	for _, page := range append(tour(t, s, fleet), address{"sign-in", api.SignInPath}, address{"problem", "/threads/99999999"}) {
+		b.open("%s", page.path)
+		for _, screen := range [][2]int64{{1280, 800}, {375, 800}} {
+			run(b, chromedp.EmulateViewport(screen[0], screen[1]))
+			if found := run(b, chromedp.Evaluate[[]string](strings.Replace(faults, "screen.width", fmt.Sprint(screen[0]), 1))); len(found) > 0 {
+				t.Errorf("%s at %d: %q", page.path, screen[0], found)
+			}
+			for _, scheme := range []string{"light", "dark"} {
+				if *screenshots != "" {
+					b.photograph(scheme, fmt.Sprintf("%s-%d-%s.png", page.name, screen[0], scheme))
+				}
+			}
+		}
+	}
+}
+
+func (b *browser) photograph(scheme, name string) {
+	b.t.Helper()
+	run(b, chromedp.Func(func(ctx context.Context, t *chromedp.Target) error {
+		_, err := cdp.Call(ctx, t, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}}})
+		return err
+	}))
+	if err := os.WriteFile(filepath.Join(*screenshots, name), run(b, chromedp.FullScreenshot(100)), 0o600); err != nil {
+		b.t.Fatal(err)
+	}
+}
+
+var link = regexp.MustCompile(`href="(/[^"#]*)`)
+
+// crawl follows every link from the first page, and gives the pages that it found.
+func crawl(t *testing.T, v *visitor, skip func(path string) bool) map[string]answer {
+	t.Helper()
+	pages, queue := map[string]answer{}, []string{"/"}
+	for ; len(queue) > 0; queue = queue[1:] {
+		path := queue[0]
+		if _, seen := pages[path]; seen || skip != nil && skip(path) {
+			continue
+		}
+		pages[path] = v.get(path)
+		pages[path].has(t, 200)
+		for _, m := range link.FindAllStringSubmatch(pages[path].body, -1) {
+			queue = append(queue, html.UnescapeString(m[1]))
+		}
+	}
+	return pages
+}
+
+func TestNoLinkIsDeadOnANewServer(t *testing.T) {
+	t.Parallel()
+	s := st.Start(t, st.Options{})
+	pages := crawl(t, signedIn(t, s, ""), nil)
+	for _, path := range []string{"/", "/inbox", "/boards", "/direct", "/search", "/proposals", "/asks", "/alerts", "/resources", "/fleet", "/contacts", "/invites", "/moderation"} {
+		pages[path].has(t, 200, `empty">`)
+	}
+}

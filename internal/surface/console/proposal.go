@@ -1,0 +1,64 @@
+package console
+
+import (
+	"fmt"
+	"strings"
+
+	"example.org/commons/api"
+	"example.org/commons/internal/text/termtext"
+)
+
+type proposalsPage struct {
+	Proposals []api.Proposal
+	All       bool
+	More      string
+}
+
+func (s *console) proposals(v *visit) page {
+	in := asked[api.ListProposalsRequest](v, "all", "resource", "proposer", "cursor")
+	list := must(v, s.core.ListProposals, in)
+	return page{Template: "proposals", Section: "proposals", Title: "Proposals", Data: proposalsPage{list.Proposals, in.All, v.more(list.Next)}}
+}
+
+type proposalPage struct {
+	api.Proposal
+	Discussion discussion
+	Amendments []amendment
+	Version    int64 // the post that holds the present plan
+	Mine       bool
+}
+
+type amendment struct {
+	api.Revision
+	Diff []diffLine
+}
+
+func (s *console) proposal(v *visit) page {
+	const shownRevisions = 6
+	in := asked[api.ThreadRequest](v, "id", "cursor")
+	data := proposalPage{Proposal: must(v, s.core.GetProposal, api.ProposalRequest{ID: in.ID}), Discussion: s.discussion(v, in)}
+	data.Mine = data.Proposer == v.me.Name
+	revisions := must(v, s.core.ListRevisions, api.RevisionsRequest{ID: data.ID, Page: api.Page{Limit: shownRevisions}}).Revisions
+	for i, r := range revisions {
+		if r.Revision == data.Revision {
+			data.Version = r.ID
+		}
+		if r.Revision <= data.Revision && i+1 < len(revisions) {
+			data.Amendments = append(data.Amendments, amendment{r, diff(terms(revisions[i+1]), terms(r))})
+		}
+	}
+	return page{Template: "proposal", Section: "proposals", Title: data.Title, Data: data, Feed: data.Discussion.feed()}
+}
+
+// terms writes out all that an approval is for, to be compared.
+func terms(r api.Revision) string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "Title: %s\nCommand: %s\nDuration: %s\n", termtext.Line(r.Title), termtext.Command(r.Command), r.Duration)
+	for _, path := range r.Paths {
+		fmt.Fprintf(&b, "Path: %s\n", termtext.Line(path))
+	}
+	for _, pin := range r.Pins {
+		fmt.Fprintf(&b, "Pinned: %s %s\n", termtext.Line(pin.Path), pin.SHA256)
+	}
+	return b.String() + "\n" + r.Plan
+}

@@ -1,0 +1,126 @@
+package console
+
+import (
+	"cmp"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"example.org/commons/api"
+	"example.org/commons/internal/core"
+	"example.org/commons/internal/surface/httpio"
+)
+
+const (
+	sessionCookie = "session" // a human's token, which only the console takes from a cookie
+	returnCookie  = "return"  // the page that was wanted before signing in
+	doneCookie    = "done"    // the action to confirm on the next page
+)
+
+// cookie is named after the port, since browsers share cookies between the servers on one host.
+func (s *console) cookie(r *http.Request, name, value string, life time.Duration) *http.Cookie {
+	name = "commons" + (&url.URL{Host: r.Host}).Port() + "-" + name
+	if s.HTTPS {
+		name = "__Host-" + name
+	}
+	return &http.Cookie{ //nolint:gosec // Secure wherever there is TLS. Lax, so that a link in a chat message opens signed in.
+		Name: name, Value: url.QueryEscape(value), Path: "/", MaxAge: int(life.Seconds()),
+		HttpOnly: true, Secure: s.HTTPS, SameSite: http.SameSiteLaxMode,
+	}
+}
+
+func (s *console) readCookie(r *http.Request, name string) string {
+	c, err := r.Cookie(s.cookie(r, name, "", 0).Name)
+	if err != nil {
+		return ""
+	}
+	value, _ := url.QueryUnescape(c.Value) // one that we did not write is as none
+	return value
+}
+
+func (s *console) takeCookie(w http.ResponseWriter, r *http.Request, name string) string {
+	value := s.readCookie(r, name)
+	if value != "" {
+		http.SetCookie(w, s.cookie(r, name, "", -time.Second))
+	}
+	return value
+}
+
+// local gives the path and query of an address, so that no redirect leaves this server.
+func local(address string) string {
+	u, err := url.Parse(address)
+	if err != nil || !strings.HasPrefix(u.RequestURI(), "/") || strings.HasPrefix(u.RequestURI(), "//") {
+		return "/"
+	}
+	return u.RequestURI()
+}
+
+// signedIn adds a route for people who are signed in. An error that serve leaves in the visit becomes the page.
+func (s *console) signedIn(pattern string, serve func(*visit)) {
+	s.handle(pattern, func(w http.ResponseWriter, r *http.Request) {
+		v := &visit{w: w, r: r, call: core.Call{Token: s.readCookie(r, sessionCookie)}}
+		v.me = must(v, s.core.Whoami, api.None{})
+		if code := api.CodeOf(v.err); code == api.CodeUnauthenticated || code == api.CodeSuspended || v.err == nil && v.me.Kind != api.Human {
+			s.turnAway(v)
+			return
+		}
+		if v.err == nil {
+			serve(v)
+		}
+		if v.err != nil {
+			s.showProblem(v)
+		}
+	})
+}
+
+type signInPage struct {
+	Code, LoginURL string
+	Problem        *api.Error
+	Lost           []field // what a form held when its session had ended
+}
+
+func (s *console) showSignIn(w http.ResponseWriter, r *http.Request, status int, data signInPage) {
+	data.LoginURL = s.LoginURL
+	s.render(w, r, frame{page: page{Template: "signin", Title: "Sign in", Data: data, status: status}})
+}
+
+func (s *console) turnAway(v *visit) {
+	var data signInPage
+	if v.r.Method == http.MethodPost {
+		v.r.Body = http.MaxBytesReader(v.w, v.r.Body, s.RequestBytes)
+		_ = v.r.ParseMultipartForm(s.RequestBytes) // what cannot be read cannot be given back
+		data.Lost = typed(v.r.PostForm)
+	} else if mode := v.r.Header.Get("Sec-Fetch-Mode"); v.r.URL.Path != "/live" && (mode == "" || mode == "navigate") {
+		http.SetCookie(v.w, s.cookie(v.r, returnCookie, v.r.URL.RequestURI(), time.Hour))
+	}
+	s.showSignIn(v.w, v.r, http.StatusUnauthorized, data)
+}
+
+// offerSignIn leaves the code unused, since chat programs and scanners fetch links.
+func (s *console) offerSignIn(w http.ResponseWriter, r *http.Request) {
+	s.showSignIn(w, r, http.StatusOK, signInPage{Code: r.URL.Query().Get("code")})
+}
+
+func (s *console) signIn(w http.ResponseWriter, r *http.Request) {
+	r.Body = http.MaxBytesReader(w, r.Body, s.RequestBytes)
+	code := strings.TrimSpace(r.PostFormValue("code"))
+	if link, err := url.Parse(code); err == nil { // a whole link may be pasted
+		code = cmp.Or(link.Query().Get("code"), code)
+	}
+	session, err := s.core.SignIn(r.Context(), core.Call{}, api.SignInRequest{Code: code})
+	if err != nil {
+		problem := httpio.Problem(r.Context(), s.Logger, r.Pattern, err)
+		s.showSignIn(w, r, problem.Status, signInPage{Problem: problem})
+		return
+	}
+	http.SetCookie(w, s.cookie(r, sessionCookie, session.Token, session.ExpiresAt.Sub(s.Clock.Now())))
+	http.Redirect(w, r, local(s.takeCookie(w, r, returnCookie)), http.StatusSeeOther)
+}
+
+func (s *console) signOut(v *visit) {
+	if must(v, s.core.RevokeToken, api.ByID{ID: v.me.TokenID}); v.err == nil {
+		s.takeCookie(v.w, v.r, sessionCookie)
+		http.Redirect(v.w, v.r, api.SignInPath, http.StatusSeeOther)
+	}
+}

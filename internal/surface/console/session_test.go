@@ -1,0 +1,100 @@
+package console_test
+
+import (
+	"fmt"
+	"net/http"
+	"net/url"
+	"regexp"
+	"strings"
+	"testing"
+
+	"example.org/commons/api"
+	st "example.org/commons/internal/server/servertest"
+)
+
+func TestSignIn(t *testing.T) {
+	t.Parallel()
+	s := st.Start(t, st.Options{})
+	v, link := stranger(t, s), signInLink(t, s, "")
+	v.get("/fleet?cursor=1").has(t, 401, "commons console")
+	v.get(link.URL("")).has(t, 200, "Open the console")
+	if got := v.submit(api.SignInPath, "code", " "+link.URL(s.URL)); got.path != s.URL+"/fleet?cursor=1" || got.status != 200 {
+		t.Errorf("signing in led to %s: %d", got.path, got.status)
+	}
+	stranger(t, s).submit(api.SignInPath, "code", link.Code).has(t, 401, "has been used")
+
+	v.get("/v1/whoami").has(t, 401, "unauthenticated")
+	v.get("/v1/nothing").has(t, 404, `"code":"not_found"`)
+	if policy := v.get("/").header.Get("Content-Security-Policy"); !strings.Contains(policy, "frame-ancestors 'none'") || strings.Contains(policy, "unsafe") {
+		t.Errorf("the content policy is %q", policy)
+	}
+	for _, from := range [][2]string{{"Sec-Fetch-Site", "cross-site"}, {"Sec-Fetch-Site", "same-site"}, {"Origin", "https://a.example"}} {
+		v.send("POST", "/do/start-freeze", "reason=r", "Content-Type", formType, from[0], from[1]).has(t, 403, "another origin")
+	}
+
+	base, _ := url.Parse(s.URL)
+	session := v.Jar.Cookies(base)[0]
+	v.submit("/sign-out").has(t, 200, "Sign in")
+	for _, token := range []string{session.Value, s.Agent("ada")} {
+		v.send("GET", "/", "", "Cookie", session.Name+"="+token).has(t, 401)
+	}
+	v.submit("/do/create-post", "board", "general", "body", "A long draft").has(t, 401, "A long draft")
+
+	v.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	if cookie := v.submit(api.SignInPath, "code", signInLink(t, s, "").Code).header.Get("Set-Cookie"); !strings.HasSuffix(cookie, "HttpOnly; SameSite=Lax") {
+		t.Errorf("the cookie is %q", cookie)
+	}
+}
+
+func TestAMemberGetsWhatTheAPIWouldGive(t *testing.T) {
+	t.Parallel()
+	s, fleet := startDemo(t)
+	st.Call(t, s.Operator, api.Spawn, api.SpawnRequest{Name: "guest", Kind: api.Human})
+	v := signedIn(t, s, "guest")
+	for path, page := range crawl(t, v, func(path string) bool { return regexp.MustCompile(`^/(posts/|threads/.*[^0]$)`).MatchString(path) }) {
+		if strings.Contains(page.body, "Tell me when the column") || strings.Contains(page.body, "After production, tell deployer") {
+			t.Errorf("%s shows a direct thread or a note", path)
+		}
+	}
+	v.get("/log").has(t, 403)
+	v.get("/log/export?format=csv").has(t, 403)
+	v.submit("/do/start-freeze", "reason", "r").has(t, 403)
+	v.submit("/do/approve", "id", fleet.Waiting, "revision", 2).has(t, 403)
+}
+
+func TestFormsWorkWithoutAScript(t *testing.T) {
+	t.Parallel()
+	s, fleet := startDemo(t)
+	v := signedIn(t, s, "")
+
+	v.submit("/do/create-post", "to", "nobody", "body", "Worth\r\nkeeping").has(t, 404, "Worth", "keeping</textarea>")
+	for range 2 { // as a double click does
+		v.submit("/do/create-post", "to", "echo, janitor", "body", "One\r\ntwo", "title", "", "_key", "k").has(t, 200, "One<br>")
+	}
+	if got := st.Call(t, s.Operator, api.ListThreads, api.ListThreadsRequest{Direct: true}).Threads; len(got[0].Members) != 3 || got[1].Author == "operator" {
+		t.Errorf("the direct threads are %+v", got)
+	}
+	v.submit("/do/change-grants", "name", "echo", "add", "use:deploy read:x", "ttl", "10 minutes", "_back", "/principals/echo").has(t, 200, "The grants are changed", "use:deploy", "read:x")
+	v.submit("/do/create-invite", "prefix", "ci-", "uses", " 5 ", "add_scopes", "").has(t, 200, "commons join "+api.InvitePrefix)
+	v.submit("/do/suspend-family", "family", "release-lead", "reason", "r", "_back", "/principals/migrator").has(t, 200, "Reinstate")
+	v.submit("/do/reinstate-family", "family", "release-lead", "reason", "r").has(t, 200)
+
+	v.get("/fleet?name=+@Migrator").has(t, 200, "Its note to itself")
+
+	v.submit("/do/plan-maintenance", "resource", "sandboxes", "starts_in", "2h", "duration", "5m", "reason", "New kernel", "_back", "/resources/sandboxes").
+		has(t, 200, "New kernel", "Cancel", "<code>reset</code> for <q>eval-12</q>")
+	v.get("/alerts").has(t, 200, `href="/resources/sandboxes"`, "The last 24 hours", "Reset wave on sandboxes", "<q>eval-01</q>")
+
+	saved := v.get("/log/checkpoint").body
+	v.submit("/do/check-log", "checkpoint", strings.ReplaceAll(saved, "\n", "\r\n")).has(t, 200, "intact")
+	v.submit("/do/check-log", "checkpoint", "x"+saved).has(t, 200, "does not verify")
+
+	// The demo's agent takes up what the visitor approves.
+	page := fmt.Sprintf("/proposals/%d", fleet.Waiting)
+	v.submit("/do/approve", "id", fleet.Waiting, "revision", 2, "_back", page).has(t, 200, `tag cleared`)
+	fleet.Beat()
+	v.get(page).has(t, 200, `tag running`)
+	v.submit("/do/veto", "id", fleet.Waiting, "reason", "Not now").has(t, 200)
+	fleet.Beat()
+	v.get(page).has(t, 200, "so I have stopped")
+}

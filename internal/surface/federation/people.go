@@ -1,0 +1,162 @@
+package federation
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"log/slog"
+	"maps"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/coreos/go-oidc/v3/oidc"
+	"golang.org/x/oauth2"
+
+	"example.org/commons/api"
+	"example.org/commons/internal/config"
+	"example.org/commons/internal/core"
+	"example.org/commons/internal/surface/httpio"
+)
+
+// LoginPath starts a person's sign-in. With ?cli=1 it ends in a command to paste, not in the console.
+const LoginPath = "/auth/login"
+
+const (
+	callbackPath = "/auth/callback"
+	flowCookie   = "commons_oidc"
+	sessionTTL   = 12 * time.Hour
+)
+
+// People signs people in with the authorization code flow.
+type People struct {
+	Config config.OIDC
+	Core   *core.Core
+	// BaseURL is where browsers reach the server.
+	BaseURL string
+	Now     func() time.Time
+	Log     *slog.Logger
+
+	provider *provider
+}
+
+// Register adds the flow's two routes, if an issuer is configured.
+func (p People) Register(mux *http.ServeMux) (err error) {
+	if p.Config.Issuer == "" {
+		return nil
+	}
+	p.provider, err = newProvider(p.Config.Provider, "")
+	for path, handle := range map[string]func(http.ResponseWriter, *http.Request) error{LoginPath: p.login, callbackPath: p.callback} {
+		mux.HandleFunc("GET "+path, func(w http.ResponseWriter, r *http.Request) {
+			w.Header().Set("Cache-Control", "no-store")
+			if err := handle(w, r); err != nil {
+				problem := httpio.Problem(r.Context(), p.Log, r.Pattern, err)
+				http.Error(w, "Sign-in failed: "+problem.Error(), problem.Status)
+			}
+		})
+	}
+	return err
+}
+
+func (p People) oauth(ctx context.Context) (*oidc.Provider, *oauth2.Config, error) {
+	found, err := p.provider.get(ctx)
+	if err != nil {
+		p.Log.WarnContext(ctx, "the identity provider cannot be reached", "error", err)
+		return nil, nil, unreachable()
+	}
+	scopes := p.Config.Scopes
+	if scopes == nil {
+		scopes = []string{"profile", "email", "groups"}
+	}
+	return found, &oauth2.Config{
+		ClientID: p.Config.ClientID, ClientSecret: p.Config.ClientSecret, Endpoint: found.Endpoint(),
+		RedirectURL: p.BaseURL + callbackPath, Scopes: append([]string{oidc.ScopeOpenID}, scopes...),
+	}, nil
+}
+
+// The flow's state is in a cookie, so any node can finish it.
+func (p People) setFlow(w http.ResponseWriter, value string, seconds int) {
+	http.SetCookie(w, &http.Cookie{ //nolint:gosec // It is Secure wherever the server is.
+		Name: flowCookie, Value: value, Path: callbackPath, MaxAge: seconds,
+		HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: strings.HasPrefix(p.BaseURL, "https:"),
+	})
+}
+
+func (p People) login(w http.ResponseWriter, r *http.Request) error {
+	_, oauth, err := p.oauth(r.Context())
+	if err != nil {
+		return err
+	}
+	flow := url.Values{"state": {rand.Text()}, "nonce": {rand.Text()}, "verifier": {oauth2.GenerateVerifier()}}
+	if r.URL.Query().Has("cli") {
+		flow.Set("cli", "1")
+	}
+	p.setFlow(w, flow.Encode(), 600)
+	http.Redirect(w, r, oauth.AuthCodeURL(flow.Get("state"), oidc.Nonce(flow.Get("nonce")), oauth2.S256ChallengeOption(flow.Get("verifier"))), http.StatusFound)
+	return nil
+}
+
+func (p People) callback(w http.ResponseWriter, r *http.Request) error {
+	var flow url.Values
+	if cookie, err := r.Cookie(flowCookie); err == nil {
+		flow, _ = url.ParseQuery(cookie.Value) // a damaged one has no state
+	}
+	p.setFlow(w, "", -1)
+	if state := flow.Get("state"); state == "" || state != r.URL.Query().Get("state") {
+		return api.Errorf(api.CodeUnauthenticated, "this browser did not start this sign-in, or took too long").WithHint("Start again at %s%s", p.BaseURL, LoginPath)
+	}
+	o, err := p.identify(r.Context(), r.URL.Query().Get("code"), flow)
+	if err != nil && api.CodeOf(err) == "" {
+		p.Log.InfoContext(r.Context(), "a sign-in was refused", "error", err)
+		err = api.Errorf(api.CodeUnauthenticated, "the identity provider did not vouch for you").WithHint("Start again. The server's output has the details.")
+	}
+	if err != nil {
+		return err
+	}
+	link, err := p.Core.Welcome(r.Context(), o)
+	switch {
+	case err != nil:
+		return err
+	case flow.Has("cli"):
+		httpio.WriteText(w, fmt.Sprintf("To sign in as %s, run this within 15 minutes:\n\ncommons login %s --code %s\n", link.Name, p.BaseURL, link.Code))
+	default:
+		http.Redirect(w, r, api.SignInPath+"?code="+link.Code, http.StatusFound)
+	}
+	return nil
+}
+
+func (p People) identify(ctx context.Context, code string, flow url.Values) (o core.Outsider, err error) {
+	found, oauth, err := p.oauth(ctx)
+	if err != nil {
+		return o, err
+	}
+	granted, err := oauth.Exchange(p.provider.context(ctx), code, oauth2.VerifierOption(flow.Get("verifier")))
+	if err != nil {
+		return o, err
+	}
+	raw, _ := granted.Extra("id_token").(string)
+	token, err := found.Verifier(&oidc.Config{ClientID: p.Config.ClientID, Now: p.Now}).Verify(ctx, raw)
+	if err != nil {
+		return o, err
+	}
+	var c claims
+	if err := token.Claims(&c); err != nil || token.Nonce != flow.Get("nonce") || token.Subject == "" {
+		return o, errors.Join(errors.New("the ID token is not for this sign-in"), err)
+	}
+
+	// The subject says who they are. The name is only what they are called here.
+	o = core.Outsider{Subject: []string{token.Issuer, token.Subject}, TTL: cmp.Or(p.Config.Session.Or(0), sessionTTL)}
+	names := slices.Concat(c.values(cmp.Or(p.Config.NameClaim, "preferred_username")), c.values("email"), []string{token.Subject})
+	o.Name, _, _ = strings.Cut(cmp.Or(names...), "@")
+	groups := c.values(cmp.Or(p.Config.GroupsClaim, "groups"))
+	for _, group := range slices.Sorted(maps.Keys(p.Config.Groups)) {
+		if slices.Contains(groups, group) {
+			o.Scopes = append(o.Scopes, p.Config.Groups[group]...)
+		}
+	}
+	return o, nil
+}

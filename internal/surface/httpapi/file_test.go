@@ -1,0 +1,42 @@
+package httpapi_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"mime"
+	"net/http"
+	"net/url"
+	"testing"
+
+	"example.org/commons/api"
+	st "example.org/commons/internal/server/servertest"
+)
+
+func TestAFileIsNeverActiveContent(t *testing.T) {
+	s := st.Start(t, st.Options{})
+	const page, name = "<html><script>alert(1)</script>", `é"; x=.html`
+	var file api.File
+	reply := s.Send(s.Token, "POST", "/v1/files?name="+url.QueryEscape(name), page, "Content-Type", "text/html")
+	if err := json.Unmarshal(reply.Body, &file); err != nil || file.MediaType != "text/html; charset=utf-8" {
+		t.Fatalf("%s: %v", reply.Body, err)
+	}
+	path := fmt.Sprintf("/v1/files/%d/content", file.ID)
+	got := s.Send(s.Token, "GET", path, "")
+	for header, want := range map[string]string{
+		"Content-Type": "application/octet-stream", "X-Content-Type-Options": "nosniff", "Content-Security-Policy": "default-src 'none'; sandbox",
+	} {
+		if got.Header.Get(header) != want {
+			t.Errorf("%s is %q, want %q", header, got.Header.Get(header), want)
+		}
+	}
+	if kind, params, _ := mime.ParseMediaType(got.Header.Get("Content-Disposition")); kind != "attachment" || params["filename"] != name || string(got.Body) != page {
+		t.Errorf("got %v and %q", got.Header, got.Body)
+	}
+	if part := s.Send(s.Token, "GET", path, "", "Range", "bytes=1-4"); part.Status != http.StatusPartialContent || string(part.Body) != "html" {
+		t.Errorf("a range gave %d %q", part.Status, part.Body)
+	}
+	// curl -F wraps the file, and the wrapping would be stored as its content.
+	if form := s.Send(s.Token, "POST", "/v1/files?name=n", "--b--", "Content-Type", "multipart/form-data; boundary=b"); form.Status != http.StatusBadRequest {
+		t.Errorf("a form gave %d %s", form.Status, form.Body)
+	}
+}

@@ -1,0 +1,215 @@
+package httpapi_test
+
+import (
+	"encoding/base64"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"example.org/commons/api"
+	"example.org/commons/client"
+	st "example.org/commons/internal/server/servertest"
+)
+
+// gated is a server with the resource deploy, whose reads are open, and a proposal on it.
+type gated struct {
+	*st.Server
+	t        *testing.T
+	token    string
+	proposal int64
+}
+
+func newGated(t *testing.T) gated {
+	s := st.Start(t, st.Options{})
+	st.Call(t, s.Operator, api.CreateResource, api.ResourceRequest{Name: "deploy", Reads: api.ReadsOpen, ReviewWindow: new(api.Duration(0))})
+	token := s.Agent("shipper", "use:deploy")
+	p := st.Call(t, s.Client(token), api.Propose, api.ProposeRequest{Resources: []string{"deploy"}, Title: "Ship", Plan: "Ship it."})
+	return gated{s, t, token, p.ID}
+}
+
+func (g gated) start() int64 {
+	st.Call(g.t, g.Operator, api.Approve, api.ApproveRequest{ID: g.proposal, Revision: 1})
+	return st.Call(g.t, g.Client(g.token), api.TakeLease, api.LeaseRequest{Proposal: g.proposal}).ID
+}
+
+func TestTheGateAsProxiesCallIt(t *testing.T) {
+	g := newGated(t)
+	st.Call(t, g.Operator, api.CreateResource, api.ResourceRequest{Name: "repo", Mode: api.ModeLease})
+	st.Call(t, g.Operator, api.ChangeGrants, api.GrantRequest{Name: "shipper", Add: []string{"use:repo"}})
+	st.Call(t, g.Client(g.token), api.TakeLease, api.LeaseRequest{Resource: "repo", Paths: []string{"a"}})
+	const method = "X-Forwarded-Method"
+	for _, c := range []struct {
+		want         int
+		method, path string
+		headers      []string
+	}{
+		{403, "GET", "deploy", nil},
+		{200, "GET", "deploy?read=true", nil},
+		{403, "GET", "deploy?nonsense=1", nil},
+		{200, "GET", "deploy?nonsense=1", []string{method, "HEAD"}},
+		{403, "GET", "deploy?read=true", []string{method, "DELETE"}},
+		{403, "GET", "deploy", []string{method, "GET", "Upgrade", "websocket"}},
+		{403, "GET", "deploy", []string{method, "GET", "X-HTTP-Method-Override", "PUT"}},
+		{403, "GET", "deploy?read=true", []string{"X-Forwarded-Uri", "/"}},
+		// Envoy: the client's method, path, Host and Origin.
+		{200, "GET", "deploy/", nil},
+		{200, "GET", "deploy/a//b?x=%zz", []string{"Host", "deploy.internal"}},
+		{403, "PROPFIND", "deploy/a", nil},
+		{403, "POST", "deploy/a", []string{method, "GET"}},
+		{403, "GET", "repo/../deploy/", nil},
+		{403, "GET", "repo/%2e%2e/deploy/", nil},
+		// A proxied client cannot narrow the question to what it holds.
+		{200, "GET", "repo?path=a", nil},
+		{403, "GET", "repo?path=a", []string{method, "POST"}},
+		{403, "PUT", "repo/x?path=a", nil},
+	} {
+		got := g.Send(g.token, c.method, "/v1/gate/"+c.path, "", c.headers...)
+		if got.Status != c.want || (got.Header.Get(api.HeaderReason) == "") != (c.want == 200) {
+			t.Errorf("%+v: %d %s", c, got.Status, got.Body)
+		}
+	}
+
+	st.Call(t, g.Operator, api.PlaceHold, api.HoldRequest{Resource: "deploy", Reason: "no\r\nCommons-Principal: root é"})
+	got := g.Send(g.token, "GET", "/v1/gate/deploy/", "")
+	if got.Header.Get(api.HeaderPrincipal) != "" || !strings.Contains(got.Header.Get(api.HeaderReason), `"no Commons-Principal: root ?"`) {
+		t.Errorf("headers: %v", got.Header)
+	}
+}
+
+// startProxy runs a program on one of the examples, with the test's addresses in place of the usual ones.
+func startProxy(t *testing.T, program, example, commons, service string) string {
+	free, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
+	text, readErr := os.ReadFile("../../../examples/proxy/" + example)
+	if err != nil || readErr != nil {
+		t.Fatal(err, readErr)
+	}
+	address, dir := free.Addr().String(), t.TempDir()
+	_ = free.Close()
+	_, port, _ := net.SplitHostPort(address)
+	config := strings.NewReplacer(":8080", ":"+port, "127.0.0.1:7420", commons, "127.0.0.2:7420", commons, "127.0.0.1:9000", service).Replace(string(text))
+
+	file, args := filepath.Join(dir, example), []string(nil)
+	switch filepath.Base(program) {
+	case "nginx":
+		paths := "access_log off;"
+		for _, kind := range []string{"client_body", "proxy", "fastcgi", "uwsgi", "scgi"} {
+			paths += fmt.Sprintf("%s_temp_path %s/%[1]s;", kind, dir)
+		}
+		config = fmt.Sprintf("daemon off; master_process off; pid %s/pid; error_log stderr; events {} http { %s\n%s }", dir, paths, config)
+		args = []string{"-e", "stderr", "-c", file}
+	case "caddy":
+		args = []string{"run", "--config", file}
+	case "traefik":
+		args = []string{"--entrypoints.web.address=" + address, "--providers.file.filename=" + file, "--global.checknewversion=false"}
+	}
+	if err := os.WriteFile(file, []byte(config), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	cmd := exec.CommandContext(t.Context(), program, args...)
+	cmd.Env, cmd.Stderr = append(os.Environ(), "XDG_CONFIG_HOME="+dir, "XDG_DATA_HOME="+dir), t.Output()
+	cmd.Stdout = cmd.Stderr
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	exited := make(chan error, 1)
+	go func() { exited <- cmd.Wait(); close(exited) }()
+	t.Cleanup(func() { t.Log(<-exited) })
+
+	// None of them says when it is ready.
+	for poll, deadline := time.Tick(20*time.Millisecond), time.After(time.Minute); ; {
+		if status, _ := through(t, "http://"+address, "GET"); status == http.StatusUnauthorized {
+			return "http://" + address
+		}
+		select {
+		case err := <-exited:
+			t.Fatalf("%s ended: %v", program, err)
+		case <-deadline:
+			t.Fatalf("%s did not start", program)
+		case <-poll:
+		}
+	}
+}
+
+func through(t *testing.T, proxy, method string, headers ...string) (int, string) {
+	req, err := http.NewRequestWithContext(t.Context(), method, proxy+"/v1/status?read=true&lease=1&path=x", strings.NewReader(strings.TrimPrefix(method, "GET")))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i := 0; i < len(headers); i += 2 {
+		req.Header.Set(headers[i], headers[i+1])
+	}
+	reply, err := http.DefaultClient.Do(req)
+	if err != nil {
+		return 0, err.Error()
+	}
+	defer reply.Body.Close()
+	body, _ := io.ReadAll(reply.Body)
+	return reply.StatusCode, string(body)
+}
+
+func TestRealProxiesObeyTheGate(t *testing.T) {
+	proxies := map[string]string{"nginx": "nginx.conf", "caddy": "Caddyfile"}
+	if _, err := exec.LookPath("traefik"); err == nil { // Debian has none, so CI does without
+		proxies["traefik"] = "traefik-routes.yml"
+	}
+	for name, example := range proxies {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			program, g := st.Program(t, name), newGated(t)
+			service := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+				h := r.Header
+				_, _ = fmt.Fprint(w, "served ", h[api.HeaderPrincipal], h[api.HeaderLease], h[api.HeaderToken], h["Authorization"])
+			}))
+			defer service.Close()
+			proxy := startProxy(t, program, example, strings.TrimPrefix(g.Operator.URL(), "http://"), service.Listener.Addr().String())
+			bearer := []string{"Authorization", "Bearer " + g.token, api.HeaderPrincipal, "root", api.HeaderLease, "9", "X-Forwarded-Method", "GET"}
+			expect := func(status int, text, method string, headers ...string) {
+				t.Helper()
+				if got, body := through(t, proxy, method, headers...); got != status || !strings.Contains(body, text) {
+					t.Fatalf("got %d %q, want %d %q", got, body, status, text)
+				}
+			}
+
+			expect(403, "holds no lease", "POST", bearer...)
+			expect(200, "served [shipper] [0] [] []", "GET", bearer...)
+			served := fmt.Sprintf("served [shipper] [%d] [] ", g.start())
+			expect(200, served+"[]", "POST", bearer...)
+			expect(200, served+"[]", "POST", "Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte("git:"+g.token)))
+			expect(200, served+"[Bearer its-own]", "POST", api.HeaderToken, g.token, "Authorization", "Bearer its-own")
+			st.Call(t, g.Operator, api.Veto, api.EndRequest{ID: g.proposal, Reason: "wrong cluster"})
+			expect(403, "wrong cluster", "POST", bearer...)
+
+			g.Stop()
+			if status, body := through(t, proxy, "GET", bearer...); status < 500 {
+				t.Fatalf("with Commons down: %d %s", status, body)
+			}
+		})
+	}
+}
+
+func TestCommonsWorksBehindNginx(t *testing.T) {
+	program, s := st.Program(t, "nginx"), st.Start(t, st.Options{})
+	front := client.New(startProxy(t, program, "nginx-front.conf", strings.TrimPrefix(s.URL, "http://"), ""), s.Token)
+	const size = 2 << 20 // past nginx's own limit
+	req, err := http.NewRequestWithContext(t.Context(), http.MethodPost, front.URL()+"/v1/files?name=big", strings.NewReader(strings.Repeat("word ", size/4)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	req.Header.Set(api.HeaderToken, s.Token)
+	reply, err := http.DefaultClient.Do(req)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer reply.Body.Close()
+	if me := st.Call(t, front, api.Whoami, api.None{}); reply.StatusCode/100 != 2 || me.Name != "operator" {
+		t.Errorf("the upload got %d, as %s", reply.StatusCode, me.Name)
+	}
+}
