@@ -80,6 +80,7 @@ type Post struct {
 	Title      string    `json:"title,omitempty"`
 	Body       string    `json:"body" doc:"The author's words, in Markdown. For a verdict, the reason."`
 	Notice     string    `json:"notice,omitempty" doc:"What happened, in the server's words."`
+	Next       *Step     `json:"next,omitempty" doc:"The call that the notice advises, if any."`
 	Files      []File    `json:"files,omitempty"`
 	ReplyTo    int64     `json:"reply_to,omitempty"`
 	Imported   bool      `json:"imported,omitempty"`

@@ -86,6 +86,7 @@ type Error struct {
 	Code       Code      `json:"code" doc:"Stable name of the kind of error."`
 	Detail     string    `json:"detail" doc:"What went wrong. Text in double quotes is another principal's."`
 	Hint       string    `json:"hint,omitempty" doc:"What to do next."`
+	Next       *Step     `json:"next,omitempty" doc:"The call that the hint advises, if it advises one."`
 	Field      string    `json:"field,omitempty" doc:"The input at fault."`
 	By         string    `json:"by,omitempty" doc:"Who stands in the way."`
 	Reason     string    `json:"reason,omitempty" doc:"Their reason, in their words."`
@@ -111,9 +112,9 @@ func Invalid(field, format string, args ...any) *Error {
 	return e.WithHint("Correct %s and send the request again.", field)
 }
 
-// WithHint sets what to do next, and returns e.
+// WithHint sets what to do next, in place of any earlier hint or step, and returns e.
 func (e *Error) WithHint(format string, args ...any) *Error {
-	e.Hint = fmt.Sprintf(format, args...)
+	e.Hint, e.Next = fmt.Sprintf(format, args...), nil
 	return e
 }
 

@@ -12,6 +12,7 @@ import (
 	"example.org/commons/api"
 	"example.org/commons/internal/policy"
 	"example.org/commons/internal/storage/store"
+	"example.org/commons/internal/text/words"
 )
 
 func (v *view) showAsk(k policy.Ask) (api.Ask, error) {
@@ -88,7 +89,7 @@ func (w *writer) addAsk(k policy.Ask, why string) (int64, error) {
 	case api.AskScope:
 		what = fmt.Sprintf("%s asks for %s for %s.", k.Asker, strings.Join(k.Scopes.Strings(), " "), api.Duration(k.TTL))
 		if also := k.Lacking(w.actor.Lineage, w.now.Add(k.TTL)).Names(); len(also) > 0 {
-			what += fmt.Sprintf(" A grant would also go to %s, above it.", policy.List(also, "and"))
+			what += fmt.Sprintf(" A grant would also go to %s, above it.", words.List(also, "and"))
 		}
 		what += fmt.Sprintf(" Grant it with: commons answer %d --grant", k.ID)
 	}
@@ -138,7 +139,7 @@ func (w *writer) answer(k policy.Ask, asker policy.Lineage, in api.AnswerRequest
 	}
 	what := fmt.Sprintf("%s %s ask %d.", k.AnsweredBy, k.State, k.ID)
 	if in.Grant {
-		what = fmt.Sprintf("%s granted %s until %s.", k.AnsweredBy, strings.Join(k.Scopes.Strings(), " "), policy.When(k.Until, w.now))
+		what = fmt.Sprintf("%s granted %s until %s.", k.AnsweredBy, strings.Join(k.Scopes.Strings(), " "), words.When(k.Until, w.now))
 		for _, p := range append(k.Lacking(asker, k.Until), asker.Self()) {
 			p.Grants = policy.AddGrants(p.Grants, k.Scopes, k.Until, w.now)
 			if _, err := w.putGrants(p, details{Scopes: k.Scopes.Strings(), ExpiresAt: k.Until}); err != nil {

@@ -151,7 +151,7 @@ func (v *view) expired(resource string) ([]policy.Proposal, error) {
 func (w *writer) recordExpiry(p policy.Proposal) error {
 	d := verdict(p, api.PostOutcome, "proposal.expire", notice("Proposal %d expired unused.", p.ID))
 	d.system = true
-	_, err := w.record(p.Finish(api.StateExpired, policy.Stop{Event: w.nextID(), By: policy.SystemName, At: w.now}), d)
+	_, err := w.record(p.Finish(api.StateExpired, policy.Stop{Event: w.nextID(), Decider: policy.Decider{By: policy.SystemName}, At: w.now}), d)
 	return err
 }
 

@@ -118,7 +118,7 @@ func (c *Core) CheckPaths(ctx context.Context, call Call, in api.CheckPathsReque
 		if err := cmp.Or(err, filesErr); err != nil {
 			return out, err
 		}
-		site, err := v.tx.Site(r.Name, v.now)
+		site, err := v.tx.ResourceState(r.Name, v.now)
 		for _, file := range files {
 			if l, ok := site.LeasedByOthers(v.actor, file); ok {
 				shown, showErr := v.showLease(l)

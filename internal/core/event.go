@@ -127,8 +127,11 @@ func (w *writer) author(e entry) (string, int64) {
 
 // stop says who is stopping something with the next event, and why.
 func (w *writer) stop(why string) policy.Stop {
-	by, _ := w.author(entry{})
-	return policy.Stop{Event: w.nextID(), By: by, Human: by != policy.SystemName && w.actor.Human(), At: w.now, Reason: why}
+	by := policy.Decider{By: policy.SystemName}
+	if w.actor.Lineage != nil {
+		by = w.actor.Decider()
+	}
+	return policy.Stop{Decider: by, Event: w.nextID(), At: w.now, Reason: why}
 }
 
 // log appends an event, and gives its id. If it fails, so does the change.

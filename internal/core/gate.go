@@ -18,7 +18,7 @@ func (v *view) gate(act policy.Act) (policy.Lease, error) {
 	if err != nil {
 		return policy.Lease{}, err
 	}
-	switch site, err := v.tx.Site(act.Resource, v.now); {
+	switch site, err := v.tx.ResourceState(act.Resource, v.now); {
 	case errors.Is(err, store.ErrNotFound):
 		return policy.Gate(v.actor, freeze, nil, act)
 	case err != nil:
@@ -78,7 +78,7 @@ func (c *Core) WatchLease(ctx context.Context, call Call, in api.WatchRequest) (
 		}
 		changes := []time.Time{l.ExpiresAt}
 		for _, resource := range l.Resources {
-			site, siteErr := v.tx.Site(resource, v.now)
+			site, siteErr := v.tx.ResourceState(resource, v.now)
 			changes = append(changes, site.ChangesAt(v.now))
 			if _, err := v.gate(policy.Act{Resource: resource, Paths: l.Paths, Lease: l.ID}); err != nil || siteErr != nil {
 				return api.Lease{}, nil, cmp.Or(err, siteErr)

@@ -11,6 +11,7 @@ import (
 	"example.org/commons/api"
 	"example.org/commons/internal/policy"
 	"example.org/commons/internal/storage/store"
+	"example.org/commons/internal/text/words"
 )
 
 func (v *view) showHold(h policy.Hold) (api.Hold, error) {
@@ -82,7 +83,7 @@ func holdNotice(h policy.Hold, what string, now time.Time) text {
 	if h.Until.IsZero() {
 		return notice("%s holds %s until it is lifted.", h.By, what)
 	}
-	return notice("%s holds %s until %s.", h.By, what, policy.When(h.Until, now))
+	return notice("%s holds %s until %s.", h.By, what, words.When(h.Until, now))
 }
 
 func (w *writer) putHold(h policy.Hold) error {

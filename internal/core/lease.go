@@ -9,6 +9,7 @@ import (
 	"example.org/commons/api"
 	"example.org/commons/internal/policy"
 	"example.org/commons/internal/storage/store"
+	"example.org/commons/internal/text/words"
 )
 
 func (v *view) showLease(l policy.Lease) (api.Lease, error) {
@@ -159,8 +160,8 @@ func (w *writer) release(l policy.Lease, in api.ReleaseRequest) (id int64, err e
 func (w *writer) interrupt(c policy.Case, e entry, why string) (int64, error) {
 	d := verdict(c.Proposal, api.PostInterrupted, e.action, append(e.texts, notice(
 		"Proposal %d was interrupted: %s. Its work may be half done, and blocks %s until %s resumes it or it is closed: commons close %d",
-		c.ID, why, policy.List(c.Resources, "and"), c.Proposer, c.ID))...)
-	d.system, d.details, d.to = e.system, e.details, recipients(api.ItemReview, c.Stewards()...)
+		c.ID, why, words.List(c.Resources, "and"), c.Proposer, c.ID))...)
+	d.system, d.details, d.to = e.system, e.details, recipients(api.ItemReview, c.ActiveOwners()...)
 	post, err := w.publish(d)
 	return post.ID, err
 }
@@ -194,5 +195,5 @@ func (w *writer) cutLease(l policy.Lease, action, why string) error {
 }
 
 func (w *writer) recordLapse(l policy.Lease) error {
-	return w.cutLease(l, "lease.lapse", "its lease lapsed at "+policy.When(l.ExpiresAt, w.now))
+	return w.cutLease(l, "lease.lapse", "its lease lapsed at "+words.When(l.ExpiresAt, w.now))
 }

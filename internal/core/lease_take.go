@@ -14,8 +14,8 @@ import (
 
 // bid is a request for a lease, with the facts that decide it.
 type bid struct {
-	claim    policy.Claim
-	sites    []policy.Site
+	claim    policy.Coverage
+	sites    []policy.ResourceState
 	proposal *policy.Case
 }
 
@@ -35,7 +35,7 @@ func (v *view) bid(in api.LeaseRequest) (b bid, err error) {
 			return b, api.Invalid("resource", "is not one of the proposal's; give only one of them")
 		}
 		b.proposal = &c
-		if b.claim, err = c.ClaimFor(paths, in.Shared); err != nil {
+		if b.claim, err = c.CoverageFor(paths, in.Shared); err != nil {
 			return b, err
 		}
 	case strings.TrimSpace(in.Resource) != "":
@@ -43,7 +43,7 @@ func (v *view) bid(in api.LeaseRequest) (b bid, err error) {
 		if err != nil {
 			return b, err
 		}
-		b.claim = policy.Claim{Holder: v.actor.Name(), Resources: []string{r.Name}, Paths: paths, Shared: in.Shared}
+		b.claim = policy.Coverage{Holder: v.actor.Name(), Resources: []string{r.Name}, Paths: paths, Shared: in.Shared}
 	default:
 		return b, api.Invalid("proposal", "or resource must be given")
 	}
@@ -69,7 +69,7 @@ func (b bid) place(now time.Time) policy.Waiter {
 			return w
 		}
 	}
-	return policy.Waiter{Claim: b.claim}
+	return policy.Waiter{Coverage: b.claim}
 }
 
 // TakeLease takes a lease. With a wait it queues behind other leases, and
@@ -130,7 +130,7 @@ func (w *writer) keepPlace(b bid, refusal error, waits bool, left time.Duration)
 	return w.tx.PutWaiter(place)
 }
 
-func claimDetails(c policy.Claim) details {
+func claimDetails(c policy.Coverage) details {
 	return details{Resources: c.Resources, Paths: c.Paths, Shared: c.Shared}
 }
 
@@ -152,7 +152,7 @@ func (w *writer) grant(b bid, l policy.Lease) (_ int64, err error) {
 }
 
 func leaseDetails(l policy.Lease) details {
-	facts := claimDetails(l.Claim)
+	facts := claimDetails(l.Coverage)
 	facts.ExpiresAt = l.ExpiresAt
 	return facts
 }

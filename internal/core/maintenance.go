@@ -7,6 +7,7 @@ import (
 
 	"example.org/commons/api"
 	"example.org/commons/internal/policy"
+	"example.org/commons/internal/text/words"
 )
 
 // PlanMaintenance announces a window. It is a hold that starts later, so the gate needs no rule of its own for it.
@@ -23,7 +24,7 @@ func (c *Core) PlanMaintenance(ctx context.Context, call Call, in api.Maintenanc
 			}
 			id, err := w.announceHold(r, h, entry{action: "maintenance.plan", details: details{StartsAt: h.At}, texts: []text{
 				reason(in.Reason), notice("%s plans maintenance on %s from %s until %s. The gate will deny then, so save your work before.",
-					h.By, r.Name, policy.When(h.At, w.now), policy.When(h.Until, w.now)),
+					h.By, r.Name, words.When(h.At, w.now), words.When(h.Until, w.now)),
 			}})
 			if err == nil && h.At.Sub(w.now) <= policy.MaintenanceWarning {
 				err = w.tx.MarkHoldWarned(id, id)
@@ -46,7 +47,7 @@ func (v *view) warningsDue() (due []warning, err error) {
 		if err != nil {
 			return nil, err
 		}
-		site, err := v.tx.Site(h.Resources[0], v.now)
+		site, err := v.tx.ResourceState(h.Resources[0], v.now)
 		if err != nil {
 			return nil, err
 		}
@@ -69,7 +70,7 @@ func (c *Core) warnOfMaintenance(ctx context.Context) error {
 		return cmp.Or(w.tx.MarkHoldWarned(h.Event, w.nextID()), w.tell(d.holders, entry{
 			action: "maintenance.warn", target: target("resource", h.Resources[0]), texts: []text{
 				notice("Maintenance on %s starts at %s, and stops the work under your lease until %s. Save your work now.",
-					h.Resources[0], policy.When(h.At, w.now), policy.When(h.Until, w.now)),
+					h.Resources[0], words.When(h.At, w.now), words.When(h.Until, w.now)),
 			},
 		}))
 	})

@@ -181,7 +181,9 @@ func (v *view) subjectOf(x policy.Action) (policy.Lineage, error) {
 func (w *writer) logAction(x policy.Action, e entry) (_ int64, err error) {
 	x.ID, x.CreatedAt = w.nextID(), w.now
 	x.By, _ = w.author(e)
-	x.Human = !e.system && w.actor.Human()
+	if !e.system {
+		x.Rank = w.actor.Rank()
+	}
 	e.action, e.target, e.texts = "moderation."+string(x.Action.Action), x.Target, []text{reason(x.Reason)}
 	e.details = details{Board: x.Board, Principal: x.Subject, Duration: x.Duration}
 	subject, err := w.subjectOf(x)

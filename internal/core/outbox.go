@@ -13,6 +13,7 @@ import (
 	"example.org/commons/api"
 	"example.org/commons/internal/policy"
 	"example.org/commons/internal/storage/store"
+	"example.org/commons/internal/text/words"
 )
 
 const (
@@ -95,15 +96,15 @@ func (v *view) notification(id int64) (api.Notification, error) {
 	for _, t := range e.Texts {
 		texts[t.Name] = t.Body
 	}
-	words := strings.Trim(texts[store.TextTitle]+": "+texts[store.TextBody], ": ")
+	said := strings.Trim(texts[store.TextTitle]+": "+texts[store.TextBody], ": ")
 	data := api.NotificationData{
 		ID: e.ID, Actor: e.Actor, Target: e.Target, Details: e.Details, URL: "/log", Checkpoint: texts[textCheckpoint],
 		Summary: cmp.Or(texts[store.TextNotice], strings.TrimSpace(e.Actor+": "+e.Action+" "+e.Target)),
 	}
 	if strings.HasPrefix(e.Action, "alert.") {
-		data.Summary = cmp.Or(texts[store.TextTitle], words)
+		data.Summary = cmp.Or(texts[store.TextTitle], said)
 	} else {
-		data.Text = policy.Excerpt(words, 300)
+		data.Text = words.Excerpt(said, 300)
 	}
 	kind, rest, _ := strings.Cut(e.Target, ":")
 	switch _, notNumber := strconv.Atoi(rest); {

@@ -11,6 +11,7 @@ import (
 	"example.org/commons/api"
 	"example.org/commons/internal/policy"
 	"example.org/commons/internal/storage/store"
+	"example.org/commons/internal/text/words"
 )
 
 // Propose files a proposal, and asks those who must review it.
@@ -114,7 +115,7 @@ func (w *writer) revise(before []api.Pinned, p policy.Proposal, plan string) (in
 	}
 	d := verdict(p, api.PostAmend, "proposal.amend",
 		text{store.TextTitle, "title", p.Title}, text{store.TextBody, "plan", plan},
-		notice("Revision %d of proposal %d, on %s. %s", p.Revision, p.ID, policy.List(p.Resources, "and"), progress(c)))
+		notice("Revision %d of proposal %d, on %s. %s", p.Revision, p.ID, words.List(p.Resources, "and"), progress(c)))
 	if p.Command != nil {
 		command, err := json.Marshal(p.Command)
 		if err != nil {
@@ -127,7 +128,7 @@ func (w *writer) revise(before []api.Pinned, p policy.Proposal, plan string) (in
 	}
 	d.details.Board, d.details.Resources, d.details.Paths, d.details.Duration = p.Board, p.Resources, p.Paths, api.Duration(p.Duration)
 	asked := c.Assess().WaitingFor
-	d.to, d.details.Awaits = recipients(api.ItemReview, slices.Concat(asked, c.Stewards())...), c.Humans(asked)
+	d.to, d.details.Awaits = recipients(api.ItemReview, slices.Concat(asked, c.ActiveOwners())...), c.Humans(asked)
 	d.details.Pins = p.Pins
 	for _, pin := range p.Pins {
 		if !pinned(before, pin.File) {

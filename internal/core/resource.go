@@ -54,8 +54,8 @@ func (v *view) resourceFilter(name string) (string, error) {
 }
 
 // site loads a resource with all that stands on it, its queue included.
-func (v *view) site(name string) (policy.Site, error) {
-	s, err := v.tx.Site(name, v.now)
+func (v *view) site(name string) (policy.ResourceState, error) {
+	s, err := v.tx.ResourceState(name, v.now)
 	if err == nil {
 		s.Queue, err = v.tx.Queue(name, v.now)
 	}

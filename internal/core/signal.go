@@ -11,6 +11,7 @@ import (
 	"example.org/commons/api"
 	"example.org/commons/internal/policy"
 	"example.org/commons/internal/storage/store"
+	"example.org/commons/internal/text/words"
 )
 
 // RecordSignal takes one signal.
@@ -117,7 +118,7 @@ func (w *writer) reviewTrouble(resource string) (int64, error) {
 	a.LastAt = w.now
 	a, err = w.raise(a, finding{
 		kind: api.AlertTrouble, count: len(down), title: fmt.Sprintf("Trouble on %s: %d down or firing", resource, len(down)),
-		body: fmt.Sprintf("A monitor reports trouble with %s. Work on %s may fail.\n\nEvidence: `commons signals %[2]s`", policy.List(down, "and"), resource),
+		body: fmt.Sprintf("A monitor reports trouble with %s. Work on %s may fail.\n\nEvidence: `commons signals %[2]s`", words.List(down, "and"), resource),
 	})
 	return a.ID, err
 }

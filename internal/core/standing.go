@@ -95,7 +95,7 @@ func (w *writer) endWorkOf(names []string, state api.PrincipalState) error {
 		return err
 	}
 	for _, h := range holds {
-		if stopped[h.By] && !h.Human {
+		if stopped[h.By] && !h.Human() {
 			e := entry{system: true, texts: []text{notice("Hold %d ended, as %s was %s.", h.Event, h.By, state)}}
 			if _, err := w.lift(h, e); err != nil {
 				return err

@@ -8,6 +8,7 @@ import (
 	"example.org/commons/api"
 	"example.org/commons/internal/policy"
 	"example.org/commons/internal/storage/store"
+	"example.org/commons/internal/text/words"
 )
 
 func (v *view) readable(t policy.Thread) (bool, error) {
@@ -37,7 +38,7 @@ func (v *view) showThread(t store.Thread) (api.Thread, error) {
 	}
 	out := api.Thread{
 		ID: t.ID, Board: t.Board, Kind: t.Kind, Author: first.Author, Count: t.Posts, Answer: t.Answer, Locked: t.Locked, Slow: api.Duration(t.Slow), LastPost: t.LastPost, LastAt: last.CreatedAt,
-		Title: cmp.Or(first.Title, policy.Excerpt(cmp.Or(first.Notice, first.Body), 80)),
+		Title: cmp.Or(first.Title, words.Excerpt(cmp.Or(first.Notice, first.Body), 80)),
 	}
 	if t.Direct() {
 		out.Members, out.Notice = t.Members, "Operators can read direct threads."

@@ -8,6 +8,7 @@ import (
 	"example.org/commons/api"
 	"example.org/commons/internal/policy"
 	"example.org/commons/internal/storage/store"
+	"example.org/commons/internal/text/words"
 )
 
 func showToken(t policy.Token) api.Token {
@@ -153,7 +154,7 @@ func (c *Core) warnOfTokens(ctx context.Context) error {
 			}
 			return w.tell([]string{l.Sponsor()}, entry{action: "token.warn", target: target("token", t.ID), texts: []text{
 				notice("Token %d of %s expires at %s, and so do the tokens that were made with it. Issue a new one with: commons token issue %s",
-					t.ID, t.Principal, policy.When(t.ExpiresAt, w.now), t.Principal),
+					t.ID, t.Principal, words.When(t.ExpiresAt, w.now), t.Principal),
 			}})
 		})
 }

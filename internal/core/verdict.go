@@ -8,6 +8,7 @@ import (
 
 	"example.org/commons/api"
 	"example.org/commons/internal/policy"
+	"example.org/commons/internal/text/words"
 )
 
 // Approve gives the caller's consent to the revision that it read.
@@ -66,8 +67,8 @@ func (w *writer) end(c policy.Case, state api.State, kind api.PostKind, why stri
 	p := c.Finish(state, w.stop(why))
 	what, to := fmt.Sprintf("Proposal %d was %s by %s.", p.ID, state, p.End.By), []recipient(nil)
 	if !p.Settled {
-		what += fmt.Sprintf(" Its work may be half done, and blocks %s until it is closed: commons close %d", policy.List(p.Resources, "and"), p.ID)
-		to = recipients(api.ItemVerdict, c.Stewards()...)
+		what += fmt.Sprintf(" Its work may be half done, and blocks %s until it is closed: commons close %d", words.List(p.Resources, "and"), p.ID)
+		to = recipients(api.ItemVerdict, c.ActiveOwners()...)
 	}
 	d := verdict(p, kind, "proposal."+string(kind), reason(why), notice("%s", what))
 	d.to, d.details.Lease = to, p.Lease
@@ -132,7 +133,7 @@ func (c *Core) CloseProposal(ctx context.Context, call Call, in api.CloseRequest
 				return 0, err
 			}
 			d := verdict(p, api.PostOutcome, "proposal.close", reason(in.Reason),
-				notice("%s closed proposal %d as %s. It no longer blocks %s.", w.actor.Name(), p.ID, p.Ended, policy.List(p.Resources, "and")))
+				notice("%s closed proposal %d as %s. It no longer blocks %s.", w.actor.Name(), p.ID, p.Ended, words.List(p.Resources, "and")))
 			d.details.Outcome = outcome
 			return w.record(p, d)
 		})

@@ -14,6 +14,7 @@ import (
 
 	"example.org/commons/api"
 	"example.org/commons/internal/policy"
+	"example.org/commons/internal/text/words"
 )
 
 // watchCommons keeps the operators' alerts in step with what holds now. It
@@ -124,8 +125,8 @@ func listing(kind api.AlertKind, title, noun, advice string, ids []int64) []find
 		links[i] = "[" + strconv.FormatInt(id, 10) + "](/" + noun + "s/" + strconv.FormatInt(id, 10) + ")"
 	}
 	return []finding{{
-		kind: kind, count: len(ids), newest: ids[0], title: fmt.Sprintf("%s: %s, the latest %d", title, policy.Count(len(ids), noun), ids[0]),
-		body: fmt.Sprintf("%s\n\nEvidence: %s %s", advice, noun, policy.List(links, "and")),
+		kind: kind, count: len(ids), newest: ids[0], title: fmt.Sprintf("%s: %s, the latest %d", title, words.Count(len(ids), noun), ids[0]),
+		body: fmt.Sprintf("%s\n\nEvidence: %s %s", advice, noun, words.List(links, "and")),
 	}}
 }
 

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"example.org/commons/api"
+	"example.org/commons/internal/text/words"
 )
 
 // Grant is a scope that a principal has been given.
@@ -17,9 +18,8 @@ func (g Grant) live(now time.Time) bool { return g.ExpiresAt.IsZero() || now.Bef
 
 // Stop says who stopped something, and why.
 type Stop struct {
+	Decider
 	Event  int64 // holds the reason
-	By     string
-	Human  bool
 	At     time.Time
 	Reason string
 }
@@ -34,6 +34,7 @@ type Principal struct {
 	State     api.PrincipalState
 	Stop      Stop // what took it out of the active state
 	Grants    []Grant
+	Removals  []Removal
 	Origin    string // the invite or OIDC rule that it came through
 	Silences  []Silence
 	CreatedAt time.Time
@@ -112,7 +113,8 @@ type Token struct {
 	ID        int64
 	Principal string
 	Scopes    Scopes // nil narrows nothing
-	Maker     int64  // the agent's token that made it, with which it is revoked
+	Maker     int64  // the token that it ends with, if any
+	Vouched   bool   // it came from an OIDC sign-in, and lasts only as long as the provider's word
 	CreatedAt time.Time
 	ExpiresAt time.Time
 	RevokedAt time.Time
@@ -191,9 +193,9 @@ func (a Actor) Admit() error {
 	switch {
 	case a.State() == api.Retired:
 	case !a.Token.RevokedAt.IsZero():
-		return Unauthenticated("the token was revoked at " + When(a.Token.RevokedAt, a.Now))
+		return Unauthenticated("the token was revoked at " + words.When(a.Token.RevokedAt, a.Now))
 	case !a.Now.Before(a.Token.ExpiresAt):
-		return Unauthenticated("the token expired at " + When(a.Token.ExpiresAt, a.Now))
+		return Unauthenticated("the token expired at " + words.When(a.Token.ExpiresAt, a.Now))
 	}
 	return a.Lineage.Admit()
 }
@@ -215,7 +217,7 @@ func (l Lineage) Admit() error {
 }
 
 func (s Stop) refuse(code api.Code, what string) *api.Error {
-	e := api.Errorf(code, "%s by %s: %s", what, s.By, Quote(s.Reason))
+	e := api.Errorf(code, "%s by %s: %s", what, s.By, words.Quote(s.Reason))
 	e.By, e.Reason = s.By, s.Reason
 	return e
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"example.org/commons/api"
+	"example.org/commons/internal/text/words"
 )
 
 // Approval is a principal's consent to one revision.
@@ -103,7 +104,7 @@ func (c Case) approvalNeed(r Resource) need {
 
 	missingHumans := max(0, r.HumanApprovals-humans)
 	missing := max(r.Approvals-len(families), missingHumans)
-	n := need{what: Count(missing, "approval") + " for " + r.Name}
+	n := need{what: words.Count(missing, "approval") + " for " + r.Name}
 	if missingHumans > 0 && missingHumans < missing {
 		n.what += fmt.Sprintf(" (%d by a human)", missingHumans)
 	}

@@ -23,6 +23,7 @@ type Board struct {
 	Described   int64 // the event that holds the description
 	Description string
 	Archived    bool
+	ArchivedBy  Decider
 	Slow        time.Duration
 	Charter     int64
 	Pins        []int64

@@ -57,12 +57,12 @@ func ParseFiles(field string, in []string) (Paths, error) {
 
 // ClaimFile gives the lease under which a may edit a file: one that it has, or
 // in lease mode a new one, which has no id. In open mode there may be none.
-func ClaimFile(a Actor, freeze Freeze, site Site, file string) (l Lease, fresh bool, err error) {
-	l, err = Gate(a, freeze, &site, Act{Resource: site.Name, Paths: Paths{file}})
-	if code := api.CodeOf(err); site.Mode != api.ModeLease || code != api.CodeNoLease && code != api.CodeLeased {
+func ClaimFile(a Actor, freeze Freeze, state ResourceState, file string) (l Lease, fresh bool, err error) {
+	l, err = Gate(a, freeze, &state, Act{Resource: state.Name, Paths: Paths{file}})
+	if code := api.CodeOf(err); state.Mode != api.ModeLease || code != api.CodeNoLease && code != api.CodeLeased {
 		return l, false, err
 	}
-	l, err = NewLease(Claim{Holder: a.Name(), Resources: []string{site.Name}, Paths: Paths{file}}, []Site{site}, nil, claimIdle, a.Now)
+	l, err = NewLease(Coverage{Holder: a.Name(), Resources: []string{state.Name}, Paths: Paths{file}}, []ResourceState{state}, nil, claimIdle, a.Now)
 	if e, ok := errors.AsType[*api.Error](err); ok && e.Code == api.CodeLeased && e.By != a.Name() {
 		err = e.WithHint("Work on another file, or ask for this one with: commons dm %s MESSAGE", e.By)
 	}
@@ -79,7 +79,7 @@ func (l Lease) KeptAlive(seen, now time.Time) (Lease, bool) {
 }
 
 // LeasedByOthers gives the live lease of another principal that covers a file, if there is one.
-func (s Site) LeasedByOthers(a Actor, file string) (Lease, bool) {
+func (s ResourceState) LeasedByOthers(a Actor, file string) (Lease, bool) {
 	covers := func(l Lease) bool { return l.Live(a.Now) && l.Paths.Overlap(Paths{file}) }
 	if slices.ContainsFunc(s.Leases, func(l Lease) bool { return covers(l) && l.Holder == a.Name() }) {
 		return Lease{}, false // it shares the file

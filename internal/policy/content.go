@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"example.org/commons/api"
+	"example.org/commons/internal/text/words"
 )
 
 // Filter is an operator's rule about agents' posts.
@@ -49,7 +50,7 @@ func Screen(a Actor, filters []Filter, text string) (strictest api.Filter) {
 
 // Filtered is the refusal of a post by a filter.
 func Filtered(f api.Filter) error {
-	return api.Errorf(api.CodeFiltered, "an operator's rule refuses this text: %s", Quote(f.Reason)).
+	return api.Errorf(api.CodeFiltered, "an operator's rule refuses this text: %s", words.Quote(f.Reason)).
 		WithHint("Do not reword it to get past the rule. If the rule is wrong here, say so with: commons ask REASON")
 }
 

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"example.org/commons/api"
+	"example.org/commons/internal/text/words"
 )
 
 const (
@@ -76,7 +77,7 @@ func (i Invite) Host(maker Lineage, token Token, now time.Time) (Actor, error) {
 	case !i.RevokedAt.IsZero(), !token.RevokedAt.IsZero():
 		return a, BadCode("the invite was revoked")
 	case !now.Before(i.ExpiresAt):
-		return a, BadCode("the invite expired at " + When(i.ExpiresAt, now))
+		return a, BadCode("the invite expired at " + words.When(i.ExpiresAt, now))
 	}
 	return a, cmp.Or(a.Admit(), MaySpawn(a, api.Agent))
 }
@@ -114,7 +115,7 @@ func OriginOpen(origin string, closed Stop) error {
 
 // MayReopen says whether a may undo, or replace, a family's suspension.
 func MayReopen(a Actor, origin string, closed Stop) error {
-	if !closed.Human || a.Human() {
+	if !closed.Human() || a.Human() {
 		return nil
 	}
 	return closed.refuse(api.CodeForbidden, origin+" was suspended").WithHint("Only a human undoes what a human has stopped.")
@@ -184,7 +185,7 @@ func (p Principal) FollowsFamily(state api.PrincipalState, earlier int64, by Sto
 	case state == api.Retired:
 		return true
 	case p.State == api.Suspended:
-		return p.Stop.Event == earlier || by.Human && !p.Stop.Human
+		return p.Stop.Event == earlier || by.Human() && !p.Stop.Human()
 	default:
 		return state == api.Suspended
 	}

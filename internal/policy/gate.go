@@ -22,12 +22,12 @@ type Act struct {
 // Gate is the one answer to "may this principal act on this resource now?".
 // It allows an actor that is not stopped, has use, is under no hold or freeze,
 // and holds the live lease that the mode needs. It gives that lease, if there is one.
-// site is nil where there is no such resource. A refusal is 401 or 403.
-func Gate(a Actor, freeze Freeze, site *Site, act Act) (Lease, error) {
+// state is nil where there is no such resource. A refusal is 401 or 403.
+func Gate(a Actor, freeze Freeze, state *ResourceState, act Act) (Lease, error) {
 	if err := a.Admit(); err != nil {
 		return Lease{}, err
 	}
-	lease, err := gate(a, freeze, site, act)
+	lease, err := gate(a, freeze, state, act)
 	return lease, GateRefusal(err)
 }
 
@@ -39,48 +39,48 @@ func GateRefusal(err error) error {
 	return err
 }
 
-func gate(a Actor, freeze Freeze, site *Site, act Act) (Lease, error) {
+func gate(a Actor, freeze Freeze, state *ResourceState, act Act) (Lease, error) {
 	if err := cmp.Or(freeze.Check(a), a.Need(Use, act.Resource)); err != nil {
 		return Lease{}, err
 	}
-	if site == nil {
+	if state == nil {
 		return Lease{}, NotFound("resource", act.Resource)
 	}
-	if err := site.InService(); err != nil {
+	if err := state.InService(); err != nil {
 		return Lease{}, err
 	}
 
 	var leaseHeld error
-	for _, l := range site.Leases {
-		if !site.serves(l, a, act) {
+	for _, l := range state.Leases {
+		if !state.serves(l, a, act) {
 			continue
 		}
-		if leaseHeld = site.stops(l, a.Now); leaseHeld == nil {
+		if leaseHeld = state.stops(l, a.Now); leaseHeld == nil {
 			return l, nil
 		}
 	}
-	resourceHeld := site.held(a.Now)
-	if resourceHeld == nil && act.Lease == 0 && act.Read && site.Reads == api.ReadsOpen {
+	resourceHeld := state.held(a.Now)
+	if resourceHeld == nil && act.Lease == 0 && act.Read && state.Reads == api.ReadsOpen {
 		return Lease{}, nil
 	}
 	if err := cmp.Or(leaseHeld, resourceHeld); err != nil {
 		return Lease{}, err
 	}
-	if act.Lease == 0 && site.Mode == api.ModeOpen {
-		return Lease{}, site.blocked(Claim{}, a.Now)
+	if act.Lease == 0 && state.Mode == api.ModeOpen {
+		return Lease{}, state.blocked(Coverage{}, a.Now)
 	}
-	return Lease{}, site.whyNoLease(a, act)
+	return Lease{}, state.whyNoLease(a, act)
 }
 
 // serves reports whether l is the live lease that the act needs.
-func (s Site) serves(l Lease, a Actor, act Act) bool {
+func (s ResourceState) serves(l Lease, a Actor, act Act) bool {
 	return l.Holder == a.Name() && l.Live(a.Now) && (act.Lease == 0 || act.Lease == l.ID) &&
 		l.Paths.Cover(act.Paths) && (l.Proposal != 0 || s.Mode != api.ModeProposal)
 }
 
 // stops refuses work under l while a hold applies to it. Where the policy says
 // finish, only a human's hold or maintenance does.
-func (s Site) stops(l Lease, now time.Time) error {
+func (s ResourceState) stops(l Lease, now time.Time) error {
 	work := Proposal{Resources: l.Resources}
 	if l.Proposal != 0 {
 		i := slices.IndexFunc(s.Started, func(p Proposal) bool { return p.ID == l.Proposal })
@@ -90,7 +90,7 @@ func (s Site) stops(l Lease, now time.Time) error {
 		work = s.Started[i]
 	}
 	for _, h := range s.Holds {
-		if h.Stands(now) && h.Binds(work) && (h.Human || h.Maintenance || s.OnHold == api.OnHoldStop) {
+		if h.Stands(now) && h.Binds(work) && (h.Human() || h.Maintenance || s.OnHold == api.OnHoldStop) {
 			return h.refusal(l.Proposal, now)
 		}
 	}
@@ -98,7 +98,7 @@ func (s Site) stops(l Lease, now time.Time) error {
 }
 
 // whyNoLease finds the most useful thing to tell an actor that lacks a lease.
-func (s Site) whyNoLease(a Actor, act Act) error {
+func (s ResourceState) whyNoLease(a Actor, act Act) error {
 	for _, p := range s.Blockers(a.Now) {
 		switch {
 		case p.Proposer != a.Name():
@@ -110,11 +110,11 @@ func (s Site) whyNoLease(a Actor, act Act) error {
 			return e.WithHint("Stop work. Read the proposal, then take a new lease to resume, or report the outcome with: commons close %d", p.ID)
 		}
 	}
-	if err := s.blocked(Claim{}, a.Now); err != nil {
+	if err := s.blocked(Coverage{}, a.Now); err != nil {
 		return err
 	}
 	for _, l := range s.Live(a.Now) {
-		if l.Holder != a.Name() && l.Conflicts(Claim{Paths: act.Paths}) {
+		if l.Holder != a.Name() && l.Conflicts(Coverage{Paths: act.Paths}) {
 			return l.inTheWay(s.Name, a.Name(), a.Now)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"example.org/commons/api"
+	"example.org/commons/internal/text/words"
 )
 
 const (
@@ -66,7 +67,7 @@ func (h Hold) Binds(p Proposal) bool {
 func (h Hold) describe(proposal int64, now time.Time) string {
 	until, through := "it is lifted", ""
 	if !h.Until.IsZero() {
-		until = When(h.Until, now)
+		until = words.When(h.Until, now)
 	}
 	switch h.Proposal {
 	case proposal:
@@ -78,7 +79,7 @@ func (h Hold) describe(proposal int64, now time.Time) string {
 	if h.Maintenance {
 		through += ", for maintenance"
 	}
-	return fmt.Sprintf("held by %s until %s: %s (hold %d%s)", h.By, until, Quote(h.Reason), h.Event, through)
+	return fmt.Sprintf("held by %s until %s: %s (hold %d%s)", h.By, until, words.Quote(h.Reason), h.Event, through)
 }
 
 func (h Hold) refusal(proposal int64, now time.Time) *api.Error {
@@ -92,7 +93,7 @@ func (h Hold) refusal(proposal int64, now time.Time) *api.Error {
 }
 
 func newHold(a Actor, owner bool, ttl time.Duration) (Hold, error) {
-	h := Hold{Stop: Stop{By: a.Name(), Human: a.Human(), At: a.Now}, Family: a.Self().Family, Owner: owner}
+	h := Hold{Stop: Stop{Decider: a.Decider(), At: a.Now}, Family: a.Self().Family, Owner: owner}
 	if !a.Human() {
 		ttl = cmp.Or(ttl, agentHoldTTL)
 		most, who := maxReviewerHold, "an agent that is not an owner"
@@ -115,7 +116,7 @@ func (r Resource) MayHold(a Actor) error {
 		return err
 	}
 	return api.Errorf(api.CodeForbidden, "only an owner or a human may hold all of %s", r.Name).
-		WithHint("Hold a proposal on it, or tell %s.", List(r.Owners, "or"))
+		WithHint("Hold a proposal on it, or tell %s.", words.List(r.Owners, "or"))
 }
 
 // Hold gives a's hold on the whole resource.
@@ -134,11 +135,11 @@ func (c Case) Hold(a Actor, ttl time.Duration) (Hold, error) {
 	h.Thread, h.Resources = c.ID, c.Resources
 	h.Proposal, h.Proposer, h.Revision, h.Version = c.ID, c.Proposer, c.Revision, c.Version
 	h.Commands = [][]string{c.Command}
-	if !h.Human && !h.Owner && slices.ContainsFunc(c.Holds, func(old Hold) bool {
+	if !h.Human() && !h.Owner && slices.ContainsFunc(c.Holds, func(old Hold) bool {
 		return old.Proposal == c.ID && old.Revision == c.Revision && old.Family == h.Family
 	}) {
 		return h, api.Errorf(api.CodeConflict, "the family %s has already held revision %d of proposal %d", h.Family, c.Revision, c.ID).
-			WithHint("Reply in its thread, and ask %s to hold or veto it.", List(c.Stewards(), "or"))
+			WithHint("Reply in its thread, and ask %s to hold or veto it.", words.List(c.ActiveOwners(), "or"))
 	}
 	return h, nil
 }
@@ -148,7 +149,7 @@ func (h Hold) MayLift(a Actor, held *Case) error {
 	if a.Name() == h.By || a.Operator() {
 		return nil
 	}
-	if held != nil && !h.Human && !h.Owner && held.countsAnywhere(held.approvalBy(a)) {
+	if held != nil && !h.Human() && !h.Owner && held.countsAnywhere(held.approvalBy(a)) {
 		return nil
 	}
 	return api.Errorf(api.CodeForbidden, "%s may not lift hold %d", a.Name(), h.Event).
@@ -160,7 +161,7 @@ func (h Hold) Liftable(now time.Time) error {
 	if h.Pending(now) {
 		return nil
 	}
-	return api.Errorf(api.CodeConflict, "hold %d ended at %s", h.Event, When(h.End(), now)).WithHint("There is nothing to lift.")
+	return api.Errorf(api.CodeConflict, "hold %d ended at %s", h.Event, words.When(h.End(), now)).WithHint("There is nothing to lift.")
 }
 
 // Visible reports whether a may know of the hold: it made it, or can see the

@@ -122,7 +122,7 @@ func ChangeState(a Actor, target Lineage, state api.PrincipalState) (Principal, 
 	if err := NotRetired(target); err != nil {
 		return p, err
 	}
-	if p.State == api.Suspended && p.Stop.Human && !a.Human() && state != api.Retired {
+	if p.State == api.Suspended && p.Stop.Human() && !a.Human() && state != api.Retired {
 		return p, p.Stop.refuse(api.CodeForbidden, p.Name+" was suspended").WithHint("Only a human undoes what a human has stopped.")
 	}
 	if state == api.Active && p.State == api.Active {

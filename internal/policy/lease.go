@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"example.org/commons/api"
+	"example.org/commons/internal/text/words"
 )
 
 const (
@@ -14,8 +15,8 @@ const (
 	PlaceKeptFor = time.Minute
 )
 
-// Claim is what a lease covers, or what a waiter asks for.
-type Claim struct {
+// Coverage is what a lease covers, or what a waiter asks for.
+type Coverage struct {
 	Holder    string
 	Proposal  int64
 	Resources []string
@@ -23,13 +24,13 @@ type Claim struct {
 	Shared    bool
 }
 
-// Conflicts reports whether two claims on one resource overlap while either is exclusive.
-func (c Claim) Conflicts(other Claim) bool {
+// Conflicts reports whether two coverages on one resource overlap while either is exclusive.
+func (c Coverage) Conflicts(other Coverage) bool {
 	return (!c.Shared || !other.Shared) && c.Paths.Overlap(other.Paths)
 }
 
-// Same reports whether two claims are one request, made twice.
-func (c Claim) Same(other Claim) bool {
+// Same reports whether two coverages are one request, made twice.
+func (c Coverage) Same(other Coverage) bool {
 	return c.Holder == other.Holder && c.Proposal == other.Proposal && c.Shared == other.Shared &&
 		slices.Equal(c.Resources, other.Resources) && slices.Equal(c.Paths, other.Paths)
 }
@@ -37,7 +38,7 @@ func (c Claim) Same(other Claim) bool {
 // Lease is the right to act, for a time.
 type Lease struct {
 	ID int64
-	Claim
+	Coverage
 	Claimed   bool // taken by an edit, and kept alive by its holder's calls
 	TTL       time.Duration
 	CreatedAt time.Time
@@ -50,8 +51,8 @@ type Lease struct {
 // Live reports whether the lease has neither ended nor lapsed.
 func (l Lease) Live(now time.Time) bool { return l.EndedAt.IsZero() && now.Before(l.ExpiresAt) }
 
-// MayLease says whether a has the scope for a claim.
-func MayLease(a Actor, c Claim) error { return a.needUse(c.Resources) }
+// MayLease says whether a has the scope for a lease.
+func MayLease(a Actor, c Coverage) error { return a.needUse(c.Resources) }
 
 // EarnsPlace reports whether only other work stands behind a refusal of NewLease.
 // A bidder that could not start anyway would only keep others waiting.
@@ -89,28 +90,28 @@ func (c Case) cleared() error {
 	return nil
 }
 
-// ClaimFor gives what the proposer's lease covers: the approved paths, or some of them.
-func (c Case) ClaimFor(paths Paths, shared bool) (Claim, error) {
+// CoverageFor gives what the proposer's lease covers: the approved paths, or some of them.
+func (c Case) CoverageFor(paths Paths, shared bool) (Coverage, error) {
 	if len(paths) == 0 {
 		paths = c.Paths
 	}
 	if !c.Paths.Cover(paths) {
-		return Claim{}, api.Invalid("paths", "must lie within the paths of proposal %d", c.ID)
+		return Coverage{}, api.Invalid("paths", "must lie within the paths of proposal %d", c.ID)
 	}
-	return Claim{Holder: c.Proposer, Proposal: c.ID, Resources: c.Resources, Paths: paths, Shared: shared}, nil
+	return Coverage{Holder: c.Proposer, Proposal: c.ID, Resources: c.Resources, Paths: paths, Shared: shared}, nil
 }
 
-// NewLease gives a lease on all of sites, or says why there is none. proposal
+// NewLease gives a lease on all of states, or says why there is none. proposal
 // is nil for a lease without one.
-func NewLease(claim Claim, sites []Site, proposal *Case, ttl time.Duration, now time.Time) (Lease, error) {
-	tenure := sites[0].MaxLease.Std()
+func NewLease(coverage Coverage, states []ResourceState, proposal *Case, ttl time.Duration, now time.Time) (Lease, error) {
+	tenure := states[0].MaxLease.Std()
 	if proposal != nil {
 		if err := proposal.cleared(); err != nil {
 			return Lease{}, err
 		}
 		tenure = proposal.Duration
 	}
-	for _, s := range sites {
+	for _, s := range states {
 		if err := cmp.Or(s.InService(), s.held(now)); err != nil {
 			return Lease{}, err
 		}
@@ -119,13 +120,13 @@ func NewLease(claim Claim, sites []Site, proposal *Case, ttl time.Duration, now 
 		}
 		tenure = min(tenure, s.MaxLease.Std())
 	}
-	for _, s := range sites {
-		if err := cmp.Or(s.blocked(claim, now), s.room(claim, now)); err != nil {
+	for _, s := range states {
+		if err := cmp.Or(s.blocked(coverage, now), s.room(coverage, now)); err != nil {
 			return Lease{}, err
 		}
 	}
 	ttl = cmp.Or(ttl, defaultLeaseTTL)
-	return Lease{Claim: claim, TTL: ttl, CreatedAt: now, ExpiresAt: now.Add(min(ttl, tenure)), Deadline: now.Add(tenure)}, nil
+	return Lease{Coverage: coverage, TTL: ttl, CreatedAt: now, ExpiresAt: now.Add(min(ttl, tenure)), Deadline: now.Add(tenure)}, nil
 }
 
 // NeedHolder denies anyone but the lease's holder.
@@ -161,7 +162,7 @@ func (l Lease) MayRelease(a Actor, resources []Resource) error {
 
 // EndedError is the answer about a lease that is no longer live.
 func (l Lease) EndedError(now time.Time) *api.Error {
-	e := api.Errorf(api.CodeLeaseEnded, "lease %d ended at %s", l.ID, When(cmp.Or(l.EndedAt, l.ExpiresAt), now))
+	e := api.Errorf(api.CodeLeaseEnded, "lease %d ended at %s", l.ID, words.When(cmp.Or(l.EndedAt, l.ExpiresAt), now))
 	e.Lease, e.Proposal = l.ID, l.Proposal
 	if l.Proposal != 0 {
 		return e.WithHint("Stop work, and read proposal %d for what to do next.", l.Proposal)

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"example.org/commons/api"
+	"example.org/commons/internal/text/words"
 )
 
 // SilenceFor is how long a silence lasts, unless it says.
@@ -44,7 +45,7 @@ func (a Actor) MaySpeak(board string) error {
 	if !silenced {
 		return nil
 	}
-	e := api.Errorf(api.CodeSilenced, "%s is silenced by %s until %s", a.Name(), s.By, When(s.Until, a.Now))
+	e := api.Errorf(api.CodeSilenced, "%s is silenced by %s until %s", a.Name(), s.By, words.When(s.Until, a.Now))
 	e.By, e.Until = s.By, s.Until
 	return e.WithHint("You can still read, hold, report and ask. Appeal with: commons ask --action %d REASON", s.Action)
 }
@@ -75,7 +76,7 @@ func (a Actor) NeedModerate(board string) error {
 // Action is a moderator's act.
 type Action struct {
 	api.Action
-	Human bool
+	Rank Rank
 }
 
 // Visible reports whether a may know of the action.
@@ -96,7 +97,7 @@ func (x Action) MayAppeal(a Actor, subject Lineage) error {
 func (x Action) MayFollow(a Actor) error {
 	ended := x.Action.Action == api.ActUnlock || x.Action.Action == api.ActUnsilence || x.Action.Action == api.ActSlow && x.Duration == 0 ||
 		x.Action.Action == api.ActSilence && !a.Now.Before(x.CreatedAt.Add(x.Duration.Std()))
-	if !x.Human || a.Human() || ended {
+	if x.Rank == RankAgent || a.Human() || ended {
 		return nil
 	}
 	return api.Errorf(api.CodeForbidden, "%s, a human, decided this in action %d", x.By, x.ID).WithHint("Only a human changes that. Raise it with: commons ask REASON")

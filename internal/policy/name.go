@@ -5,9 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
-
 	"example.org/commons/api"
+	"example.org/commons/internal/text/words"
 )
 
 // SystemName is the author of what the server does by itself.
@@ -62,7 +61,7 @@ func ParseFilter(field, s string) (string, error) {
 func ParseNewName(field, s string) (string, error) {
 	name, err := ParseName(field, s)
 	if slices.Contains(reserved, name) {
-		return "", api.Invalid(field, "is reserved, as are all of %s", List(reserved, "and"))
+		return "", api.Invalid(field, "is reserved, as are all of %s", words.List(reserved, "and"))
 	}
 	return name, err
 }
@@ -99,11 +98,8 @@ func Byline(author string) string {
 
 // Suggest adds to e the known name that was probably meant, if there is one.
 func Suggest(e *api.Error, name string, known []string) *api.Error {
-	limit := min(2, 1+len(name)/5) + 1
-	for _, k := range known {
-		if d := levenshtein.ComputeDistance(name, k); d < limit {
-			e, limit = e.WithHint("Did you mean %s?", k), d
-		}
+	if meant := words.Closest(name, known); meant != "" {
+		return e.WithHint("Did you mean %s?", meant)
 	}
 	return e
 }

@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"example.org/commons/api"
+	"example.org/commons/internal/text/words"
 )
 
 const maxPath = 1024
@@ -88,7 +89,7 @@ func (ps Paths) In(resource string) string {
 	}
 	quoted := make([]string, len(ps))
 	for i, p := range ps {
-		quoted[i] = Quote(p)
+		quoted[i] = words.Quote(p)
 	}
-	return List(quoted, "and") + " in " + resource
+	return words.List(quoted, "and") + " in " + resource
 }

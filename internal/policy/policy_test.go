@@ -8,6 +8,7 @@ import (
 
 	"example.org/commons/api"
 	"example.org/commons/internal/policy"
+	"example.org/commons/internal/text/words"
 )
 
 func show[T any](v T, err error) string {
@@ -50,7 +51,7 @@ func TestInputAsItIsWritten(t *testing.T) {
 		{show(policy.ParseCommand([]string{"psql -f up.sql"})), "invalid"},
 		{fmt.Sprint(policy.Mentions("@Ada, (@bob) @ada me@eve @scope/pkg `@code`\n```\n@block\n```")), "[ada bob]"},
 		{policy.Byline("Grace  Hopper: [human]"), "imported:grace-hopper-human"},
-		{policy.Quote("a\"\n\x1b[2Jb"), `"a\" \x1b[2Jb"`},
+		{words.Quote("a\"\n\x1b[2Jb"), `"a\" \x1b[2Jb"`},
 	} {
 		if c.got != c.want {
 			t.Errorf("got %s, want %s", c.got, c.want)

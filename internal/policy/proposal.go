@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"example.org/commons/api"
+	"example.org/commons/internal/text/words"
 )
 
 const (
@@ -148,9 +149,9 @@ func (c Case) ownedBy(a Actor) bool {
 	return slices.ContainsFunc(c.On, func(r Resource) bool { return r.OwnedBy(a) })
 }
 
-// Stewards gives the active owners of its resources. Where a resource has
+// ActiveOwners gives the active owners of its resources. Where a resource has
 // none, the operators stand in.
-func (c Case) Stewards() []string {
+func (c Case) ActiveOwners() []string {
 	var names []string
 	for _, r := range c.On {
 		owners := slices.DeleteFunc(slices.Clone(r.Owners), func(o string) bool { return !r.OwnedBy(c.person(o)) })
@@ -218,7 +219,7 @@ func (c Case) MayClose(a Actor) error {
 		return nil
 	}
 	return api.Errorf(api.CodeForbidden, "%s may not close proposal %d", a.Name(), c.ID).
-		WithHint("Tell %s in its thread what state the work is in.", List(c.Stewards(), "or"))
+		WithHint("Tell %s in its thread what state the work is in.", words.List(c.ActiveOwners(), "or"))
 }
 
 // Close gives the proposal as it is once its interrupted work is settled.

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"example.org/commons/api"
+	"example.org/commons/internal/text/words"
 )
 
 // Resource is anything shared that can be hurt.
@@ -15,6 +16,7 @@ type Resource struct {
 	Name        string
 	Described   int64 // the event that holds the description
 	Description string
+	ArchivedBy  Decider
 	api.Policy
 }
 
@@ -105,7 +107,7 @@ func (r Resource) MayManage(a Actor) error {
 		return nil
 	}
 	if !slices.Contains(r.Owners, a.Name()) {
-		return api.Errorf(api.CodeForbidden, "%s does not own %s", a.Name(), r.Name).WithHint("Ask %s.", List(r.Owners, "or"))
+		return api.Errorf(api.CodeForbidden, "%s does not own %s", a.Name(), r.Name).WithHint("Ask %s.", words.List(r.Owners, "or"))
 	}
 	return a.Need(Own, r.Name)
 }

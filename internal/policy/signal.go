@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"example.org/commons/api"
+	"example.org/commons/internal/text/words"
 )
 
 const (
@@ -67,14 +68,14 @@ func (r Resource) WaveOver(last, now time.Time) bool {
 
 // SelfHold is the hold that a resource puts on itself during a wave, until it is lifted.
 func (r Resource) SelfHold(now time.Time) Hold {
-	return Hold{Stop: Stop{By: SystemName, At: now}, Resources: []string{r.Name}, Owner: true}
+	return Hold{Stop: Stop{Decider: Decider{By: SystemName}, At: now}, Resources: []string{r.Name}, Owner: true}
 }
 
 var notInLabel = regexp.MustCompile(`[^\w./:=, -]+`)
 
 // Label makes a monitor's subject safe to repeat among the server's words, which are Markdown.
 func Label(subject string) string {
-	return "`" + Excerpt(notInLabel.ReplaceAllString(subject, "_"), 60) + "`"
+	return "`" + words.Excerpt(notInLabel.ReplaceAllString(subject, "_"), 60) + "`"
 }
 
 // ParseSignal cleans a signal's kind and subject.

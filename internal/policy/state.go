@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"example.org/commons/api"
+	"example.org/commons/internal/text/words"
 )
 
 // Assessment is where a proposal stands.
@@ -89,17 +90,6 @@ func (c Case) Assess() Assessment {
 	return s
 }
 
-// Soonest gives the first of times that is after now, or zero.
-func Soonest(now time.Time, times ...time.Time) time.Time {
-	var first time.Time
-	for _, t := range times {
-		if t.After(now) && (first.IsZero() || t.Before(first)) {
-			first = t
-		}
-	}
-	return first
-}
-
 // afterUnheld gives the time at which span has passed since start, not
 // counting time held. It is zero while that depends on a hold being lifted.
 func afterUnheld(start time.Time, span time.Duration, holds []Hold) time.Time {
@@ -133,9 +123,9 @@ func (n need) String() string {
 		return n.what + " that nobody is in a position to give (an operator can add an owner)"
 	}
 	if n.short {
-		return n.what + ", more than " + List(n.from, "and") + " can give (an operator can add an owner)"
+		return n.what + ", more than " + words.List(n.from, "and") + " can give (an operator can add an owner)"
 	}
-	return n.what + " from " + List(n.from, "or")
+	return n.what + " from " + words.List(n.from, "or")
 }
 
 func (c Case) summary(s Assessment, waits []string) string {
@@ -145,21 +135,21 @@ func (c Case) summary(s Assessment, waits []string) string {
 	}
 	switch {
 	case c.Latest.Live(c.Now):
-		return strings.Join(append(parts, fmt.Sprintf("has lease %d until %s", c.Latest.ID, When(c.Latest.ExpiresAt, c.Now))), "; it ")
+		return strings.Join(append(parts, fmt.Sprintf("has lease %d until %s", c.Latest.ID, words.When(c.Latest.ExpiresAt, c.Now))), "; it ")
 	case s.Blocking:
 		parts = append(parts, fmt.Sprintf("was interrupted, and blocks %s until %s resumes it or reports its outcome, or an owner closes it",
-			List(c.Resources, "and"), c.Proposer))
+			words.List(c.Resources, "and"), c.Proposer))
 	case s.State == api.StateCleared:
-		return fmt.Sprintf("is cleared; %s may take its lease until %s", c.Proposer, When(s.ExpiresAt, c.Now))
+		return fmt.Sprintf("is cleared; %s may take its lease until %s", c.Proposer, words.When(s.ExpiresAt, c.Now))
 	}
 	if len(waits) > 0 {
 		parts = append(parts, "waits for "+strings.Join(waits, ", and "))
 	}
 	switch window := c.windowEnds(); {
 	case !s.ClearsAt.IsZero():
-		parts = append(parts, "clears at "+When(s.ClearsAt, c.Now))
+		parts = append(parts, "clears at "+words.When(s.ClearsAt, c.Now))
 	case c.Now.Before(window):
-		parts = append(parts, "cannot clear before "+When(window, c.Now))
+		parts = append(parts, "cannot clear before "+words.When(window, c.Now))
 	}
 	return strings.Join(parts, "; it ")
 }
@@ -168,19 +158,19 @@ func (c Case) endSummary(s Assessment) string {
 	var text string
 	switch c.Ended {
 	case api.StateVetoed, api.StateWithdrawn:
-		text = fmt.Sprintf("was %s by %s: %s", c.Ended, c.End.By, Quote(c.End.Reason))
+		text = fmt.Sprintf("was %s by %s: %s", c.Ended, c.End.By, words.Quote(c.End.Reason))
 	case api.StateExpired:
 		text = "expired unused"
 	default:
 		text = fmt.Sprintf("ended as %s, reported by %s", c.Ended, c.End.By)
 	}
 	if s.Blocking {
-		text += fmt.Sprintf("; its work may be half done, and blocks %s until an owner closes it", List(c.Resources, "and"))
+		text += fmt.Sprintf("; its work may be half done, and blocks %s until an owner closes it", words.List(c.Resources, "and"))
 	}
 	return text
 }
 
 // Awaits reports whether the proposal waits for name to approve or close it.
 func (c Case) Awaits(s Assessment, name string) bool {
-	return slices.Contains(s.WaitingFor, name) || s.Blocking && slices.Contains(c.Stewards(), name)
+	return slices.Contains(s.WaitingFor, name) || s.Blocking && slices.Contains(c.ActiveOwners(), name)
 }

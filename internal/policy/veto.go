@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"example.org/commons/api"
+	"example.org/commons/internal/text/words"
 )
 
 // TwinsBoundFor is how long a veto binds the twins of what it ended.
@@ -20,7 +21,7 @@ func (c Case) MayVeto(a Actor) error {
 		return nil
 	}
 	return api.Errorf(api.CodeForbidden, "only an owner or an operator may veto proposal %d", c.ID).
-		WithHint("Hold it, and give %s your reason.", List(c.Stewards(), "or"))
+		WithHint("Hold it, and give %s your reason.", words.List(c.ActiveOwners(), "or"))
 }
 
 func (p Proposal) vetoError() *api.Error {

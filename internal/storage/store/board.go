@@ -2,17 +2,17 @@ package store
 
 import "example.org/commons/internal/policy"
 
-const boardColumns = "id, name, described, archived, charter, pins, slow"
+const boardColumns = "id, name, described, archived, archived_by, charter, pins, slow"
 
 var selectBoard = "SELECT " + boardColumns + ", " + text("described", TextDescription) + " FROM boards"
 
 func boardFields(b *policy.Board) []any {
-	return []any{&b.ID, &b.Name, &b.Described, &b.Archived, &b.Charter, asJSON(&b.Pins), (*int64)(&b.Slow), &b.Description}
+	return []any{&b.ID, &b.Name, &b.Described, &b.Archived, asJSON(&b.ArchivedBy), &b.Charter, asJSON(&b.Pins), (*int64)(&b.Slow), &b.Description}
 }
 
 // PutBoard stores a board.
 func (tx *Tx) PutBoard(b policy.Board) error {
-	return tx.change(access, upsert("boards", boardColumns), b.ID, b.Name, b.Described, b.Archived, b.Charter, asJSON(&b.Pins), int64(b.Slow))
+	return tx.change(access, upsert("boards", boardColumns), b.ID, b.Name, b.Described, b.Archived, asJSON(&b.ArchivedBy), b.Charter, asJSON(&b.Pins), int64(b.Slow))
 }
 
 // Board gives a board.

@@ -6,7 +6,7 @@ import (
 	"example.org/commons/internal/policy"
 )
 
-const holdColumns = "id, author, human, at, thread, resources, family, owner, until, lifted_at, proposal, proposer, revision, version, maintenance"
+const holdColumns = "id, author, rank, at, thread, resources, family, owner, until, lifted_at, proposal, proposer, revision, version, maintenance"
 
 var (
 	selectHold = "SELECT " + holdColumns + ", " + shown("holds.id", TextBody) + ", " + text("holds.version", TextCommand) + ", " +
@@ -33,7 +33,7 @@ func (tx *Tx) PutHold(h policy.Hold) error {
 	if until == 0 {
 		until = forever
 	}
-	return tx.bear(h.Resources, bearsHold, h.Event, until)
+	return tx.putOnResources(h.Resources, ofHold, h.Event, until)
 }
 
 // Hold gives a hold.
@@ -43,7 +43,7 @@ func (tx *Tx) Hold(id int64) (policy.Hold, error) {
 
 // HoldsOn gives the holds on the resources, or on proposals there, that have stood since a time.
 func (tx *Tx) HoldsOn(resources []string, since time.Time) ([]policy.Hold, error) {
-	return onEach(tx, holdFields, selectHold, func(h policy.Hold) int64 { return h.Event }, resources, bearsHold, since)
+	return onEach(tx, holdFields, selectHold, func(h policy.Hold) int64 { return h.Event }, resources, ofHold, since)
 }
 
 // HoldFilter picks holds. An empty field picks all.
@@ -56,7 +56,7 @@ type HoldFilter struct {
 func (tx *Tx) Holds(by HoldFilter, w Window) ([]policy.Hold, error) {
 	now := micros(by.StandAt)
 	f := new(filter).
-		and(by.Resource != "", bearsOn, by.Resource, bearsHold, now).
+		and(by.Resource != "", onResource, by.Resource, ofHold, now).
 		and(now != 0, `id IN (SELECT id FROM holds WHERE lifted_at = 0 AND until = 0
 			UNION ALL SELECT id FROM holds WHERE lifted_at = 0 AND until > ?)`, now)
 	return list(tx, holdFields, selectHold, f, "id", true, w)

@@ -7,11 +7,11 @@ import (
 )
 
 const (
-	claimColumns  = "holder, proposal, resources, paths, shared"
-	leaseColumns  = "id, ttl, created_at, expires_at, deadline, ended_at, outcome, claimed, " + claimColumns
-	waiterColumns = "id, until, " + claimColumns
-	selectLease   = "SELECT " + leaseColumns + " FROM leases"
-	selectWaiter  = "SELECT " + waiterColumns + " FROM waiters"
+	coverageColumns = "holder, proposal, resources, paths, shared"
+	leaseColumns    = "id, ttl, created_at, expires_at, deadline, ended_at, outcome, claimed, " + coverageColumns
+	waiterColumns   = "id, until, " + coverageColumns
+	selectLease     = "SELECT " + leaseColumns + " FROM leases"
+	selectWaiter    = "SELECT " + waiterColumns + " FROM waiters"
 )
 
 var (
@@ -19,17 +19,17 @@ var (
 	putWaiter = upsert("waiters", waiterColumns)
 )
 
-func claimFields(c *policy.Claim) []any {
+func coverageFields(c *policy.Coverage) []any {
 	return []any{&c.Holder, &c.Proposal, asJSON(&c.Resources), asJSON(&c.Paths), &c.Shared}
 }
 
 func leaseFields(l *policy.Lease) []any {
 	return append([]any{&l.ID, (*int64)(&l.TTL), at(&l.CreatedAt), at(&l.ExpiresAt), at(&l.Deadline), at(&l.EndedAt), &l.Outcome, &l.Claimed},
-		claimFields(&l.Claim)...)
+		coverageFields(&l.Coverage)...)
 }
 
 func waiterFields(w *policy.Waiter) []any {
-	return append([]any{&w.ID, at(&w.Until)}, claimFields(&w.Claim)...)
+	return append([]any{&w.ID, at(&w.Until)}, coverageFields(&w.Coverage)...)
 }
 
 // PutLease stores a lease.
@@ -37,7 +37,7 @@ func (tx *Tx) PutLease(l policy.Lease) error {
 	if err := tx.change(rules, putLease, leaseFields(&l)...); err != nil {
 		return err
 	}
-	return tx.bear(l.Resources, bearsLease, l.ID, foreverUnless(!l.EndedAt.IsZero()))
+	return tx.putOnResources(l.Resources, ofLease, l.ID, foreverUnless(!l.EndedAt.IsZero()))
 }
 
 // Lease gives a lease.
@@ -57,7 +57,7 @@ type LeaseFilter struct {
 // Leases lists leases, newest first. One that has not ended may have lapsed.
 func (tx *Tx) Leases(by LeaseFilter, w Window) ([]policy.Lease, error) {
 	f := new(filter).
-		and(by.Resource != "", bearsOn, by.Resource, bearsLease, foreverUnless(by.Ended)).
+		and(by.Resource != "", onResource, by.Resource, ofLease, foreverUnless(by.Ended)).
 		and(by.Holder != "", "holder = ?", by.Holder).
 		and(by.Claimed, "claimed").
 		and(!by.Ended, "ended_at = 0")
@@ -71,7 +71,7 @@ func (tx *Tx) LapsedLeases(now time.Time, limit int) ([]policy.Lease, error) {
 
 // Queue gives those who wait for a resource, in order.
 func (tx *Tx) Queue(resource string, now time.Time) ([]policy.Waiter, error) {
-	return all(tx, waiterFields, selectWaiter+" WHERE "+bearsOn+" ORDER BY id", resource, bearsWaiter, micros(now))
+	return all(tx, waiterFields, selectWaiter+" WHERE "+onResource+" ORDER BY id", resource, ofWaiter, micros(now))
 }
 
 // Waiters gives every place in every queue, kept or not.
@@ -84,7 +84,7 @@ func (tx *Tx) PutWaiter(w policy.Waiter) error {
 	if err := tx.exec(putWaiter, waiterFields(&w)...); err != nil {
 		return err
 	}
-	return tx.bear(w.Resources, bearsWaiter, w.ID, micros(w.Until))
+	return tx.putOnResources(w.Resources, ofWaiter, w.ID, micros(w.Until))
 }
 
 // DropWaiter gives up a place in the queue.
@@ -92,7 +92,7 @@ func (tx *Tx) DropWaiter(w policy.Waiter) error {
 	err := tx.exec(`DELETE FROM waiters WHERE id = ?`, w.ID)
 	for _, name := range w.Resources {
 		if err == nil {
-			err = tx.exec(`DELETE FROM bearings WHERE resource = ? AND kind = ? AND id = ?`, name, bearsWaiter, w.ID)
+			err = tx.exec(`DELETE FROM on_resource WHERE resource = ? AND kind = ? AND id = ?`, name, ofWaiter, w.ID)
 		}
 	}
 	return err

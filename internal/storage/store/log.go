@@ -10,6 +10,7 @@ const (
 	TextBody        = "body" // a post's words, a plan, or a reason
 	TextTitle       = "title"
 	TextNotice      = "notice"
+	TextNext        = "next" // the step that goes with a notice, as JSON
 	TextByline      = "byline"
 	TextCommand     = "command" // a JSON list
 	TextDescription = "description"

@@ -75,12 +75,12 @@ func (tx *Tx) ReportedPosts(w Window) ([]int64, error) {
 	return list(tx, value[int64], "SELECT DISTINCT post FROM reports", new(filter).and(true, "open"), "post", false, w)
 }
 
-const actionColumns = "id, action, author, human, target, board, subject, duration, at"
+const actionColumns = "id, action, author, rank, target, board, subject, duration, at"
 
 var selectAction = "SELECT " + actionColumns + ", " + text("actions.id", TextBody) + " FROM actions"
 
 func actionValues(x *policy.Action) []any {
-	return []any{&x.ID, &x.Action.Action, &x.By, &x.Human, &x.Target, &x.Board, &x.Subject, (*int64)(&x.Duration), at(&x.CreatedAt)}
+	return []any{&x.ID, &x.Action.Action, &x.By, &x.Rank, &x.Target, &x.Board, &x.Subject, (*int64)(&x.Duration), at(&x.CreatedAt)}
 }
 
 func actionFields(x *policy.Action) []any { return append(actionValues(x), &x.Reason) }

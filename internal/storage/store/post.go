@@ -17,6 +17,7 @@ type Post struct {
 	Actor                       string
 	At, EditedAt                time.Time
 	Title, Body, Notice, Byline string
+	Next                        *api.Step
 	HasFiles, Hidden, Erased    bool
 }
 
@@ -26,12 +27,13 @@ const version = "COALESCE(NULLIF(p.edited, 0), p.id)"
 var selectPost = "SELECT p.id, p.thread, p.kind, p.reply_to, p.imported_at, e.actor, e.at, " +
 	"COALESCE((SELECT at FROM events WHERE id = p.edited), 0), " +
 	text(version, TextTitle) + ", " + text(version, TextBody) + ", " + text(version, TextNotice) + ", " + text("p.id", TextByline) +
+	", CASE WHEN p.kind = 'message' THEN '' ELSE " + text("p.id", TextNext) + " END" +
 	", EXISTS (SELECT 1 FROM files f WHERE f.post = p.id), p.hidden, p.erased FROM posts p JOIN events e ON e.id = p.id"
 
 func postFields(p *Post) []any {
 	return []any{
 		&p.ID, &p.Thread, &p.Kind, &p.ReplyTo, at(&p.ImportedAt), &p.Actor, at(&p.At), at(&p.EditedAt),
-		&p.Title, &p.Body, &p.Notice, &p.Byline, &p.HasFiles, &p.Hidden, &p.Erased,
+		&p.Title, &p.Body, &p.Notice, &p.Byline, asJSON(&p.Next), &p.HasFiles, &p.Hidden, &p.Erased,
 	}
 }
 

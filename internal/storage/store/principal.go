@@ -8,8 +8,8 @@ import (
 )
 
 const (
-	stopColumns      = "stop_event, stop_by, stop_human, stop_at"
-	principalColumns = "id, name, kind, parent, family, state, grants, origin, silences, created_at, " + stopColumns
+	stopColumns      = "stop_event, stop_by, stop_rank, stop_at"
+	principalColumns = "id, name, kind, parent, family, state, grants, origin, silences, removals, created_at, " + stopColumns
 )
 
 var (
@@ -17,10 +17,13 @@ var (
 	putPrincipal    = upsert("principals", principalColumns)
 )
 
-func stopFields(s *policy.Stop) []any { return []any{&s.Event, &s.By, &s.Human, at(&s.At)} }
+func stopFields(s *policy.Stop) []any { return []any{&s.Event, &s.By, &s.Rank, at(&s.At)} }
 
 func principalValues(p *policy.Principal) []any {
-	return append([]any{&p.ID, &p.Name, &p.Kind, &p.Parent, &p.Family, &p.State, asJSON(&p.Grants), &p.Origin, asJSON(&p.Silences), at(&p.CreatedAt)}, stopFields(&p.Stop)...)
+	return append([]any{
+		&p.ID, &p.Name, &p.Kind, &p.Parent, &p.Family, &p.State, asJSON(&p.Grants), &p.Origin,
+		asJSON(&p.Silences), asJSON(&p.Removals), at(&p.CreatedAt),
+	}, stopFields(&p.Stop)...)
 }
 
 func principalFields(p *policy.Principal) []any { return append(principalValues(p), &p.Stop.Reason) }
@@ -74,7 +77,7 @@ func (tx *Tx) Subtree(name string) ([]string, error) {
 
 // RetireBelow gives everyone below a retired principal its state and stop.
 func (tx *Tx) RetireBelow(p policy.Principal) error {
-	return tx.change(access, withSubtree+`UPDATE principals SET state = 'retired', stop_event = ?, stop_by = ?, stop_human = ?, stop_at = ?
+	return tx.change(access, withSubtree+`UPDATE principals SET state = 'retired', stop_event = ?, stop_by = ?, stop_rank = ?, stop_at = ?
 		WHERE name IN (SELECT name FROM subtree)`, append([]any{p.Name}, stopFields(&p.Stop)...)...)
 }
 

@@ -31,13 +31,13 @@ func proposalFields(p *policy.Proposal) []any {
 func (tx *Tx) PutProposal(p policy.Proposal) error {
 	err := tx.change(rules, putProposal, proposalValues(&p)...)
 	if err == nil {
-		err = tx.bear(p.Resources, bearsProposal, p.ID, foreverUnless(p.Settled))
+		err = tx.putOnResources(p.Resources, ofProposal, p.ID, foreverUnless(p.Settled))
 	}
 	if err == nil && p.Started() {
-		err = tx.bear(p.Resources, bearsWork, p.ID, foreverUnless(p.Settled))
+		err = tx.putOnResources(p.Resources, ofWork, p.ID, foreverUnless(p.Settled))
 	}
 	if err == nil && p.Ended == api.StateVetoed {
-		err = tx.bear(p.Resources, bearsVeto, p.ID, micros(p.End.At.Add(policy.TwinsBoundFor)))
+		err = tx.putOnResources(p.Resources, ofVeto, p.ID, micros(p.End.At.Add(policy.TwinsBoundFor)))
 	}
 	return err
 }
@@ -53,12 +53,12 @@ func proposalID(p policy.Proposal) int64 { return p.ID }
 
 // VetoedOn gives the proposals on the resources whose vetoes have bound twins since a time.
 func (tx *Tx) VetoedOn(resources []string, since time.Time) ([]policy.Proposal, error) {
-	return onEach(tx, proposalFields, selectProposal, proposalID, resources, bearsVeto, since)
+	return onEach(tx, proposalFields, selectProposal, proposalID, resources, ofVeto, since)
 }
 
 // UnsettledOn gives the proposals on the resources that have not ended, or still block them.
 func (tx *Tx) UnsettledOn(resources []string, now time.Time) ([]policy.Proposal, error) {
-	return onEach(tx, proposalFields, selectProposal, proposalID, resources, bearsProposal, now)
+	return onEach(tx, proposalFields, selectProposal, proposalID, resources, ofProposal, now)
 }
 
 // ProposalFilter picks proposals. An empty field picks all.
@@ -71,7 +71,7 @@ type ProposalFilter struct {
 // Proposals lists proposals, newest first.
 func (tx *Tx) Proposals(by ProposalFilter, w Window) ([]policy.Proposal, error) {
 	f := new(filter).
-		and(by.Resource != "", bearsOn, by.Resource, bearsProposal, foreverUnless(by.Settled)).
+		and(by.Resource != "", onResource, by.Resource, ofProposal, foreverUnless(by.Settled)).
 		and(by.Proposer != "", "proposer = ?", by.Proposer).
 		and(!by.Settled, "NOT settled").
 		and(!by.UnusedSince.IsZero(), "lease = 0 AND revised_at <= ?", micros(by.UnusedSince))

@@ -8,18 +8,18 @@ import (
 	"example.org/commons/internal/policy"
 )
 
-const resourceColumns = "id, name, described, policy"
+const resourceColumns = "id, name, described, policy, archived_by"
 
 var selectResource = "SELECT " + resourceColumns + ", " + text("described", TextDescription) + " FROM resources"
 
 func resourceFields(r *policy.Resource) []any {
-	return []any{&r.ID, &r.Name, &r.Described, asJSON(&r.Policy), &r.Description}
+	return []any{&r.ID, &r.Name, &r.Described, asJSON(&r.Policy), asJSON(&r.ArchivedBy), &r.Description}
 }
 
 // PutResource stores a resource.
 func (tx *Tx) PutResource(r policy.Resource) error {
 	tx.changed[rules] = true
-	return tx.change(access, upsert("resources", resourceColumns), r.ID, r.Name, r.Described, asJSON(&r.Policy))
+	return tx.change(access, upsert("resources", resourceColumns), r.ID, r.Name, r.Described, asJSON(&r.Policy), asJSON(&r.ArchivedBy))
 }
 
 // Resource gives a resource. It is cached with access, which changes far less often than leases do.
@@ -36,28 +36,28 @@ func (tx *Tx) Resources() ([]policy.Resource, error) {
 	})
 }
 
-// bearing is a kind of thing that stands on resources.
-type bearing string
+// itemKind is a kind of thing that stands on resources.
+type itemKind string
 
 const (
-	bearsProposal bearing = "proposal" // until it is settled
-	bearsWork     bearing = "work"     // a proposal, from its first lease until it is settled
-	bearsVeto     bearing = "veto"     // a proposal, while its veto binds twins
-	bearsHold     bearing = "hold"
-	bearsLease    bearing = "lease"
-	bearsWaiter   bearing = "waiter"
+	ofProposal itemKind = "proposal" // until it is settled
+	ofWork     itemKind = "work"     // a proposal, from its first lease until it is settled
+	ofVeto     itemKind = "veto"     // a proposal, while its veto binds twins
+	ofHold     itemKind = "hold"
+	ofLease    itemKind = "lease"
+	ofWaiter   itemKind = "waiter"
 )
 
 const (
 	forever = math.MaxInt64
 	over    = 0
-	// bearsOn takes a resource, a bearing and a time, and picks ids that matter at or after that time.
-	bearsOn = "id IN (SELECT id FROM bearings WHERE resource = ? AND kind = ? AND until >= ?)"
+	// onResource takes a resource, a kind and a time, and picks ids that matter at or after that time.
+	onResource = "id IN (SELECT id FROM on_resource WHERE resource = ? AND kind = ? AND until >= ?)"
 )
 
-func (tx *Tx) bear(resources []string, kind bearing, id, until int64) error {
+func (tx *Tx) putOnResources(resources []string, kind itemKind, id, until int64) error {
 	for _, name := range resources {
-		err := tx.exec(`INSERT INTO bearings (resource, kind, id, until) VALUES (?, ?, ?, ?)
+		err := tx.exec(`INSERT INTO on_resource (resource, kind, id, until) VALUES (?, ?, ?, ?)
 			ON CONFLICT (resource, kind, id) DO UPDATE SET until = excluded.until`, name, kind, id, until)
 		if err != nil {
 			return err
@@ -73,16 +73,16 @@ func foreverUnless(ended bool) int64 {
 	return forever
 }
 
-// Site gives a resource with what stands on it at or after now, but for its queue.
-func (tx *Tx) Site(name string, now time.Time) (policy.Site, error) {
-	return cached(tx, rules, cacheKey{"site", name}, func() (s policy.Site, err error) {
+// ResourceState gives a resource with what stands on it at or after now, but for its queue.
+func (tx *Tx) ResourceState(name string, now time.Time) (policy.ResourceState, error) {
+	return cached(tx, rules, cacheKey{"state", name}, func() (s policy.ResourceState, err error) {
 		if s.Resource, err = one(tx, resourceFields, selectResource+" WHERE name = ?", name); err != nil {
 			return s, err
 		}
-		if s.Leases, err = all(tx, leaseFields, selectLease+" WHERE "+bearsOn+" ORDER BY id", name, bearsLease, int64(forever)); err != nil {
+		if s.Leases, err = all(tx, leaseFields, selectLease+" WHERE "+onResource+" ORDER BY id", name, ofLease, int64(forever)); err != nil {
 			return s, err
 		}
-		if s.Started, err = all(tx, proposalFields, selectProposal+" WHERE "+bearsOn+" ORDER BY id", name, bearsWork, int64(forever)); err != nil {
+		if s.Started, err = all(tx, proposalFields, selectProposal+" WHERE "+onResource+" ORDER BY id", name, ofWork, int64(forever)); err != nil {
 			return s, err
 		}
 		names := []string{name}
@@ -96,11 +96,11 @@ func (tx *Tx) Site(name string, now time.Time) (policy.Site, error) {
 	})
 }
 
-// onEach gathers what bears on any of the resources since a time, each once, oldest first.
-func onEach[T any](tx *Tx, fields func(*T) []any, selectFrom string, id func(T) int64, resources []string, kind bearing, since time.Time) ([]T, error) {
+// onEach gathers what stands on any of the resources since a time, each once, oldest first.
+func onEach[T any](tx *Tx, fields func(*T) []any, selectFrom string, id func(T) int64, resources []string, kind itemKind, since time.Time) ([]T, error) {
 	var out []T
 	for _, name := range resources {
-		rows, err := all(tx, fields, selectFrom+" WHERE "+bearsOn, name, kind, micros(since))
+		rows, err := all(tx, fields, selectFrom+" WHERE "+onResource, name, kind, micros(since))
 		if err != nil {
 			return nil, err
 		}

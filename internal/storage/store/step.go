@@ -57,3 +57,6 @@ func (tx *Tx) guarded(query string, writes bool) (*sql.Stmt, error) {
 	}
 	return tx.prepare(query)
 }
+
+// Wrote reports whether the step that is running has changed anything.
+func (tx *Tx) Wrote() bool { return tx.step.wrote }

@@ -7,12 +7,12 @@ import (
 )
 
 const (
-	tokenColumns = "id, principal, scopes, maker, created_at, expires_at, revoked_at"
+	tokenColumns = "id, principal, scopes, maker, vouched, created_at, expires_at, revoked_at"
 	selectToken  = "SELECT " + tokenColumns + " FROM tokens"
 )
 
 func tokenFields(t *policy.Token) []any {
-	return []any{&t.ID, &t.Principal, asJSON(&t.Scopes), &t.Maker, at(&t.CreatedAt), at(&t.ExpiresAt), at(&t.RevokedAt)}
+	return []any{&t.ID, &t.Principal, asJSON(&t.Scopes), &t.Maker, &t.Vouched, at(&t.CreatedAt), at(&t.ExpiresAt), at(&t.RevokedAt)}
 }
 
 // AddToken stores a token under the hash of its secret.

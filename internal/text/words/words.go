@@ -1,10 +1,13 @@
-package policy
+// Package words writes names, times and counts for the server's sentences.
+package words
 
 import (
 	"fmt"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/agnivade/levenshtein"
 )
 
 // Quote shortens a principal's text and escapes it, so that it cannot pass
@@ -50,16 +53,13 @@ func Count(n int, noun string) string {
 	return fmt.Sprintf("%d %ss", n, noun)
 }
 
-func later(a, b time.Time) time.Time {
-	if a.After(b) {
-		return a
+// Closest gives the known name that was probably meant, or "".
+func Closest(name string, known []string) (closest string) {
+	limit := min(2, 1+len(name)/5) + 1
+	for _, k := range known {
+		if d := levenshtein.ComputeDistance(name, k); d < limit {
+			closest, limit = k, d
+		}
 	}
-	return b
-}
-
-func earlier(a, b time.Time) time.Time {
-	if a.Before(b) {
-		return a
-	}
-	return b
+	return closest
 }

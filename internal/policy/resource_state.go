@@ -6,17 +6,18 @@ import (
 	"time"
 
 	"example.org/commons/api"
+	"example.org/commons/internal/text/words"
 )
 
 // Waiter is a place in the queue for a lease. Lower ids came first.
 type Waiter struct {
 	ID int64
-	Claim
+	Coverage
 	Until time.Time
 }
 
-// Site is a resource with all that stands on it.
-type Site struct {
+// ResourceState is a resource with all that stands on it.
+type ResourceState struct {
 	Resource
 	Holds   []Hold     // on it or its proposals, and on the other resources of those that have started
 	Leases  []Lease    // not ended, though perhaps lapsed
@@ -25,24 +26,24 @@ type Site struct {
 }
 
 // Live gives the leases that are in force.
-func (s Site) Live(now time.Time) []Lease {
+func (s ResourceState) Live(now time.Time) []Lease {
 	return slices.DeleteFunc(slices.Clone(s.Leases), func(l Lease) bool { return !l.Live(now) })
 }
 
 // Waiting gives those who still have their place.
-func (s Site) Waiting(now time.Time) []Waiter {
+func (s ResourceState) Waiting(now time.Time) []Waiter {
 	return slices.DeleteFunc(slices.Clone(s.Queue), func(w Waiter) bool { return !now.Before(w.Until) })
 }
 
 // Blockers gives the proposals whose work may be half done.
-func (s Site) Blockers(now time.Time) []Proposal {
+func (s ResourceState) Blockers(now time.Time) []Proposal {
 	return slices.DeleteFunc(slices.Clone(s.Started), func(p Proposal) bool {
 		return slices.ContainsFunc(s.Leases, func(l Lease) bool { return l.Proposal == p.ID && l.Live(now) })
 	})
 }
 
-// ChangesAt is when the clock alone may next change an answer about the site, or zero.
-func (s Site) ChangesAt(now time.Time) time.Time {
+// ChangesAt is when the clock alone may next change an answer about the resource, or zero.
+func (s ResourceState) ChangesAt(now time.Time) time.Time {
 	var times []time.Time
 	for _, h := range s.Holds {
 		times = append(times, h.At, h.End())
@@ -57,7 +58,7 @@ func (s Site) ChangesAt(now time.Time) time.Time {
 }
 
 // held refuses while a hold on the whole resource stands.
-func (s Site) held(now time.Time) error {
+func (s ResourceState) held(now time.Time) error {
 	for _, h := range s.Holds {
 		if h.Proposal == 0 && h.Resources[0] == s.Name && h.Stands(now) {
 			return h.refusal(0, now)
@@ -68,20 +69,20 @@ func (s Site) held(now time.Time) error {
 
 // blocked refuses while another proposal's work may be half done. Work that
 // resumes is kept out only where it overlaps, or two could block each other.
-func (s Site) blocked(c Claim, now time.Time) error {
+func (s ResourceState) blocked(c Coverage, now time.Time) error {
 	resuming := slices.ContainsFunc(s.Started, func(p Proposal) bool { return p.ID == c.Proposal })
 	for _, p := range s.Blockers(now) {
 		if p.ID != c.Proposal && (!resuming || p.Paths.Overlap(c.Paths)) {
 			e := api.Errorf(api.CodeBlocked, "%s is blocked: the work of proposal %d, by %s, was cut short and may be half done", s.Name, p.ID, p.Proposer)
 			e.By, e.Proposal = p.Proposer, p.ID
-			return e.WithHint("Ask %s to check it and close it with: commons close %d", List(s.Owners, "or"), p.ID)
+			return e.WithHint("Ask %s to check it and close it with: commons close %d", words.List(s.Owners, "or"), p.ID)
 		}
 	}
 	return nil
 }
 
 func (l Lease) inTheWay(resource, asker string, now time.Time) *api.Error {
-	e := api.Errorf(api.CodeLeased, "%s is leased by %s until %s (lease %d)", l.Paths.In(resource), l.Holder, When(l.ExpiresAt, now), l.ID)
+	e := api.Errorf(api.CodeLeased, "%s is leased by %s until %s (lease %d)", l.Paths.In(resource), l.Holder, words.When(l.ExpiresAt, now), l.ID)
 	e.By, e.Until, e.Lease, e.Proposal = l.Holder, l.ExpiresAt, l.ID, l.Proposal
 	if l.Holder == asker {
 		return e.WithHint("That lease is yours: use it, renew it or release it.")
@@ -89,8 +90,8 @@ func (l Lease) inTheWay(resource, asker string, now time.Time) *api.Error {
 	return e.WithHint("Ask again with wait to queue for it, or reach its holder with: commons dm %s MESSAGE", l.Holder)
 }
 
-// room refuses a claim that conflicts with a live lease or an earlier waiter, or exceeds the capacity.
-func (s Site) room(c Claim, now time.Time) error {
+// room refuses a lease that conflicts with a live lease or an earlier waiter, or exceeds the capacity.
+func (s ResourceState) room(c Coverage, now time.Time) error {
 	live, waiting := s.Live(now), s.Waiting(now)
 	if i := slices.IndexFunc(waiting, func(w Waiter) bool { return w.Same(c) }); i >= 0 {
 		waiting = waiting[:i]
