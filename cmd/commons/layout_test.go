@@ -22,17 +22,18 @@ var arrows = map[string]string{
 	"server":            "api config core server surface storage",
 	"server/servertest": "api client config server storage/store/storetest",
 	"surface":           "api config core surface text",
-	"core":              "api policy storage text",
+	"core":              "api event policy storage text",
 
 	"storage":        "api policy storage text",
 	"storage/ledger": "",
-	"policy":         "api text/words",
+	"policy":         "api event policy text/words",
+	"event":          "api",
 	"config":         "api policy",
 	"text":           "api text",
 }
 
 // pure packages do no I/O.
-var pure = []string{"policy", "storage/ledger"}
+var pure = []string{"policy", "event", "storage/ledger"}
 
 func within(pkg, folder string) bool { return pkg == folder || strings.HasPrefix(pkg, folder+"/") }
 
