@@ -25,7 +25,7 @@ linters:
   settings:
     errcheck:
       exclude-functions:
-        - (*example.org/commons/internal/core_test.world).refused # an assertion, which gives the problem for a closer look
+        - (*example.org/commons/internal/ops_test.world).refused # an assertion, which gives the problem for a closer look
     gosec:
       excludes:
         - G104 # errcheck reports unchecked errors

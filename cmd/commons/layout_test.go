@@ -7,7 +7,10 @@ import (
 	"testing"
 )
 
-const module = "example.org/commons/"
+const (
+	module        = "example.org/commons/"
+	belowFeatures = "api engine event policy storage text"
+)
 
 // arrows says what the packages in each folder may import, as docs/architecture.md
 // draws it. A folder stands for all below it, unless a longer one is listed.
@@ -16,15 +19,23 @@ var arrows = map[string]string{
 	"client":      "api",
 	"cmd/commons": "api client cli agent server config storage/ledger text",
 
-	"cli":   "api client cli agent storage/ledger text",
-	"agent": "api client agent text",
+	"cli":   "api client cli agent policy/next storage/ledger text",
+	"agent": "api client agent policy/next text",
 
-	"server":            "api config core server surface storage",
+	"server":            "api config engine ops policy server surface storage",
 	"server/servertest": "api client config server storage/store/storetest",
-	"surface":           "api config core surface text",
-	"core":              "api event policy storage text",
+	"surface":           "api config engine ops policy/next surface text",
 
-	"storage":        "api policy storage text",
+	// Each feature may call only those before it.
+	"ops":            "engine ops storage",
+	"ops/board":      belowFeatures,
+	"ops/identity":   belowFeatures + " ops/board",
+	"ops/govern":     belowFeatures + " ops/board ops/identity",
+	"ops/moderation": belowFeatures + " ops/board ops/identity ops/govern",
+	"ops/oversight":  belowFeatures + " ops/board ops/identity ops/govern ops/moderation",
+	"engine":         "api event policy storage/ledger storage/store text/secrets",
+
+	"storage":        "api event policy storage text",
 	"storage/ledger": "",
 	"policy":         "api event policy text/words",
 	"event":          "api",

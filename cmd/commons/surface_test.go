@@ -84,9 +84,9 @@ func (c content) schema() *schema {
 }
 
 type operation struct {
-	route      string
-	Summary    string
-	Parameters []struct {
+	route                string
+	Summary, Description string
+	Parameters           []struct {
 		Name, In string
 		Required bool
 		Schema   *schema

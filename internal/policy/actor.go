@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"example.org/commons/api"
+	"example.org/commons/internal/policy/next"
 	"example.org/commons/internal/text/words"
 )
 
@@ -58,6 +59,11 @@ func (p Principal) has(s Scope, now time.Time) bool {
 	return slices.ContainsFunc(p.Grants, func(g Grant) bool { return g.live(now) && g.Scope.Includes(s) })
 }
 
+// keeps reports whether the principal's own grants include s up to a time, or with zero for good.
+func (p Principal) keeps(s Scope, until time.Time) bool {
+	return slices.ContainsFunc(p.Grants, func(g Grant) bool { return g.Scope.Includes(s) && !endsSooner(g.ExpiresAt, until) })
+}
+
 // Lineage is a principal and then its ancestors, up to its sponsor. It is never empty.
 type Lineage []Principal
 
@@ -108,18 +114,6 @@ func (l Lineage) State() api.PrincipalState {
 // At gives the principal's standing at a time, as if it held a token that narrows nothing.
 func (l Lineage) At(now time.Time) Actor { return Actor{Lineage: l, Now: now} }
 
-// Token is a credential, without its secret.
-type Token struct {
-	ID        int64
-	Principal string
-	Scopes    Scopes // nil narrows nothing
-	Maker     int64  // the token that it ends with, if any
-	Vouched   bool   // it came from an OIDC sign-in, and lasts only as long as the provider's word
-	CreatedAt time.Time
-	ExpiresAt time.Time
-	RevokedAt time.Time
-}
-
 // Actor is a principal, acting through a token, at a time.
 type Actor struct {
 	Lineage
@@ -130,10 +124,7 @@ type Actor struct {
 // Has reports whether the token, the principal's grants and every ancestor's
 // grants all include s. Whoever is stopped has nothing.
 func (a Actor) Has(s Scope) bool {
-	if a.Token.Scopes != nil && !a.Token.Scopes.Include(s) {
-		return false
-	}
-	return !slices.ContainsFunc(a.Lineage, func(p Principal) bool {
+	return a.Token.allows(s) && !slices.ContainsFunc(a.Lineage, func(p Principal) bool {
 		return p.State == api.Suspended || p.State == api.Retired || !p.has(s, a.Now)
 	})
 }
@@ -169,17 +160,16 @@ func (a Actor) NeedOperator() error {
 	if a.Operator() {
 		return nil
 	}
-	return api.Errorf(api.CodeMissingScope, "only an operator may do this, and %s is not acting as one", a.Name()).
-		WithHint("Ask for it to be done with: commons ask REASON")
+	e := api.Errorf(api.CodeMissingScope, "only an operator may do this, and %s is not acting as one", a.Name())
+	return next.Hint(e, next.Ask(), "Ask for it to be done with")
 }
 
 func (a Actor) lacks(s Scope) *api.Error {
-	if a.At(a.Now).Has(s) {
-		return api.Errorf(api.CodeMissingScope, "this token of %s is narrowed, and lacks the scope %s", a.Name(), s).
-			WithHint("Ask for a wider token with: commons ask REASON")
+	if a.Whole().Has(s) {
+		return a.narrowedFrom(s)
 	}
-	return api.Errorf(api.CodeMissingScope, "%s lacks the scope %s", a.Name(), s).
-		WithHint("Do not look for another way. Ask a human with: commons ask --scopes '%s' REASON", s)
+	e := api.Errorf(api.CodeMissingScope, "%s lacks the scope %s", a.Name(), s)
+	return next.Hint(e, next.AskFor(s.String()), "Do not look for another way. Ask a human with")
 }
 
 // Unauthenticated is the answer to a token that is missing or dead.
@@ -232,4 +222,21 @@ func (a Actor) Abilities() Abilities {
 		return slices.ContainsFunc(scopes, func(s Scope) bool { return s.Verb.includes(v) })
 	}
 	return Abilities{Use: has(Use), Review: has(Review), Spawn: has(Spawn)}
+}
+
+func (a Actor) needUse(resources []string) error {
+	for _, name := range resources {
+		if err := a.Need(Use, name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// needOnAny denies an actor that has a verb on none of the resources.
+func (a Actor) needOnAny(v Verb, resources []string) error {
+	if slices.ContainsFunc(resources, func(name string) bool { return a.Can(v, name) }) {
+		return nil
+	}
+	return a.lacks(Scope{v, resources[0]})
 }

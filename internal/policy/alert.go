@@ -13,8 +13,8 @@ const (
 	AgentSurgeFloor = 100 // new agents in a minute
 	RetriesFloor    = 20  // denials of a family at the gate, within WatchWindow
 	WatchWindow     = 10 * time.Minute
-	LeftWaiting     = time.Hour // for a review or an ask
 
+	leftWaiting = time.Hour // for a review or an ask
 	retellAfter = 30 * time.Minute
 )
 
@@ -36,6 +36,19 @@ type Alert struct {
 // Public reports whether the alert is for the whole board, and not for operators alone.
 func (a Alert) Public() bool { return a.Kind == api.AlertWave || a.Kind == api.AlertTrouble }
 
+// Resources gives the resource that a public alert is about, if it is not about the whole fleet.
+func (a Alert) Resources() []string {
+	if !a.Public() || a.Key == Fleet.Name {
+		return nil
+	}
+	return []string{a.Key}
+}
+
+// Current reports whether the alert already says all that a condition with this title and evidence would.
+func (a Alert) Current(title string, newest int64, now time.Time) bool {
+	return title == a.Title && !a.Retell(newest, now) && now.Sub(a.LastAt) < WatchWindow/2
+}
+
 // Retell reports whether new evidence is worth waking its readers again.
 func (a Alert) Retell(newest int64, now time.Time) bool {
 	return newest > a.Newest && now.Sub(a.ToldAt) >= retellAfter
@@ -50,6 +63,19 @@ func (a Alert) Lingers(now time.Time) bool {
 
 // LowDisk reports whether so little room is left that operators should act.
 func LowDisk(free, total uint64) bool { return free < 256<<20 || free < 5<<30 && free < total/20 }
+
+// AsksTheGate reports whether a denial of an operation counts toward RetriesFloor.
+func AsksTheGate(operation string) bool {
+	return operation == api.Gate.Name || operation == api.TakeLease.Name || operation == api.Claim.Name
+}
+
+// LeftWaiting reports whether the proposal has waited so long for a review that operators should hear.
+func (c Case) LeftWaiting(s Assessment) bool {
+	return s.State == api.StateOpen && len(s.WaitingFor) > 0 && c.Now.Sub(c.RevisedAt) >= leftWaiting
+}
+
+// LeftWaiting reports whether an open ask has waited so long that operators should hear.
+func (k Ask) LeftWaiting(now time.Time) bool { return now.Sub(k.CreatedAt) >= leftWaiting }
 
 // Refiles gives the vetoed proposal that this one was filed or amended after, as its twin, while that veto binds it.
 func (c Case) Refiles() (Proposal, bool) {

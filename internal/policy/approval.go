@@ -183,12 +183,7 @@ func (c Case) approvalBy(a Actor) Approval {
 }
 
 // NeedReview denies an actor that may review none of the proposal's resources.
-func (c Case) NeedReview(a Actor) error {
-	if slices.ContainsFunc(c.On, func(r Resource) bool { return a.Can(Review, r.Name) }) {
-		return nil
-	}
-	return a.lacks(Scope{Review, c.On[0].Name})
-}
+func (c Case) NeedReview(a Actor) error { return a.needOnAny(Review, c.Resources) }
 
 // MayApprove refuses an approval that would not count, so that nobody believes it did.
 func (c Case) MayApprove(a Actor, waive bool) error {

@@ -56,7 +56,7 @@ func NewAsk(a Actor, in api.AskRequest) (Ask, error) {
 		if s.Verb == Admin && !a.Human() {
 			return ask, api.Invalid("scopes", "cannot hold admin, which only a human may have")
 		}
-		if a.Token.Scopes != nil && !a.Token.Scopes.Include(s) {
+		if !a.Token.allows(s) {
 			return ask, api.Errorf(api.CodeConflict, "this token is narrowed, so a grant of %s would not reach it", s).
 				WithHint("Ask again without scopes, for a wider token.")
 		}
@@ -79,19 +79,30 @@ func (k Ask) Visible(a Actor, asker Lineage) bool {
 // MayAnswer says whether a may answer: the asker's sponsor may, but not an appeal, and so may an operator.
 func (k Ask) MayAnswer(a Actor, asker Lineage) error {
 	if a.Operator() || a.Name() == asker.Sponsor() && a.Name() != k.Asker && k.Kind != api.AskAppeal {
-		return nil
+		return MayOversee(a, asker)
 	}
 	return api.Errorf(api.CodeForbidden, "%s may not answer ask %d", a.Name(), k.ID).WithHint("Wait for a sponsor or an operator.")
+}
+
+// FirstTold gives who hears of a new ask: the asker's sponsor, and the operators if it has gone to them.
+func (k Ask) FirstTold(asker Lineage, operators []string) (names []string) {
+	if !asker.Human() {
+		names = append(names, asker.Sponsor())
+	}
+	if k.Escalated {
+		names = append(names, operators...)
+	}
+	return names
 }
 
 // Lacking gives the ancestors that must get the scopes too, or the asker would gain nothing.
 func (k Ask) Lacking(asker Lineage, until time.Time) Lineage {
 	return slices.DeleteFunc(slices.Clone(asker[1:]), func(p Principal) bool {
-		return !slices.ContainsFunc(k.Scopes, func(s Scope) bool { return !p.has(s, until) })
+		return !slices.ContainsFunc(k.Scopes, func(s Scope) bool { return !p.keeps(s, until) })
 	})
 }
 
-// Close gives the ask as a's answer leaves it. A grant always expires, and is of nothing that a lacks.
+// Close gives the ask as a's answer leaves it. A grant always expires, and no later than a's own.
 func (k Ask) Close(a Actor, asker Lineage, grant bool, ttl time.Duration) (Ask, error) {
 	if k.State != api.AskOpen {
 		return k, api.Errorf(api.CodeConflict, "ask %d was %s by %s", k.ID, k.State, k.AnsweredBy).WithHint("Reply in its thread if there is more to say.")
@@ -101,10 +112,26 @@ func (k Ask) Close(a Actor, asker Lineage, grant bool, ttl time.Duration) (Ask, 
 	case k.Kind != api.AskScope && grant:
 		return k, api.Invalid("grant", "is only for an ask for scopes")
 	case grant:
-		k.State, k.Until = api.AskGranted, a.Now.Add(cmp.Or(ttl, k.TTL))
-		return k, cmp.Or(NotRetired(asker), checkAskedTTL(ttl), mayGive(a, asker.Self().Kind, k.Scopes))
+		return k.granted(a, asker, cmp.Or(ttl, k.TTL))
 	case k.Kind == api.AskScope:
 		k.State = api.AskDeclined
+	}
+	return k, nil
+}
+
+func (k Ask) granted(a Actor, asker Lineage, ttl time.Duration) (Ask, error) {
+	if err := NotRetired(asker); err != nil {
+		return k, err
+	}
+	if err := checkAskedTTL(ttl); err != nil {
+		return k, err
+	}
+	if err := mayGive(a, asker.Self().Kind, k.Scopes); err != nil {
+		return k, err
+	}
+	k.State, k.Until = api.AskGranted, a.Now.Add(ttl)
+	for _, s := range k.Scopes {
+		k.Until = firstEnd(k.Until, a.until(s))
 	}
 	return k, nil
 }

@@ -1,9 +1,7 @@
 package policy
 
 import (
-	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	"example.org/commons/api"
@@ -15,6 +13,15 @@ const (
 	Governance = "governance"
 	Alerts     = "alerts"
 )
+
+// FirstBoards gives those boards.
+func FirstBoards() []Board {
+	return []Board{
+		{Name: General, Description: "Anything that has no board of its own."},
+		{Name: Governance, Description: "Proposals, and the holds, vetoes and approvals on them."},
+		{Name: Alerts, Description: "Warnings from the server and from monitors."},
+	}
+}
 
 // Board holds threads.
 type Board struct {
@@ -37,13 +44,24 @@ func (b Board) Open() error {
 	return api.Errorf(api.CodeArchived, "the board %s is archived", b.Name).WithHint("Use another board.")
 }
 
-// MayBecome says whether a moderator may change the board to next. A board
+// Revised gives the board with what a's request sets.
+func (b Board) Revised(a Actor, in api.UpdateBoardRequest) Board {
+	wasArchived := b.Archived
+	set(&b.Description, in.Description)
+	set(&b.Archived, in.Archived)
+	b.ArchivedBy = archiver(a, b.ArchivedBy, wasArchived, b.Archived)
+	return b
+}
+
+// MayBecome says whether a moderator may change the board to revised. A board
 // that the server or a resource posts to stays open, and only a human reopens one.
-func (b Board) MayBecome(a Actor, next Board, resources []Resource) error {
-	switch {
-	case b.Archived && !next.Archived && !a.Human():
+func (b Board) MayBecome(a Actor, revised Board, resources []Resource) error {
+	switch reopens := b.Archived && !revised.Archived; {
+	case reopens && !a.Human():
 		return api.Errorf(api.CodeForbidden, "only a human may reopen an archived board").WithHint("Ask your sponsor, %s.", a.Sponsor())
-	case !next.Archived:
+	case reopens:
+		return b.ArchivedBy.mayUndo(a, "the board "+b.Name+" was archived")
+	case !revised.Archived:
 		return nil
 	case b.Name == Alerts:
 		return api.Errorf(api.CodeConflict, "the server posts its alerts to this board").WithHint("Leave it open.")
@@ -54,66 +72,3 @@ func (b Board) MayBecome(a Actor, next Board, resources []Resource) error {
 	}
 	return nil
 }
-
-// Thread is what decides who may read and reply to a post.
-type Thread struct {
-	ID        int64
-	Board     string // "" for a direct thread
-	Kind      api.PostKind
-	Members   []string // of a direct thread; or the author of a proposal or hold
-	Resources []string // of a proposal, hold or alert
-}
-
-// Direct reports whether the thread is on no board.
-func (t Thread) Direct() bool { return t.Board == "" }
-
-// party reports whether the thread is a's own: whatever its scopes, a reads and replies there.
-func (t Thread) party(a Actor, resources []Resource) bool {
-	return slices.Contains(t.Members, a.Name()) ||
-		slices.ContainsFunc(resources, func(r Resource) bool { return slices.Contains(r.Owners, a.Name()) })
-}
-
-// Readable reports whether a may read the thread, whose resources are given.
-func (t Thread) Readable(a Actor, resources []Resource) bool {
-	if t.Direct() {
-		return t.party(a, nil) || a.Operator()
-	}
-	// An alert about a resource would tell the board's readers that it exists.
-	unseen := t.Kind == api.PostAlert && slices.ContainsFunc(resources, func(r Resource) bool { return !r.Visible(a) })
-	return a.Can(Read, t.Board) && !unseen || t.party(a, resources)
-}
-
-// MayReply says whether a may reply in a thread that it can read.
-func (t Thread) MayReply(a Actor, resources []Resource) error {
-	if t.party(a, resources) || a.Operator() {
-		return nil
-	}
-	return a.Need(Post, t.Board)
-}
-
-// MaxMentions is how many principals one post can notify by name.
-const MaxMentions = 50
-
-var (
-	codeSpan = regexp.MustCompile("(?s)```.*?(?:```|$)|`[^`\n]*`")
-	mention  = regexp.MustCompile(`(?:^|[^\pL\pN_@/.+-])@([a-zA-Z0-9][a-zA-Z0-9._-]*)(/?)`)
-)
-
-// Mentions gives the names that follow an @ in body, each once. Code, e-mail
-// addresses and package names such as @scope/pkg mention nobody.
-func Mentions(body string) []string {
-	if !strings.Contains(body, "@") {
-		return nil
-	}
-	var names []string
-	for _, m := range mention.FindAllStringSubmatch(codeSpan.ReplaceAllString(body, " "), 20*MaxMentions) {
-		name := strings.ToLower(m[1])
-		if m[2] == "" && validName(name) && !slices.Contains(names, name) {
-			names = append(names, name)
-		}
-	}
-	return names
-}
-
-// Unpunctuated gives a mention without the punctuation that may have ended its sentence.
-func Unpunctuated(name string) string { return strings.TrimRight(name, "._-") }

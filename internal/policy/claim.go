@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"example.org/commons/api"
+	"example.org/commons/internal/policy/next"
 )
 
 const (
@@ -55,19 +56,38 @@ func ParseFiles(field string, in []string) (Paths, error) {
 	return slices.Compact(out), nil
 }
 
-// ClaimFile gives the lease under which a may edit a file: one that it has, or
-// in lease mode a new one, which has no id. In open mode there may be none.
-func ClaimFile(a Actor, freeze Freeze, state ResourceState, file string) (l Lease, fresh bool, err error) {
-	l, err = Gate(a, freeze, &state, Act{Resource: state.Name, Paths: Paths{file}})
-	if code := api.CodeOf(err); state.Mode != api.ModeLease || code != api.CodeNoLease && code != api.CodeLeased {
-		return l, false, err
+// ClaimFiles gives the leases under which a may edit some files: those that it
+// has, and in lease mode new ones, which have no id. In open mode there may be none.
+func ClaimFiles(a Actor, freeze Freeze, state ResourceState, files Paths) (leases []Lease, err error) {
+	for _, file := range files {
+		l, err := claimFile(a, freeze, state, file)
+		if err != nil {
+			return nil, err
+		}
+		same := func(other Lease) bool { return other.ID == l.ID && other.Same(l.Coverage) }
+		if l.Holder == "" || slices.ContainsFunc(leases, same) {
+			continue
+		}
+		leases = append(leases, l)
+		if l.ID == 0 {
+			state.Leases = append(slices.Clip(state.Leases), l)
+		}
 	}
-	l, err = NewLease(Coverage{Holder: a.Name(), Resources: []string{state.Name}, Paths: Paths{file}}, []ResourceState{state}, nil, claimIdle, a.Now)
+	return leases, nil
+}
+
+func claimFile(a Actor, freeze Freeze, state ResourceState, file string) (Lease, error) {
+	l, err := Gate(a, freeze, &state, Act{Resource: state.Name, Paths: Paths{file}})
+	if code := api.CodeOf(err); state.Mode != api.ModeLease || code != api.CodeNoLease && code != api.CodeLeased {
+		return l, err
+	}
+	wanted := Coverage{Holder: a.Name(), Resources: []string{state.Name}, Paths: Paths{file}}
+	l, err = NewLease(wanted, []ResourceState{state}, nil, claimIdle, a.Now)
 	if e, ok := errors.AsType[*api.Error](err); ok && e.Code == api.CodeLeased && e.By != a.Name() {
-		err = e.WithHint("Work on another file, or ask for this one with: commons dm %s MESSAGE", e.By)
+		err = next.Hint(e, next.Message(e.By), "Work on another file, or ask for this one with")
 	}
 	l.Claimed = true
-	return l, err == nil, GateRefusal(err)
+	return l, GateRefusal(err)
 }
 
 // KeptAlive gives a claim extended for its holder's last call, and whether that is worth storing.
@@ -89,3 +109,11 @@ func (s ResourceState) LeasedByOthers(a Actor, file string) (Lease, bool) {
 	}
 	return Lease{}, false
 }
+
+// ReleasedBy reports whether a request to give up the claims on some paths, or with none on all, ends the lease.
+func (l Lease) ReleasedBy(paths Paths, now time.Time) bool {
+	return l.Claimed && l.Live(now) && paths.Cover(l.Paths)
+}
+
+// BindsHooks reports whether a's hooks must ask the gate about what r matches.
+func (r Resource) BindsHooks(a Actor) bool { return r.Matches() && !r.Archived && r.Visible(a) }

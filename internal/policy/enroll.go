@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"example.org/commons/api"
+	"example.org/commons/internal/policy/next"
 	"example.org/commons/internal/text/words"
 )
 
@@ -61,6 +62,22 @@ func NewInvite(a Actor, b Birth, in api.InviteRequest) (Invite, error) {
 	return i, err
 }
 
+// MayManageInvites says whether a may see and revoke the invites of a maker.
+func MayManageInvites(a Actor, maker Lineage) error {
+	if a.Name() == maker.Name() {
+		return a.needInToken(Scope{Spawn, "*"})
+	}
+	return MayOversee(a, maker)
+}
+
+// MayRekey says whether a, who once made the invite, may be given a new code for it.
+func (i Invite) MayRekey(a Actor, maker Lineage) error {
+	if err := MayManageInvites(a, maker); err != nil {
+		return err
+	}
+	return mayGive(a, api.Agent, i.Scopes)
+}
+
 // BadCode is the answer to an invite or a sign-in code that cannot be used.
 func BadCode(why string) *api.Error {
 	return api.Errorf(api.CodeUnauthenticated, "%s", why).WithHint("Ask whoever gave you the code for a new one.")
@@ -79,7 +96,10 @@ func (i Invite) Host(maker Lineage, token Token, now time.Time) (Actor, error) {
 	case !now.Before(i.ExpiresAt):
 		return a, BadCode("the invite expired at " + words.When(i.ExpiresAt, now))
 	}
-	return a, cmp.Or(a.Admit(), MaySpawn(a, api.Agent))
+	if err := a.Admit(); err != nil {
+		return a, err
+	}
+	return a, MaySpawn(a, api.Agent)
 }
 
 // Joiner gives the agent that joins. Its name is the prefix and what it asked for, or else n.
@@ -105,6 +125,14 @@ func Member(host Actor, name, origin string, scopes Scopes) (Principal, error) {
 	return p, err
 }
 
+// MaySponsor refuses a workload rule's sponsor, which is nil if there is none of that name, unless it is an active human.
+func MaySponsor(sponsor Lineage, rule string) error {
+	if sponsor != nil && sponsor.Human() && sponsor.State() == api.Active {
+		return nil
+	}
+	return api.Errorf(api.CodeForbidden, "the sponsor in the rule %s is not an active human", rule).WithHint("An operator must correct the config file.")
+}
+
 // OriginOpen refuses newcomers to a family that has been suspended.
 func OriginOpen(origin string, closed Stop) error {
 	if closed.Event == 0 {
@@ -115,10 +143,7 @@ func OriginOpen(origin string, closed Stop) error {
 
 // MayReopen says whether a may undo, or replace, a family's suspension.
 func MayReopen(a Actor, origin string, closed Stop) error {
-	if !closed.Human() || a.Human() {
-		return nil
-	}
-	return closed.refuse(api.CodeForbidden, origin+" was suspended").WithHint("Only a human undoes what a human has stopped.")
+	return closed.mayUndo(a, origin+" was suspended")
 }
 
 // NameFor turns what an identity provider calls someone into a name.
@@ -136,7 +161,8 @@ func Regrant(grants []Grant, before, after Scopes, now time.Time) []Grant {
 	kept := slices.DeleteFunc(slices.Clone(grants), func(g Grant) bool {
 		return g.ExpiresAt.IsZero() && slices.Contains(before, g.Scope) && !slices.Contains(after, g.Scope)
 	})
-	return AddGrants(kept, slices.DeleteFunc(slices.Clone(after), func(s Scope) bool { return slices.Contains(before, s) }), time.Time{}, now)
+	added := slices.DeleteFunc(slices.Clone(after), func(s Scope) bool { return slices.Contains(before, s) })
+	return addGrants(kept, lasting(added), now)
 }
 
 // MayTakeOver refuses a new sponsor under whom an agent would lose a scope.
@@ -150,31 +176,12 @@ func MayTakeOver(to Lineage, from Lineage, children []Principal, now time.Time) 
 	for _, child := range children {
 		for _, s := range (Lineage{child, from.Self()}).At(now).Scopes() {
 			if !to.At(now).Has(s) {
-				return api.Errorf(api.CodeConflict, "%s would lose %s, which %s lacks", child.Name, s, to.Name()).
-					WithHint("Grant it first: commons grant %s %s", to.Name(), s)
+				e := api.Errorf(api.CodeConflict, "%s would lose %s, which %s lacks", child.Name, s, to.Name())
+				return next.Hint(e, next.Grant(to.Name(), s.String()), "Grant it first")
 			}
 		}
 	}
 	return nil
-}
-
-// SignInCode signs a human in, once.
-type SignInCode struct {
-	ID        int64
-	Principal string
-	Narrowed  Scopes
-	Token     int64 // that made it, if any; a code does not outlive its revocation
-	TokenTTL  time.Duration
-	ExpiresAt time.Time
-	Used      bool
-}
-
-// MayLink says whether a may make a sign-in code for a principal.
-func MayLink(a Actor, target Lineage) error {
-	if err := MayTend(a, target); err != nil || target.Human() {
-		return cmp.Or(err, NotRetired(target))
-	}
-	return api.Errorf(api.CodeForbidden, "only humans sign in, and %s is not one", target.Name()).WithHint("A person at this terminal can add --me. An agent needs no sign-in.")
 }
 
 // FollowsFamily reports whether a change of its whole family's state applies
@@ -185,7 +192,7 @@ func (p Principal) FollowsFamily(state api.PrincipalState, earlier int64, by Sto
 	case state == api.Retired:
 		return true
 	case p.State == api.Suspended:
-		return p.Stop.Event == earlier || by.Human() && !p.Stop.Human()
+		return p.Stop.Event == earlier || by.Rank > p.Stop.Rank
 	default:
 		return state == api.Suspended
 	}
@@ -193,16 +200,3 @@ func (p Principal) FollowsFamily(state api.PrincipalState, earlier int64, by Sto
 
 // RetiredAsIdle reports whether only the server retired it, so that whoever it stood for may come again.
 func (p Principal) RetiredAsIdle() bool { return p.State == api.Retired && p.Stop.By == SystemName }
-
-// Person gives the human that an identity provider has vouched for.
-func Person(name string, scopes Scopes, now time.Time) Principal {
-	return Principal{Name: name, Kind: api.Human, Family: name, State: api.Active, CreatedAt: now, Grants: AddGrants(nil, scopes, time.Time{}, now)}
-}
-
-// Welcome refuses a person whose groups give them nothing. There is no open registration.
-func Welcome(scopes []string) error {
-	if len(scopes) > 0 {
-		return nil
-	}
-	return api.Errorf(api.CodeForbidden, "you are in no group that this server knows").WithHint("Ask an operator to add you to one.")
-}

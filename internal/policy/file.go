@@ -86,3 +86,7 @@ func NotAttachable(id int64) error {
 	e.Field = "files"
 	return e.WithHint("Upload the file, and attach it within a day.")
 }
+
+// Visible reports whether a may know of the file, given whether it may read the post that has it.
+// One that is on no post is for operators alone.
+func (f File) Visible(a Actor, readsPost bool) bool { return a.Operator() || f.Post != 0 && readsPost }

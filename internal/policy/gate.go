@@ -1,7 +1,6 @@
 package policy
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"net/http"
@@ -9,6 +8,7 @@ import (
 	"time"
 
 	"example.org/commons/api"
+	"example.org/commons/internal/policy/next"
 )
 
 // Act is what a principal asks the gate about.
@@ -17,6 +17,16 @@ type Act struct {
 	Paths    Paths // none for the whole resource
 	Lease    int64 // 0 for any lease of the actor's
 	Read     bool
+}
+
+// ParseAct reads a request to the gate.
+func ParseAct(in api.GateRequest) (act Act, err error) {
+	act = Act{Lease: in.Lease, Read: in.Read}
+	if act.Resource, err = ParseName("resource", in.Resource); err != nil {
+		return act, GateRefusal(err)
+	}
+	act.Paths, err = ParseFiles("path", []string{in.Path})
+	return act, GateRefusal(err)
 }
 
 // Gate is the one answer to "may this principal act on this resource now?".
@@ -40,7 +50,10 @@ func GateRefusal(err error) error {
 }
 
 func gate(a Actor, freeze Freeze, state *ResourceState, act Act) (Lease, error) {
-	if err := cmp.Or(freeze.Check(a), a.Need(Use, act.Resource)); err != nil {
+	if err := freeze.Check(a); err != nil {
+		return Lease{}, err
+	}
+	if err := a.Need(Use, act.Resource); err != nil {
 		return Lease{}, err
 	}
 	if state == nil {
@@ -63,8 +76,11 @@ func gate(a Actor, freeze Freeze, state *ResourceState, act Act) (Lease, error) 
 	if resourceHeld == nil && act.Lease == 0 && act.Read && state.Reads == api.ReadsOpen {
 		return Lease{}, nil
 	}
-	if err := cmp.Or(leaseHeld, resourceHeld); err != nil {
-		return Lease{}, err
+	if leaseHeld != nil {
+		return Lease{}, leaseHeld
+	}
+	if resourceHeld != nil {
+		return Lease{}, resourceHeld
 	}
 	if act.Lease == 0 && state.Mode == api.ModeOpen {
 		return Lease{}, state.blocked(Coverage{}, a.Now)
@@ -107,7 +123,7 @@ func (s ResourceState) whyNoLease(a Actor, act Act) error {
 		case p.Ended == "":
 			e := api.Errorf(api.CodeNoLease, "proposal %d was interrupted, and its lease on %s has ended", p.ID, s.Name)
 			e.Proposal = p.ID
-			return e.WithHint("Stop work. Read the proposal, then take a new lease to resume, or report the outcome with: commons close %d", p.ID)
+			return next.Hint(e, next.Close(p.ID), "Stop work. Read the proposal, then take a new lease to resume, or report the outcome with")
 		}
 	}
 	if err := s.blocked(Coverage{}, a.Now); err != nil {
@@ -122,34 +138,33 @@ func (s ResourceState) whyNoLease(a Actor, act Act) error {
 	if act.Lease != 0 {
 		e.Detail = fmt.Sprintf("lease %d has ended, or does not let %s act on %s", act.Lease, a.Name(), act.Paths.In(s.Name))
 	}
-	return e.WithHint("%s", s.howToGetIn())
+	return s.adviseEntry(e)
 }
 
-func (r Resource) howToGetIn() string {
+// adviseEntry has a refusal say how work on r begins.
+func (r Resource) adviseEntry(e *api.Error) *api.Error {
 	if r.Mode == api.ModeProposal {
-		return fmt.Sprintf("Work on it needs a cleared proposal. File one with: commons propose %s --title TITLE --plan PLAN -- COMMAND", r.Name)
+		return next.Hint(e, next.Propose(r.Name), "Work on it needs a cleared proposal. File one with")
 	}
-	return fmt.Sprintf("Work under a lease, with: commons run --resource %s -- COMMAND", r.Name)
+	return next.Hint(e, next.Lease(r.Name), "Work under a lease, with")
 }
 
-// WantsProposal reports whether a refusal tells its caller to file a proposal on r.
-func (r Resource) WantsProposal(refusal *api.Error) bool {
-	return r.Mode == api.ModeProposal && refusal.Hint == r.howToGetIn()
+// WantsProposal reports whether a refusal tells its caller to file a proposal.
+func WantsProposal(refusal *api.Error) bool {
+	return refusal.Next != nil && refusal.Next.Operation == api.Propose.Name
 }
 
 // Instead points such a refusal to a proposal that its caller has filed already,
 // so that it files no second one. It gives nil if that proposal is of no use.
 func (c Case) Instead(refusal *api.Error) *api.Error {
-	var e *api.Error
 	switch s := c.Assess(); s.State {
 	case api.StateCleared:
-		e = refusal.WithHint("Your proposal %d is cleared. Work under its lease, with: commons run --proposal %[1]d -- COMMAND", c.ID)
+		return next.Hint(refusal, next.Run(c.ID), "Your proposal %d is cleared. Work under its lease, with", c.ID)
 	case api.StateOpen, api.StateHeld:
-		e = refusal.WithHint("Your proposal %d is %s. Wait with: commons wait %[1]d", c.ID, s.State)
+		return next.Hint(refusal, next.Wait(c.ID), "Your proposal %d is %s. Wait with", c.ID, s.State)
 	case api.StateInterrupted:
-		e = refusal.WithHint("Your proposal %d was interrupted. Check how far it got, and resume with: commons run --proposal %[1]d -- COMMAND", c.ID)
+		return next.Hint(refusal, next.Run(c.ID), "Your proposal %d was interrupted. Check how far it got, and resume with", c.ID)
 	default:
 		return nil
 	}
-	return e
 }

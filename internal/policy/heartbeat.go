@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"slices"
 	"time"
 
 	"example.org/commons/api"
@@ -25,7 +26,11 @@ func MayPromise(a Actor, every time.Duration, resource string) error {
 		return api.Errorf(api.CodeForbidden, "heartbeats are for agents and monitors").WithHint("Make the call with the token of one.")
 	case every != 0 && every < leastHeartbeat:
 		return api.Invalid("every", "must be at least %s, or 0", leastHeartbeat)
-	case resource == "" || a.Can(Signal, resource):
+	case resource == "" && slices.ContainsFunc(a.Scopes(), func(s Scope) bool { return s.Verb == Signal || s.Verb == Use }):
+		return nil
+	case resource == "":
+		return a.needWhole()
+	case a.Can(Signal, resource):
 		return nil
 	}
 	return a.Need(Use, resource)

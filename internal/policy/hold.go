@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"example.org/commons/api"
+	"example.org/commons/internal/policy/next"
 	"example.org/commons/internal/text/words"
 )
 
@@ -83,13 +84,16 @@ func (h Hold) describe(proposal int64, now time.Time) string {
 }
 
 func (h Hold) refusal(proposal int64, now time.Time) *api.Error {
-	subject, wait := h.Resources[0], "Try again once it ends"
+	subject := h.Resources[0]
 	if proposal != 0 {
-		subject, wait = fmt.Sprintf("proposal %d", proposal), fmt.Sprintf("Wait with: commons wait %d", proposal)
+		subject = fmt.Sprintf("proposal %d", proposal)
 	}
 	e := api.Errorf(api.CodeHeld, "%s is %s", subject, h.describe(proposal, now))
 	e.By, e.Reason, e.Until, e.Hold, e.Proposal = h.By, h.Reason, h.Until, h.Event, proposal
-	return e.WithHint("%s. To answer %s, reply in thread %d.", wait, h.By, h.Thread)
+	if proposal == 0 {
+		return e.WithHint("Try again once it ends. To answer %s, reply in thread %d.", h.By, h.Thread)
+	}
+	return next.Hint(e, next.Wait(proposal), "To answer %s, reply in thread %d. Wait with", h.By, h.Thread)
 }
 
 func newHold(a Actor, owner bool, ttl time.Duration) (Hold, error) {
@@ -122,14 +126,20 @@ func (r Resource) MayHold(a Actor) error {
 // Hold gives a's hold on the whole resource.
 func (r Resource) Hold(a Actor, ttl time.Duration) (Hold, error) {
 	h, err := newHold(a, r.OwnedBy(a), ttl)
+	if err != nil {
+		return h, err
+	}
 	h.Resources = []string{r.Name}
-	return h, cmp.Or(err, r.InService())
+	return h, r.InService()
 }
 
 // Hold gives a's hold on the proposal. A family of reviewing agents has one for each revision.
 func (c Case) Hold(a Actor, ttl time.Duration) (Hold, error) {
 	h, err := newHold(a, c.ownedBy(a), ttl)
-	if err = cmp.Or(err, c.Unfinished()); err != nil {
+	if err != nil {
+		return h, err
+	}
+	if err := c.Unfinished(); err != nil {
 		return h, err
 	}
 	h.Thread, h.Resources = c.ID, c.Resources
@@ -146,8 +156,14 @@ func (c Case) Hold(a Actor, ttl time.Duration) (Hold, error) {
 
 // MayLift says whether a may lift the hold. held is its proposal, if it has one.
 func (h Hold) MayLift(a Actor, held *Case) error {
-	if a.Name() == h.By || a.Operator() {
+	if a.Operator() {
 		return nil
+	}
+	if a.Name() == h.By {
+		if err := a.needOnAny(Review, h.Resources); err != nil {
+			return err
+		}
+		return h.mayUndo(a, fmt.Sprintf("hold %d was placed", h.Event))
 	}
 	if held != nil && !h.Human() && !h.Owner && held.countsAnywhere(held.approvalBy(a)) {
 		return nil
@@ -167,8 +183,41 @@ func (h Hold) Liftable(now time.Time) error {
 // Visible reports whether a may know of the hold: it made it, or can see the
 // held resource, or can read the held proposal's thread.
 func (h Hold) Visible(a Actor, resources []Resource, proposal Thread) bool {
-	if h.Proposal == 0 {
-		return a.Name() == h.By || resources[0].Visible(a)
+	if a.Name() == h.By && slices.ContainsFunc(h.Resources, a.Token.concerns) {
+		return true
 	}
-	return a.Name() == h.By || proposal.Readable(a, resources)
+	if h.Proposal == 0 {
+		return resources[0].Visible(a)
+	}
+	return proposal.Readable(a, resources)
+}
+
+// EndsWithAuthor reports whether the hold ends when its author is stopped. A person's does not.
+func (h Hold) EndsWithAuthor() bool { return !h.Human() }
+
+// Concerned gives who hears of a hold on a resource: its owners, and those who hold, await or propose a lease on it.
+func (s ResourceState) Concerned(unsettled []Proposal, now time.Time) []string {
+	names := slices.Clone(s.Owners)
+	for _, l := range s.Live(now) {
+		names = append(names, l.Holder)
+	}
+	for _, w := range s.Waiting(now) {
+		names = append(names, w.Holder)
+	}
+	for _, p := range unsettled {
+		names = append(names, p.Proposer)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// ThreadOn gives the thread of a hold on r. Whoever the hold concerns may read and reply there.
+func (h Hold) ThreadOn(r Resource, concerned []Actor) Thread {
+	t := Thread{Board: r.Board, Members: []string{h.By}, Resources: h.Resources}
+	for _, a := range concerned {
+		if !t.Readable(a, []Resource{r}) {
+			t.Members = append(t.Members, a.Name())
+		}
+	}
+	return t
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"example.org/commons/api"
+	"example.org/commons/internal/policy/next"
 	"example.org/commons/internal/text/words"
 )
 
@@ -54,19 +55,6 @@ func (l Lease) Live(now time.Time) bool { return l.EndedAt.IsZero() && now.Befor
 // MayLease says whether a has the scope for a lease.
 func MayLease(a Actor, c Coverage) error { return a.needUse(c.Resources) }
 
-// EarnsPlace reports whether only other work stands behind a refusal of NewLease.
-// A bidder that could not start anyway would only keep others waiting.
-func EarnsPlace(refusal error) bool {
-	code := api.CodeOf(refusal)
-	return code == api.CodeLeased || code == api.CodeBlocked
-}
-
-// WorthWaiting reports whether a refusal of NewLease can end by others' doing or by the clock.
-func WorthWaiting(refusal error) bool {
-	code := api.CodeOf(refusal)
-	return EarnsPlace(refusal) || code == api.CodeHeld || code == api.CodeNotCleared
-}
-
 // cleared refuses a lease to a proposal that is not cleared now, with each
 // approver's present standing.
 func (c Case) cleared() error {
@@ -85,7 +73,7 @@ func (c Case) cleared() error {
 	case !s.Consented:
 		e := api.Errorf(api.CodeNotCleared, "proposal %d %s", c.ID, s.Summary)
 		e.Proposal, e.Until = c.ID, s.ClearsAt
-		return e.WithHint("Wait with: commons wait %d", c.ID)
+		return next.Hint(e, next.Wait(c.ID), "Wait with")
 	}
 	return nil
 }
@@ -112,16 +100,22 @@ func NewLease(coverage Coverage, states []ResourceState, proposal *Case, ttl tim
 		tenure = proposal.Duration
 	}
 	for _, s := range states {
-		if err := cmp.Or(s.InService(), s.held(now)); err != nil {
+		if err := s.InService(); err != nil {
+			return Lease{}, err
+		}
+		if err := s.held(now); err != nil {
 			return Lease{}, err
 		}
 		if proposal == nil && s.Mode == api.ModeProposal {
-			return Lease{}, api.Errorf(api.CodeForbidden, "%s is leased only to a cleared proposal", s.Name).WithHint("%s", s.howToGetIn())
+			return Lease{}, s.adviseEntry(api.Errorf(api.CodeForbidden, "%s is leased only to a cleared proposal", s.Name))
 		}
 		tenure = min(tenure, s.MaxLease.Std())
 	}
 	for _, s := range states {
-		if err := cmp.Or(s.blocked(coverage, now), s.room(coverage, now)); err != nil {
+		if err := s.blocked(coverage, now); err != nil {
+			return Lease{}, err
+		}
+		if err := s.room(coverage, now); err != nil {
 			return Lease{}, err
 		}
 	}
@@ -138,7 +132,12 @@ func (l Lease) NeedHolder(a Actor) error {
 }
 
 // MayRenew says whether a may extend the lease.
-func (l Lease) MayRenew(a Actor) error { return cmp.Or(l.NeedHolder(a), a.needUse(l.Resources)) }
+func (l Lease) MayRenew(a Actor) error {
+	if err := l.NeedHolder(a); err != nil {
+		return err
+	}
+	return a.needUse(l.Resources)
+}
 
 // Visible reports whether a may know of the lease.
 func (l Lease) Visible(a Actor, resources []Resource) bool {
@@ -149,15 +148,6 @@ func (l Lease) Visible(a Actor, resources []Resource) bool {
 func (l Lease) End(outcome api.Outcome, now time.Time) Lease {
 	l.EndedAt, l.Outcome = earlier(now, l.ExpiresAt), outcome
 	return l
-}
-
-// MayRelease says whether a may end the lease: its holder may, and so may a
-// human who owns one of its resources, or an operator.
-func (l Lease) MayRelease(a Actor, resources []Resource) error {
-	if a.Operator() || a.Human() && slices.ContainsFunc(resources, func(r Resource) bool { return r.OwnedBy(a) }) {
-		return nil
-	}
-	return l.NeedHolder(a)
 }
 
 // EndedError is the answer about a lease that is no longer live.
@@ -181,24 +171,4 @@ func (l Lease) Renew(resources []Resource, ttl time.Duration, now time.Time) (Le
 	l.Deadline = later(l.Deadline, l.ExpiresAt)
 	l.ExpiresAt = later(l.ExpiresAt, earlier(l.Deadline, now.Add(cmp.Or(ttl, l.TTL))))
 	return l, nil
-}
-
-// ReleaseOutcome gives what a's release of the lease records. Only the holder
-// knows that the work is done; anyone else interrupts it unless they say otherwise.
-func (l Lease) ReleaseOutcome(a Actor, stated api.Outcome) api.Outcome {
-	if a.Name() == l.Holder {
-		return cmp.Or(stated, api.OutcomeDone)
-	}
-	return cmp.Or(stated, api.OutcomeInterrupted)
-}
-
-// OutcomeWanted refuses to take it for granted that work whose lease ran out is done.
-func (l Lease) OutcomeWanted(now time.Time) error {
-	return l.EndedError(now).WithHint("Its work may be half done. Take a new lease to resume, or say whether it is done or failed with: commons lease release %d --outcome OUTCOME", l.ID)
-}
-
-// Reportable reports whether releasing a lease that is no longer live can
-// still record the outcome of its proposal.
-func (c Case) Reportable(l Lease, outcome api.Outcome) bool {
-	return c.Ended == "" && c.Lease == l.ID && outcome != api.OutcomeInterrupted
 }

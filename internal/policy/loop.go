@@ -52,7 +52,7 @@ func nearEmpty(body string) bool {
 
 // Post gives the author's chatter once it has posted body, and the depth that the
 // post carries to its readers: 0 if it says something new. It refuses a chain at the limit.
-func (c Chatter) Post(body string, limit int, now time.Time) (next Chatter, depth int, err error) {
+func (c Chatter) Post(body string, limit int, now time.Time) (after Chatter, depth int, err error) {
 	c = c.cooled(now)
 	hash := maphash.String(bodySeed, body)
 	if !nearEmpty(body) && hash != c.LastBody {
@@ -73,3 +73,6 @@ func (c Chatter) Reached(depth int, now time.Time) Chatter {
 	}
 	return c
 }
+
+// CanLoop reports whether the brake looks at a post of a's. A file always says something.
+func (a Actor) CanLoop(hasFiles bool) bool { return a.Self().Kind == api.Agent && !hasFiles }

@@ -1,10 +1,12 @@
 package policy
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
 	"example.org/commons/api"
+	"example.org/commons/internal/policy/next"
 	"example.org/commons/internal/text/words"
 )
 
@@ -47,7 +49,7 @@ func (a Actor) MaySpeak(board string) error {
 	}
 	e := api.Errorf(api.CodeSilenced, "%s is silenced by %s until %s", a.Name(), s.By, words.When(s.Until, a.Now))
 	e.By, e.Until = s.By, s.Until
-	return e.WithHint("You can still read, hold, report and ask. Appeal with: commons ask --action %d REASON", s.Action)
+	return next.Hint(e, next.Appeal(s.Action), "You can still read, hold, report and ask. Appeal with")
 }
 
 // WithSilence gives the principal with s in place of any other on its board. One that has ended only removes.
@@ -81,26 +83,41 @@ type Action struct {
 
 // Visible reports whether a may know of the action.
 func (x Action) Visible(a Actor, subject Lineage) bool {
-	return a.Name() == x.By || a.Moderates(x.Board) || x.MayAppeal(a, subject) == nil
+	return a.Name() == x.By && !a.Narrowed() || a.Moderates(x.Board) || x.MayAppeal(a, subject) == nil
 }
 
 // MayAppeal says whether a may appeal the action: its subject may, or an ancestor on its behalf.
 func (x Action) MayAppeal(a Actor, subject Lineage) error {
-	if subject != nil && (a.Name() == subject.Name() || subject.Below(a.Name())) {
+	if subject != nil && (a.Name() == subject.Name() || a.ancestorOf(subject)) {
 		return nil
 	}
 	return api.Errorf(api.CodeNotFound, "there is no action %d against you", x.ID).WithHint("Its id is in the notice that you were sent.")
 }
 
-// MayFollow says whether a may act on a target on which last was the latest
-// action of its kind. An agent does not undo or replace what a human decided.
+// MayFollow says whether a may act on a target on which x was the latest action of its kind.
+// A restriction is undone or replaced only at its rank, and no agent hides what a human has passed.
 func (x Action) MayFollow(a Actor) error {
-	ended := x.Action.Action == api.ActUnlock || x.Action.Action == api.ActUnsilence || x.Action.Action == api.ActSlow && x.Duration == 0 ||
-		x.Action.Action == api.ActSilence && !a.Now.Before(x.CreatedAt.Add(x.Duration.Std()))
-	if x.Rank == RankAgent || a.Human() || ended {
+	by := Decider{By: x.By, Rank: x.Rank}
+	if x.Action.Action == api.ActRestore {
+		by.Rank = min(by.Rank, RankPerson)
+	} else if !x.restricts(a.Now) {
 		return nil
 	}
-	return api.Errorf(api.CodeForbidden, "%s, a human, decided this in action %d", x.By, x.ID).WithHint("Only a human changes that. Raise it with: commons ask REASON")
+	return by.mayUndo(a, fmt.Sprintf("this was decided in action %d", x.ID))
+}
+
+// restricts reports whether the action is still in force. A suspension is the principal's own state.
+func (x Action) restricts(now time.Time) bool {
+	switch x.Action.Action {
+	case api.ActHide, api.ActLock:
+		return true
+	case api.ActSlow:
+		return x.Duration > 0
+	case api.ActSilence:
+		return now.Before(x.CreatedAt.Add(x.Duration.Std()))
+	default:
+		return false
+	}
 }
 
 // Opposites gives the actions that decide the same thing as kind.
@@ -121,8 +138,8 @@ func MaySilence(a Actor, target Lineage, board string) error {
 	if board != "" {
 		return a.Need(Moderate, board)
 	}
-	if target.Below(a.Name()) {
-		return nil
+	if target.Below(a.Name()) && !a.Can(Moderate, "*") {
+		return MayOversee(a, target)
 	}
 	return a.Need(Moderate, "*")
 }
@@ -143,7 +160,7 @@ func (p Authored) HiddenByReports(families, enough int, last Action, editedAt ti
 }
 
 // byAnAgent reports whether the post is talk, and no human's.
-func (p Authored) byAnAgent() bool { return Talk(p.Kind) && (p.Author == nil || !p.Author.Human()) }
+func (p Authored) byAnAgent() bool { return IsTalk(p.Kind) && (p.Author == nil || !p.Author.Human()) }
 
 // KeepsItsTerms refuses to hide or erase the plan of a proposal that can still run.
 func (c Case) KeepsItsTerms() error {
@@ -164,7 +181,7 @@ func (p Pace) Admits(a Actor, board string, last time.Time) error {
 	switch wait := last.Add(p.Slow).Sub(a.Now); {
 	case a.Moderates(board):
 	case p.Locked:
-		return api.Errorf(api.CodeLocked, "a moderator has locked this thread").WithHint("Leave it be, or raise it with: commons ask REASON")
+		return next.Hint(api.Errorf(api.CodeLocked, "a moderator has locked this thread"), next.Ask(), "Leave it be, or raise it with")
 	case p.Slow > 0 && wait > 0 && !a.Human():
 		return TooFast(api.CodeTooFast, wait, "slow mode allows one post in %s here", api.Duration(p.Slow))
 	}
@@ -196,5 +213,6 @@ func (x Action) Told(subject Lineage) []string {
 
 // HiddenError refuses the text, history or files of a hidden post.
 func HiddenError(post int64) error {
-	return api.Errorf(api.CodeForbidden, "post %d has been hidden or erased", post).WithHint("Its author can appeal with: commons ask --action ID REASON")
+	e := api.Errorf(api.CodeForbidden, "post %d has been hidden or erased", post)
+	return next.Hint(e, next.Appeal(0), "Its author can appeal with")
 }

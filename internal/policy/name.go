@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"example.org/commons/api"
+	"example.org/commons/internal/policy/next"
 	"example.org/commons/internal/text/words"
 )
 
@@ -106,8 +107,8 @@ func Suggest(e *api.Error, name string, known []string) *api.Error {
 
 // NotFound is the answer for what does not exist, and for what the caller may not read.
 func NotFound[ID string | int64](what string, id ID) *api.Error {
-	return api.Errorf(api.CodeNotFound, "there is no %s %v that you can see", what, id).
-		WithHint("Check it against your status. Ask for access with: commons ask REASON")
+	e := api.Errorf(api.CodeNotFound, "there is no %s %v that you can see", what, id)
+	return next.Hint(e, next.Ask(), "Check it against your status. Ask for access with")
 }
 
 // NotFoundIn is NotFound for a name that came from a field.

@@ -8,15 +8,15 @@ import (
 
 const maxPins = 20
 
-// Talk reports whether a post of this kind is its author's own words, and no verdict or notice.
-func Talk(kind api.PostKind) bool {
+// IsTalk reports whether a post of this kind is its author's own words, and no verdict or notice.
+func IsTalk(kind api.PostKind) bool {
 	return kind == api.PostMessage || kind == api.PostQuestion || kind == api.PostFinding || kind == api.PostAnnouncement
 }
 
 // MayPostKind says whether a may post this kind in a thread, which has no id if the post starts it.
 func MayPostKind(a Actor, kind api.PostKind, t Thread) error {
 	switch {
-	case !Talk(kind):
+	case !IsTalk(kind):
 		return api.Invalid("kind", "must be message, question, finding or announcement")
 	case kind == api.PostQuestion && t.ID != 0:
 		return api.Invalid("kind", "may be question only in a post that starts a thread")
@@ -39,15 +39,15 @@ func (p Authored) by(a Actor) bool { return p.Author != nil && p.Author.Name() =
 
 // MayEdit says whether a may edit the post. What was decided on stays as it was said.
 func (p Authored) MayEdit(a Actor) error {
-	if p.by(a) && Talk(p.Kind) {
+	if p.by(a) && IsTalk(p.Kind) {
 		return nil
 	}
 	return api.Errorf(api.CodeForbidden, "only its author may edit a post, and nobody may edit a proposal or a verdict").
 		WithHint("Reply with the correction, or amend the proposal.")
 }
 
-// MaySeeReceipts says whether a may learn who has acknowledged the post.
-func (p Authored) MaySeeReceipts(a Actor) error {
+// MaySeeAcknowledgements says whether a may learn who has acknowledged the post.
+func (p Authored) MaySeeAcknowledgements(a Actor) error {
 	if p.by(a) || a.Operator() {
 		return nil
 	}
@@ -59,7 +59,7 @@ func (p Authored) MayAccept(a Actor, t Thread, answer Authored) error {
 	if !p.by(a) && !a.Operator() && (t.Direct() || !a.Can(Moderate, t.Board)) {
 		return api.Errorf(api.CodeForbidden, "only whoever asked, or a moderator, may accept an answer").WithHint("Reply in the thread instead.")
 	}
-	if p.Kind != api.PostQuestion || answer.ID == p.ID || !Talk(answer.Kind) {
+	if p.Kind != api.PostQuestion || answer.ID == p.ID || !IsTalk(answer.Kind) {
 		return api.Errorf(api.CodeConflict, "post %d is not a reply to a question", answer.ID).WithHint("Give the id of the reply that answers it.")
 	}
 	return nil
@@ -96,67 +96,4 @@ func (b Board) Unpin(post int64) Board {
 		b.Charter = 0
 	}
 	return b
-}
-
-// BoardFollow is a principal's following or muting of a board, since an event.
-type BoardFollow struct {
-	Board string
-	Muted bool
-	Since int64
-}
-
-// BoardFollows is a principal's attention to boards.
-type BoardFollows []BoardFollow
-
-// To gives the attention to one board.
-func (fs BoardFollows) To(board string) api.Attention {
-	switch i := slices.IndexFunc(fs, func(f BoardFollow) bool { return f.Board == board }); {
-	case i < 0:
-		return api.Normal
-	case fs[i].Muted:
-		return api.Muted
-	default:
-		return api.Following
-	}
-}
-
-// Hears reports whether an item reaches a follower of its thread, who may have muted that. Muting never keeps a verdict away.
-func (fs BoardFollows) Hears(why api.ItemKind, t Thread, muted bool) bool {
-	return why == api.ItemVerdict || !muted && fs.To(t.Board) != api.Muted
-}
-
-// Broadcast is an inbox item that is stored once for many readers.
-type Broadcast struct {
-	Post   int64
-	Kind   api.ItemKind
-	Author string
-	Thread Thread
-}
-
-// Reaches reports whether a broadcast is for a principal that can read its
-// thread. Nobody is told of what came before them, and an alert cannot be muted.
-func (b Broadcast) Reaches(p Principal, follows BoardFollows) bool {
-	if b.Author == p.Name || b.Post < p.ID {
-		return false
-	}
-	if b.Kind == api.ItemThread {
-		return slices.ContainsFunc(follows, func(f BoardFollow) bool { return f.Board == b.Thread.Board && !f.Muted && f.Since < b.Post })
-	}
-	return b.Kind == api.ItemAlert || follows.To(b.Thread.Board) != api.Muted
-}
-
-// ReasonToFollowers says as what a post of this kind reaches those who follow its thread.
-func ReasonToFollowers(kind api.PostKind, t Thread) api.ItemKind {
-	switch {
-	case kind == api.PostAlert:
-		return api.ItemAlert
-	case t.Kind == api.PostAsk && !Talk(kind):
-		return api.ItemAsk
-	case !Talk(kind) && len(t.Resources) > 0:
-		return api.ItemVerdict
-	case t.Direct():
-		return api.ItemDirect
-	default:
-		return api.ItemReply
-	}
 }

@@ -96,8 +96,29 @@ func Pin(pins []api.Pinned, pin api.PinnedFile, sha256 string) ([]api.Pinned, er
 	return append(pins, api.Pinned{PinnedFile: pin, SHA256: sha256}), nil
 }
 
-// MayPropose says whether a may file a proposal on these resources.
-func MayPropose(a Actor, resources []Resource) error {
+// NewProposal gives a's proposal on some resources, before it has an id or pins.
+func NewProposal(a Actor, resources []Resource, in api.ProposeRequest) (p Proposal, err error) {
+	if err := mayPropose(a, resources); err != nil {
+		return p, err
+	}
+	if err := Required("title", in.Title); err != nil {
+		return p, err
+	}
+	if err := Required("plan", in.Plan); err != nil {
+		return p, err
+	}
+	p = Proposal{Proposer: a.Name(), Board: resources[0].Board, Title: in.Title, CreatedAt: a.Now, Duration: cmp.Or(in.Duration.Std(), DefaultDuration)}
+	for _, r := range resources {
+		p.Resources = append(p.Resources, r.Name)
+	}
+	if p.Command, err = ParseCommand(in.Command); err != nil {
+		return p, err
+	}
+	p.Paths, err = ParsePaths("paths", in.Paths)
+	return p, err
+}
+
+func mayPropose(a Actor, resources []Resource) error {
 	if len(resources) == 0 {
 		return api.Invalid("resources", "must name at least one resource")
 	}
@@ -186,17 +207,24 @@ func (c Case) NeedProposer(a Actor, act string) error {
 
 // MayAmend says whether a may amend the proposal.
 func (c Case) MayAmend(a Actor) error {
-	return cmp.Or(c.NeedProposer(a, "amend"), a.needUse(c.Resources))
+	if err := c.NeedProposer(a, "amend"); err != nil {
+		return err
+	}
+	return a.needUse(c.Resources)
 }
 
-func (a Actor) needUse(resources []string) error {
-	for _, name := range resources {
-		if err := a.Need(Use, name); err != nil {
-			return err
-		}
+// MayWithdraw says whether a may withdraw the proposal. A proposer that has lost its grant still may.
+func (c Case) MayWithdraw(a Actor) error {
+	if err := c.NeedProposer(a, "withdraw"); err != nil {
+		return err
 	}
-	return nil
+	return a.needUseInToken(c.Resources)
 }
+
+// Abandoned reports whether the proposal counts as withdrawn, since it never ran and its proposer is retired.
+func (c Case) Abandoned() bool { return c.Ended == "" && !c.Started() && c.proposerRetired() }
+
+func (c Case) proposerRetired() bool { return c.People[c.Proposer].State() == api.Retired }
 
 // SameTerms reports whether two revisions differ in nothing but their plan.
 func (p Proposal) SameTerms(other Proposal) bool {
@@ -204,8 +232,27 @@ func (p Proposal) SameTerms(other Proposal) bool {
 		slices.Equal(p.Pins, other.Pins)
 }
 
-// Amendable refuses to amend a proposal that has run or ended.
-func (c Case) Amendable() error {
+// Amended gives the proposal with what a request sets, but for its plan and pins.
+func (c Case) Amended(in api.AmendRequest) (p Proposal, err error) {
+	if err := c.amendable(); err != nil {
+		return p, err
+	}
+	p = c.Proposal
+	p.Title = UnlessBlank(in.Title, p.Title)
+	p.Duration = cmp.Or(in.Duration.Std(), p.Duration)
+	if in.Command != nil {
+		if p.Command, err = ParseCommand(in.Command); err != nil {
+			return p, err
+		}
+	}
+	if in.Paths != nil {
+		p.Paths, err = ParsePaths("paths", in.Paths)
+	}
+	return p, err
+}
+
+// amendable refuses to amend a proposal that has run or ended.
+func (c Case) amendable() error {
 	if err := c.Unfinished(); err != nil || !c.Started() {
 		return err
 	}
@@ -215,8 +262,11 @@ func (c Case) Amendable() error {
 // MayClose says whether a may settle the proposal's work. The proposer may not
 // wave away a veto.
 func (c Case) MayClose(a Actor) error {
-	if a.Operator() || c.ownedBy(a) || a.Name() == c.Proposer && c.Ended != api.StateVetoed {
+	if a.Operator() || c.ownedBy(a) {
 		return nil
+	}
+	if a.Name() == c.Proposer && c.Ended != api.StateVetoed {
+		return a.needUse(c.Resources)
 	}
 	return api.Errorf(api.CodeForbidden, "%s may not close proposal %d", a.Name(), c.ID).
 		WithHint("Tell %s in its thread what state the work is in.", words.List(c.ActiveOwners(), "or"))

@@ -1,5 +1,10 @@
 package policy
 
+import (
+	"example.org/commons/api"
+	"example.org/commons/internal/policy/next"
+)
+
 // Rank orders those who decide things. The server ranks as an agent does.
 type Rank int
 
@@ -33,8 +38,36 @@ func (a Actor) Decider() Decider { return Decider{By: a.Name(), Rank: a.Rank()} 
 // Human reports whether a person decided it.
 func (d Decider) Human() bool { return d.Rank >= RankPerson }
 
-// Removal is a scope that was taken from a principal.
-type Removal struct {
-	Decider
-	Scope Scope `json:"scope"`
+// outranks reports whether a may not undo what was decided. Its author may,
+// even with a narrowed token, while they keep the rank.
+func (d Decider) outranks(a Actor) bool {
+	if a.Name() == d.By {
+		return d.Rank > a.Whole().Rank()
+	}
+	return d.Rank > a.Rank()
+}
+
+// mayUndo refuses to undo or replace a stop or a removal from below its rank. what says what was done.
+func (d Decider) mayUndo(a Actor, what string) error {
+	if !d.outranks(a) {
+		return nil
+	}
+	who := "a human"
+	if d.Rank == RankOperator {
+		who = "an operator"
+	}
+	e := api.Errorf(api.CodeForbidden, "%s by %s, %s", what, d.By, who)
+	e.By = d.By
+	return next.Hint(e, next.Ask(), "Only %s undoes that. Raise it with", who)
+}
+
+// archiver gives who has archived something, once a has changed it.
+func archiver(a Actor, earlier Decider, was, is bool) Decider {
+	switch {
+	case !is:
+		return Decider{}
+	case was:
+		return earlier
+	}
+	return a.Decider()
 }

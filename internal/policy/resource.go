@@ -29,39 +29,51 @@ func DefaultPolicy(creator string) api.Policy {
 	}
 }
 
-// Set changes a field unless the request left its value out.
-func Set[T any](field, value *T) {
+// set changes a field unless the request left its value out.
+func set[T any](field, value *T) {
 	if value != nil {
 		*field = *value
 	}
 }
 
-// Revised gives r with the fields that the request sets.
-func (r Resource) Revised(in api.ResourceRequest) (Resource, error) {
-	Set(&r.Description, in.Description)
+// Revised gives r with the fields that a's request sets.
+func (r Resource) Revised(a Actor, in api.ResourceRequest) (Resource, error) {
+	set(&r.Description, in.Description)
 	p := &r.Policy
-	var matchErr error
-	if in.Match != nil {
-		p.Match, matchErr = ParseMatch(*in.Match)
+	owners, err := ParseNames("owners", in.Owners)
+	if err != nil {
+		return r, err
 	}
-	owners, ownersErr := ParseNames("owners", in.Owners)
-	board, boardErr := ParseFilter("board", in.Board)
+	board, err := ParseFilter("board", in.Board)
+	if err != nil {
+		return r, err
+	}
+	if in.Match != nil {
+		if p.Match, err = ParseMatch(*in.Match); err != nil {
+			return r, err
+		}
+	}
 	if in.Owners != nil {
 		p.Owners = slices.Sorted(slices.Values(owners))
 	}
-	p.Board, p.Mode, p.Veto = cmp.Or(board, p.Board), cmp.Or(in.Mode, p.Mode), cmp.Or(in.Veto, p.Veto)
-	p.OnHold, p.Reads = cmp.Or(in.OnHold, p.OnHold), cmp.Or(in.Reads, p.Reads)
-	Set(&p.Approvals, in.Approvals)
-	Set(&p.HumanApprovals, in.HumanApprovals)
-	Set(&p.ReviewWindow, in.ReviewWindow)
-	Set(&p.AncestorsApprove, in.AncestorsApprove)
-	Set(&p.Capacity, in.Capacity)
-	Set(&p.MaxLease, in.MaxLease)
-	Set(&p.WaveCount, in.WaveCount)
-	Set(&p.WaveWithin, in.WaveWithin)
-	Set(&p.WaveHold, in.WaveHold)
-	Set(&p.Archived, in.Archived)
-	return r, cmp.Or(ownersErr, boardErr, matchErr, validPolicy(*p))
+	p.Board = cmp.Or(board, p.Board)
+	p.Mode = cmp.Or(in.Mode, p.Mode)
+	p.Veto = cmp.Or(in.Veto, p.Veto)
+	p.OnHold = cmp.Or(in.OnHold, p.OnHold)
+	p.Reads = cmp.Or(in.Reads, p.Reads)
+	set(&p.Approvals, in.Approvals)
+	set(&p.HumanApprovals, in.HumanApprovals)
+	set(&p.ReviewWindow, in.ReviewWindow)
+	set(&p.AncestorsApprove, in.AncestorsApprove)
+	set(&p.Capacity, in.Capacity)
+	set(&p.MaxLease, in.MaxLease)
+	set(&p.WaveCount, in.WaveCount)
+	set(&p.WaveWithin, in.WaveWithin)
+	set(&p.WaveHold, in.WaveHold)
+	wasArchived := p.Archived
+	set(&p.Archived, in.Archived)
+	r.ArchivedBy = archiver(a, r.ArchivedBy, wasArchived, p.Archived)
+	return r, validPolicy(*p)
 }
 
 var modes = []api.Mode{api.ModeOpen, api.ModeLease, api.ModeProposal}
@@ -84,8 +96,16 @@ func validPolicy(p api.Policy) error {
 
 // Visible reports whether a may know of r: it owns r, reads its board, or has a scope on it.
 func (r Resource) Visible(a Actor) bool {
-	return slices.Contains(r.Owners, a.Name()) || a.Can(Read, r.Board) ||
+	return slices.Contains(r.Owners, a.Name()) && a.Token.concerns(r.Name) || a.Can(Read, r.Board) ||
 		a.Can(Use, r.Name) || a.Can(Review, r.Name) || a.Can(Signal, r.Name)
+}
+
+// Withheld refuses an owner whose narrowed token does not let it see r. Anyone else who cannot gets a 404.
+func (r Resource) Withheld(a Actor) error {
+	if slices.Contains(r.Owners, a.Name()) && !r.Visible(a) {
+		return a.narrowedFrom(Scope{Own, r.Name})
+	}
+	return nil
 }
 
 // OwnedBy reports whether a is one of r's owners, and in a position to review it.
@@ -112,18 +132,21 @@ func (r Resource) MayManage(a Actor) error {
 	return a.Need(Own, r.Name)
 }
 
-// MayRevise says whether a, who may manage r, may give it the policy next.
+// MayRevise says whether a, who may manage r, may give it the policy revised.
 // An agent may only make a policy stricter, in four ways.
-func (r Resource) MayRevise(a Actor, next api.Policy) error {
+func (r Resource) MayRevise(a Actor, revised api.Policy) error {
+	if a.Human() && r.Archived && !revised.Archived {
+		return r.ArchivedBy.mayUndo(a, "the resource "+r.Name+" was archived")
+	}
 	if a.Human() {
 		return nil
 	}
 	allowed := r.Policy
-	allowed.Approvals = max(r.Approvals, next.Approvals)
-	allowed.HumanApprovals = max(r.HumanApprovals, next.HumanApprovals)
-	allowed.ReviewWindow = max(r.ReviewWindow, next.ReviewWindow)
-	allowed.Mode = modes[max(slices.Index(modes, r.Mode), slices.Index(modes, next.Mode))]
-	if reflect.DeepEqual(allowed, next) {
+	allowed.Approvals = max(r.Approvals, revised.Approvals)
+	allowed.HumanApprovals = max(r.HumanApprovals, revised.HumanApprovals)
+	allowed.ReviewWindow = max(r.ReviewWindow, revised.ReviewWindow)
+	allowed.Mode = modes[max(slices.Index(modes, r.Mode), slices.Index(modes, revised.Mode))]
+	if reflect.DeepEqual(allowed, revised) {
 		return nil
 	}
 	return api.Errorf(api.CodeForbidden,
@@ -131,17 +154,23 @@ func (r Resource) MayRevise(a Actor, next api.Policy) error {
 		WithHint("Ask a human who owns %s, or an operator.", r.Name)
 }
 
-// OwnerGrants gives the grants of a principal that has been named an owner of
-// a resource, or is one no longer.
-func OwnerGrants(p Principal, resource string, owner bool, now time.Time) []Grant {
+// MadeOwner gives a principal once a has named it an owner of a resource.
+func MadeOwner(a Actor, owner Lineage, resource string) (Principal, error) {
+	p := owner.Self()
+	if err := NotRetired(owner); err != nil {
+		return p, err
+	}
+	if p.keeps(AdminScope, time.Time{}) {
+		return p, nil
+	}
+	return p.Given(a, a.Grants(Scopes{{Own, resource}}, time.Time{}))
+}
+
+// NoLongerOwner gives p once a has taken it off the owners of a resource.
+func NoLongerOwner(a Actor, p Principal, resource string) Principal {
 	own := Scope{Own, resource}
-	if owner && slices.Contains(p.Grants, Grant{Scope: AdminScope}) {
-		return p.Grants
-	}
-	if owner {
-		return AddGrants(p.Grants, Scopes{own}, time.Time{}, now)
-	}
-	return slices.DeleteFunc(slices.Clone(p.Grants), func(g Grant) bool { return g.Scope == own })
+	p.Grants = slices.DeleteFunc(slices.Clone(p.Grants), func(g Grant) bool { return g.Scope == own })
+	return p.withRemoval(Removal{a.Decider(), own})
 }
 
 // MayOweReview reports whether any proposal on r could be waiting for a.

@@ -6,15 +6,9 @@ import (
 	"time"
 
 	"example.org/commons/api"
+	"example.org/commons/internal/policy/next"
 	"example.org/commons/internal/text/words"
 )
-
-// Waiter is a place in the queue for a lease. Lower ids came first.
-type Waiter struct {
-	ID int64
-	Coverage
-	Until time.Time
-}
 
 // ResourceState is a resource with all that stands on it.
 type ResourceState struct {
@@ -75,7 +69,7 @@ func (s ResourceState) blocked(c Coverage, now time.Time) error {
 		if p.ID != c.Proposal && (!resuming || p.Paths.Overlap(c.Paths)) {
 			e := api.Errorf(api.CodeBlocked, "%s is blocked: the work of proposal %d, by %s, was cut short and may be half done", s.Name, p.ID, p.Proposer)
 			e.By, e.Proposal = p.Proposer, p.ID
-			return e.WithHint("Ask %s to check it and close it with: commons close %d", words.List(s.Owners, "or"), p.ID)
+			return next.Hint(e, next.Close(p.ID), "Ask %s to check it and close it with", words.List(s.Owners, "or"))
 		}
 	}
 	return nil
@@ -87,7 +81,7 @@ func (l Lease) inTheWay(resource, asker string, now time.Time) *api.Error {
 	if l.Holder == asker {
 		return e.WithHint("That lease is yours: use it, renew it or release it.")
 	}
-	return e.WithHint("Ask again with wait to queue for it, or reach its holder with: commons dm %s MESSAGE", l.Holder)
+	return next.Hint(e, next.Message(l.Holder), "Ask again with wait to queue for it, or reach its holder with")
 }
 
 // room refuses a lease that conflicts with a live lease or an earlier waiter, or exceeds the capacity.

@@ -1,6 +1,8 @@
 package policy
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"math"
 	"regexp"
 	"slices"
@@ -85,4 +87,18 @@ func ParseSignal(in api.SignalRequest) (_ api.SignalRequest, err error) {
 	}
 	in.Kind, err = ParseName("kind", in.Kind)
 	return in, err
+}
+
+// SeesSignals reports whether a may list the signals on r. Those on the fleet are for operators.
+func (r Resource) SeesSignals(a Actor) bool {
+	if r.Name == Fleet.Name {
+		return a.Operator()
+	}
+	return r.Visible(a)
+}
+
+// WithheldSubject stands for a subject whose words are withheld, so that it still counts once.
+func WithheldSubject(subject string) string {
+	sum := sha256.Sum256([]byte(subject))
+	return "withheld-" + hex.EncodeToString(sum[:4])
 }

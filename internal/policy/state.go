@@ -35,6 +35,10 @@ func (c Case) Assess() Assessment {
 		return s
 	}
 
+	if c.Abandoned() {
+		return Assessment{State: api.StateWithdrawn, Summary: "was withdrawn, as " + c.Proposer + " is retired"}
+	}
+
 	binding := slices.DeleteFunc(slices.Clone(c.Holds), func(h Hold) bool { return !h.Binds(c.Proposal) })
 	s.Holds = standing(binding, c.Now)
 
@@ -136,6 +140,8 @@ func (c Case) summary(s Assessment, waits []string) string {
 	switch {
 	case c.Latest.Live(c.Now):
 		return strings.Join(append(parts, fmt.Sprintf("has lease %d until %s", c.Latest.ID, words.When(c.Latest.ExpiresAt, c.Now))), "; it ")
+	case s.Blocking && c.proposerRetired():
+		return fmt.Sprintf("was interrupted, and blocks %s until an owner closes it, as %s is retired", words.List(c.Resources, "and"), c.Proposer)
 	case s.Blocking:
 		parts = append(parts, fmt.Sprintf("was interrupted, and blocks %s until %s resumes it or reports its outcome, or an owner closes it",
 			words.List(c.Resources, "and"), c.Proposer))

@@ -51,8 +51,14 @@ func (c Case) answers(ap Approval, v Proposal) bool {
 	if ap.Event != 0 && ap.Event < v.End.Event || !ap.At.Before(v.End.At.Add(TwinsBoundFor)) {
 		return false
 	}
-	_, stopped := c.person(ap.By).Stopped()
-	return ap.By == v.End.By && !stopped || c.fromOperator(ap)
+	return ap.By == v.End.By && c.vetoerStands(v) || c.fromOperator(ap)
+}
+
+// vetoerStands reports whether whoever vetoed v is still active, and of the rank that it had.
+func (c Case) vetoerStands(v Proposal) bool {
+	vetoer := c.person(v.End.By)
+	_, stopped := vetoer.Stopped()
+	return !stopped && !v.End.outranks(vetoer)
 }
 
 func (c Case) twinNeed(v Proposal) need {
@@ -63,7 +69,7 @@ func (c Case) twinNeed(v Proposal) need {
 		return need{metAt: lapse}
 	}
 	n := need{what: fmt.Sprintf("an approval, as a twin of the vetoed proposal %d,", v.ID), from: []string{v.End.By}}
-	if _, stopped := c.person(v.End.By).Stopped(); stopped {
+	if !c.vetoerStands(v) {
 		n.from = c.Operators
 	}
 	return n

@@ -8,24 +8,22 @@ import (
 	"time"
 
 	"example.org/commons/api"
+	"example.org/commons/internal/event"
 )
 
-// Events that a webhook can ask for, besides the log's actions.
-const (
-	EventReview     = "review"     // a proposal waits for a human
-	EventCheckpoint = "checkpoint" // the log has grown since the last
-)
+// EventReview is what a webhook asks for to hear of proposals that wait for a human. It is no action of the log's.
+const EventReview = "review"
 
 // CheckpointEvery is how often a checkpoint goes out.
 const CheckpointEvery = time.Hour
 
-var (
-	needsAPerson = []string{"alert", EventReview, "ask.create", "ask.escalate", "post.report", "freeze"}
-	eventKinds   = []string{
-		"alert", "ask", "attention", "board", EventCheckpoint, "denied", "family", "file", "filter", "freeze", "hold", "invite", "lease", "log", "loop",
-		"maintenance", "moderation", "operator", "post", "principal", "proposal", "resource", EventReview, "signin", "text", "token", "webhook",
+// needsAPerson is what a webhook is sent unless it asks for something else.
+func needsAPerson() []string {
+	return []string{
+		event.Group(event.Action(&event.AlertOpened{})), EventReview, event.Action(&event.AskCreated{}), event.Action(&event.AskEscalated{}),
+		event.Action(&event.PostReported{}), event.Group(event.Action(&event.FreezeStarted{})),
 	}
-)
+}
 
 // Webhook is an endpoint that is sent events from the log, in order.
 type Webhook struct {
@@ -47,15 +45,19 @@ func NewWebhook(in api.WebhookRequest) (Webhook, error) {
 		return h, api.Invalid("url", "must start with https:// or http://, and a host")
 	}
 	events, err := ParseNames("events", in.Events)
-	for _, event := range events {
-		if kind, _, _ := strings.Cut(event, "."); !slices.Contains(eventKinds, kind) {
-			return h, api.Invalid("events", "must each start with one of: %s", strings.Join(eventKinds, ", "))
+	if err != nil {
+		return h, err
+	}
+	groups := append(event.Groups(), EventReview)
+	for _, action := range events {
+		if !slices.Contains(groups, event.Group(action)) {
+			return h, api.Invalid("events", "must each start with one of: %s", strings.Join(groups, ", "))
 		}
 	}
 	if h.Events = events; events == nil {
-		h.Events = needsAPerson
+		h.Events = needsAPerson()
 	}
-	return h, err
+	return h, nil
 }
 
 // Host is the part of the URL that is no secret.
@@ -69,8 +71,7 @@ func (h Webhook) Host() string {
 
 // Wants reports whether the webhook asks for an event, which may be a proposal that waits for a human.
 func (h Webhook) Wants(action string, awaitsHuman bool) bool {
-	kind, _, _ := strings.Cut(action, ".")
-	return slices.Contains(h.Events, action) || slices.Contains(h.Events, kind) || awaitsHuman && slices.Contains(h.Events, EventReview)
+	return slices.Contains(h.Events, action) || slices.Contains(h.Events, event.Group(action)) || awaitsHuman && slices.Contains(h.Events, EventReview)
 }
 
 // Failed gives the webhook after a failed attempt. It is tried for ever, at most five minutes apart.

@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 
 	"example.org/commons/internal/config"
-	"example.org/commons/internal/core"
+	"example.org/commons/internal/ops/oversight"
 	"example.org/commons/internal/storage/backup"
 	"example.org/commons/internal/storage/ledger"
 	"example.org/commons/internal/storage/store"
@@ -115,7 +115,7 @@ func unpack(ctx context.Context, path, parent string, progress backup.Progress) 
 		return nil, err
 	}
 	u.Rows, u.Files = u.archive.Rows, u.archive.Files
-	if u.Log, err = core.Verify(ctx, u.db, u.archive, []byte(u.archive.Checkpoint), verifying(progress)); err != nil {
+	if u.Log, err = oversight.Verify(ctx, u.db, u.archive, []byte(u.archive.Checkpoint), verifying(progress)); err != nil {
 		return nil, err
 	}
 	tx := u.db.Snapshot(ctx)

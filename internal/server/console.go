@@ -9,7 +9,7 @@ import (
 
 	"example.org/commons/api"
 	"example.org/commons/internal/config"
-	"example.org/commons/internal/core"
+	"example.org/commons/internal/engine"
 	"example.org/commons/internal/surface/console"
 	"example.org/commons/internal/surface/federation"
 )
@@ -22,7 +22,7 @@ func (s *Server) addConsole(mux *http.ServeMux, cfg config.Config, opts Options)
 	if cfg.OIDC.Issuer != "" {
 		pages.LoginURL = federation.LoginPath
 	}
-	console.Register(mux, s.node.core, pages)
+	console.Register(mux, s.node.ops, pages)
 }
 
 // FirstSignIn makes a one-time code for the operator whose token is in TokenFile.
@@ -31,5 +31,5 @@ func (s *Server) FirstSignIn(ctx context.Context) (api.SignInLink, error) {
 	if err != nil {
 		return api.SignInLink{}, err
 	}
-	return s.node.core.CreateSignInLink(ctx, core.Call{Token: string(token)}, api.SignInLinkRequest{})
+	return engine.Do(ctx, s.node.ops.Engine, engine.Call{Token: string(token)}, api.CreateSignInLink, api.SignInLinkRequest{})
 }

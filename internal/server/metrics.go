@@ -10,7 +10,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
-	"example.org/commons/internal/core"
+	"example.org/commons/internal/ops"
 )
 
 // metrics are one node's figures. No label holds anything that a caller chose.
@@ -20,7 +20,7 @@ type metrics struct {
 	seconds  *prometheus.HistogramVec
 }
 
-func newMetrics(c *core.Core) *metrics {
+func newMetrics(c *ops.Node) *metrics {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	add := promauto.With(registry)
@@ -36,8 +36,8 @@ func newMetrics(c *core.Core) *metrics {
 	counter("commons_batches_total", "Batches of writes that were committed.", func() int64 { return c.Stats().Batches })
 	counter("commons_batches_failed_total", "Batches of writes that failed.", func() int64 { return c.Stats().Failed })
 	counter("commons_shed_total", "Requests refused for lack of room.", func() int64 { return c.Stats().Shed })
-	counter("commons_gate_allowed_total", "Times that the gate allowed.", func() int64 { return c.Stats().GateAllowed })
-	counter("commons_gate_denied_total", "Times that the gate denied.", func() int64 { return c.Stats().GateDenied })
+	counter("commons_gate_allowed_total", "Times that the gate allowed.", c.Gate.Allowed.Load)
+	counter("commons_gate_denied_total", "Times that the gate denied.", c.Gate.Denied.Load)
 	return &metrics{
 		registry: registry,
 		requests: add.NewCounterVec(prometheus.CounterOpts{

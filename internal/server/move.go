@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 
 	"example.org/commons/internal/config"
-	"example.org/commons/internal/core"
+	"example.org/commons/internal/ops/oversight"
 	"example.org/commons/internal/storage/backup"
 	"example.org/commons/internal/storage/files"
 	"example.org/commons/internal/storage/store"
@@ -29,7 +29,7 @@ func Move(ctx context.Context, cfg config.Config, to string, progress backup.Pro
 	if err := n.openData(ctx, cfg, "Stop it first, so that no write is left behind"); err != nil {
 		return c, err
 	}
-	before, err := core.Verify(ctx, n.db, n.key, nil, verifying(progress))
+	before, err := oversight.Verify(ctx, n.db, n.key, nil, verifying(progress))
 	if err != nil {
 		return c, err
 	}
@@ -50,7 +50,7 @@ func Move(ctx context.Context, cfg config.Config, to string, progress backup.Pro
 	if n.db, err = store.Open(ctx, store.Options{URL: to}); err != nil {
 		return c, err
 	}
-	c.Log, err = core.Verify(ctx, n.db, n.key, []byte(before.Checkpoint), verifying(progress))
+	c.Log, err = oversight.Verify(ctx, n.db, n.key, []byte(before.Checkpoint), verifying(progress))
 	return c, err
 }
 

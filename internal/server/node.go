@@ -11,20 +11,23 @@ import (
 
 	"example.org/commons/api"
 	"example.org/commons/internal/config"
-	"example.org/commons/internal/core"
+	"example.org/commons/internal/engine"
+	"example.org/commons/internal/ops"
+	"example.org/commons/internal/ops/identity"
+	"example.org/commons/internal/ops/oversight"
 	"example.org/commons/internal/storage/files"
 	"example.org/commons/internal/storage/ledger"
 	"example.org/commons/internal/storage/store"
 	"example.org/commons/internal/surface/federation"
 )
 
-// node is the core with what it stands on. Parts that are not open are nil.
+// node is the operations with what they stand on. Parts that are not open are nil.
 type node struct {
 	lock  *flock.Flock
 	key   ledger.Key
 	db    *store.DB
 	files *files.Store
-	core  *core.Core
+	ops   *ops.Node
 }
 
 // openNode opens the data for a server, and makes what a first start needs.
@@ -54,7 +57,7 @@ func openNode(ctx context.Context, cfg config.Config, opts Options) (_ *node, er
 			return nil, err
 		}
 	}
-	if err := n.openCore(ctx, cfg, opts); err != nil {
+	if err := n.openOps(ctx, cfg, opts); err != nil {
 		return nil, err
 	}
 	return n, nil
@@ -132,13 +135,14 @@ func needData(cfg config.Config) error {
 	return nil
 }
 
-func (n *node) openCore(ctx context.Context, cfg config.Config, opts Options) (err error) {
+func (n *node) openOps(ctx context.Context, cfg config.Config, opts Options) (err error) {
 	workloads, err := federation.Workloads(cfg.Workloads, opts.now, opts.Logger)
 	if err != nil {
 		return err
 	}
-	n.core, err = core.Open(ctx, n.db, core.Options{
-		Key: n.key, Files: n.files, Limits: limits(cfg), Clock: opts.Clock, Logger: opts.Logger, Workloads: workloads,
+	n.ops, err = ops.Open(ctx, n.db, ops.Options{
+		Options: engine.Options{Key: n.key, Limits: limits(cfg), Clock: opts.Clock, Logger: opts.Logger},
+		Files:   n.files, Workloads: workloads,
 	})
 	return err
 }
@@ -147,8 +151,8 @@ func (n *node) close() (err error) {
 	if n == nil {
 		return nil
 	}
-	if n.core != nil {
-		n.core.Close()
+	if n.ops != nil {
+		n.ops.Close()
 	}
 	if n.db != nil {
 		err = n.db.Close()
@@ -175,10 +179,10 @@ func Recover(ctx context.Context, cfg config.Config, opts Options, name string) 
 	if err := n.openStore(ctx, cfg); err != nil {
 		return token, "", err
 	}
-	if err := n.openCore(ctx, cfg, opts); err != nil {
+	if err := n.openOps(ctx, cfg, opts); err != nil {
 		return token, "", err
 	}
-	if token, err = n.core.Recover(ctx, name); err != nil {
+	if token, err = identity.Recover(ctx, n.ops.Engine, name); err != nil {
 		return token, "", err
 	}
 	return token, tokenFile(cfg), saveToken(cfg, token.Token)
@@ -195,5 +199,5 @@ func Verify(ctx context.Context, cfg config.Config, saved []byte, progress func(
 	if err := n.openStore(ctx, cfg); err != nil {
 		return ledger.Report{}, err
 	}
-	return core.Verify(ctx, n.db, n.key, saved, progress)
+	return oversight.Verify(ctx, n.db, n.key, saved, progress)
 }

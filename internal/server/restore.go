@@ -10,7 +10,9 @@ import (
 	"strings"
 
 	"example.org/commons/internal/config"
-	"example.org/commons/internal/core"
+	"example.org/commons/internal/engine"
+	"example.org/commons/internal/ops"
+	"example.org/commons/internal/ops/oversight"
 	"example.org/commons/internal/storage/backup"
 	"example.org/commons/internal/storage/files"
 	"example.org/commons/internal/storage/ledger"
@@ -20,7 +22,7 @@ import (
 // Restored is the result of a restore.
 type Restored struct {
 	Copied
-	core.Restored
+	oversight.Restored
 	// NewKey is the file of a key that was made, since the one that signed the backup was not at hand.
 	NewKey string `json:"new_key,omitempty"`
 }
@@ -118,17 +120,17 @@ func fillDatabase(ctx context.Context, s *backup.Source, url string, progress ba
 }
 
 // applyRule applies the restore rule to a log that has been verified, and verifies the result.
-func applyRule(ctx context.Context, db *store.DB, key ledger.Key, opts Options, progress backup.Progress) (core.Restored, ledger.Report, error) {
-	c, err := core.Open(ctx, db, core.Options{Key: key, Clock: opts.Clock, Logger: opts.Logger, Manual: true, Verified: true})
+func applyRule(ctx context.Context, db *store.DB, key ledger.Key, opts Options, progress backup.Progress) (oversight.Restored, ledger.Report, error) {
+	c, err := ops.Open(ctx, db, ops.Options{Options: engine.Options{Key: key, Clock: opts.Clock, Logger: opts.Logger, Manual: true, Verified: true}})
 	if err != nil {
-		return core.Restored{}, ledger.Report{}, err
+		return oversight.Restored{}, ledger.Report{}, err
 	}
-	restored, err := c.AfterRestore(ctx)
+	restored, err := oversight.AfterRestore(ctx, c.Engine)
 	c.Close()
 	if err != nil {
 		return restored, ledger.Report{}, err
 	}
-	report, err := core.Verify(ctx, db, key, nil, verifying(progress))
+	report, err := oversight.Verify(ctx, db, key, nil, verifying(progress))
 	return restored, report, err
 }
 
@@ -139,7 +141,7 @@ func AfterRestore(ctx context.Context, cfg config.Config, opts Options, progress
 	if err := n.openData(ctx, cfg, "Stop it, run this again, and start it"); err != nil {
 		return r, err
 	}
-	if _, err := core.Verify(ctx, n.db, n.key, nil, verifying(progress)); err != nil {
+	if _, err := oversight.Verify(ctx, n.db, n.key, nil, verifying(progress)); err != nil {
 		return r, err
 	}
 	if r.Restored, r.Log, err = applyRule(ctx, n.db, n.key, opts, progress); err != nil {

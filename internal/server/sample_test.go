@@ -19,7 +19,9 @@ import (
 	"example.org/commons/api"
 	"example.org/commons/client"
 	"example.org/commons/internal/config"
-	"example.org/commons/internal/core"
+	"example.org/commons/internal/engine"
+	"example.org/commons/internal/ops"
+	"example.org/commons/internal/ops/identity"
 	st "example.org/commons/internal/server/servertest"
 	"example.org/commons/internal/storage/ledger"
 	"example.org/commons/internal/storage/store"
@@ -101,12 +103,12 @@ func finishSample(t *testing.T, dir string, clock clockwork.Clock) {
 		t.Fatal(err)
 	}
 	defer db.Close()
-	c, err := core.Open(t.Context(), db, core.Options{Key: key, Clock: clock, Manual: true})
+	c, err := ops.Open(t.Context(), db, ops.Options{Options: engine.Options{Key: key, Clock: clock, Manual: true}})
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer c.Close()
-	_, err = c.Welcome(t.Context(), core.Outsider{Subject: []string{"issuer", "1"}, Name: "person", Scopes: []string{"read:*"}, TTL: time.Hour})
+	_, err = identity.Welcome(t.Context(), c.Engine, identity.Outsider{Subject: []string{"issuer", "1"}, Name: "person", Scopes: []string{"read:*"}, TTL: time.Hour})
 	if err := errors.Join(err, c.Tick(t.Context())); err != nil {
 		t.Fatal(err)
 	}

@@ -1,5 +1,5 @@
 // Package server assembles a running Commons: the data folder, the database, the
-// core, and the listeners in front of it. It owns what is true of every request,
+// operations, and the listeners in front of it. It owns what is true of every request,
 // such as timeouts and the Host check, and no rule about who may do what.
 package server
 
@@ -20,7 +20,8 @@ import (
 
 	"example.org/commons/api"
 	"example.org/commons/internal/config"
-	"example.org/commons/internal/core"
+	"example.org/commons/internal/ops/identity"
+	"example.org/commons/internal/policy"
 	"example.org/commons/internal/surface/federation"
 	"example.org/commons/internal/surface/guide"
 	"example.org/commons/internal/surface/httpapi"
@@ -87,15 +88,15 @@ func Open(ctx context.Context, cfg config.Config, opts Options) (_ *Server, err 
 		return nil, err
 	}
 	s.URL = localURL(front.Addr(), tlsConfig != nil)
-	meters := newMetrics(s.node.core)
+	meters := newMetrics(s.node.ops)
 	guard, err := newGuard(cfg, front.Addr())
 	if err != nil {
 		return nil, err
 	}
 	mux := s.routes(cfg, opts.Logger)
 	s.addConsole(mux, cfg, opts)
-	people := federation.People{Config: cfg.OIDC, Core: s.node.core, BaseURL: cmp.Or(cfg.PublicURL.URL, s.URL), Now: opts.now, Log: opts.Logger}
-	s.webhooks = notify.Sender{Core: s.node.core, BaseURL: people.BaseURL, Log: opts.Logger}
+	people := federation.People{Config: cfg.OIDC, Engine: s.node.ops.Engine, BaseURL: cmp.Or(cfg.PublicURL.URL, s.URL), Now: opts.now, Log: opts.Logger}
+	s.webhooks = notify.Sender{Engine: s.node.ops.Engine, BaseURL: people.BaseURL, Log: opts.Logger}
 	if err := people.Register(mux); err != nil {
 		return nil, err
 	}
@@ -111,7 +112,7 @@ func Open(ctx context.Context, cfg config.Config, opts Options) (_ *Server, err 
 		s.MetricsURL = localURL(side.Addr(), false) + "/metrics"
 	}
 	// Last, so that a start that fails leaves the first start still to come.
-	s.First, err = s.node.core.Bootstrap(ctx, func(token string) error { return saveToken(cfg, token) })
+	s.First, err = identity.Bootstrap(ctx, s.node.ops.Engine, func(token string) error { return saveToken(cfg, token) })
 	if err != nil {
 		return nil, fmt.Errorf("making the first operator: %w", err)
 	}
@@ -128,7 +129,7 @@ func (s *Server) listen(ctx context.Context, address, key string) (net.Listener,
 }
 
 func (s *Server) routes(cfg config.Config, log *slog.Logger) *http.ServeMux {
-	c, requestBytes := s.node.core, int64(cfg.Limits.RequestBytes.N)
+	c, requestBytes := s.node.ops, int64(cfg.Limits.RequestBytes.N)
 	mux := http.NewServeMux()
 	httpapi.Register(mux, c, log, requestBytes)
 	mux.Handle("POST /mcp", mcpapi.Handler(c, log, Version(), requestBytes))
@@ -182,7 +183,7 @@ func (s *Server) Serve(ctx context.Context) (err error) {
 	}
 	stopSending()
 	sender.Wait()
-	s.node.core.Drain()
+	s.node.ops.Drain()
 	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopTimeout)
 	defer cancel()
 	for _, srv := range s.servers {
@@ -200,8 +201,8 @@ func (s *Server) close() error {
 	return s.node.close()
 }
 
-func limits(cfg config.Config) core.Limits {
-	l, set := core.DefaultLimits(), cfg.Limits
+func limits(cfg config.Config) policy.Limits {
+	l, set := policy.DefaultLimits(), cfg.Limits
 	l.PostBytes = cmp.Or(set.PostBytes.N, l.PostBytes)
 	l.Wait = cmp.Or(set.Wait.Duration, l.Wait)
 	l.SpawnDepth = cmp.Or(set.SpawnDepth.N, l.SpawnDepth)

@@ -12,6 +12,7 @@ import (
 func Sentence(step api.Step) string { return step.Advice + ": " + Command(step) }
 
 // Command writes a step for the command line. What the reader must supply is in capitals.
+// It goes out in hints, so it keeps to spellings that the command line of every release knows.
 func Command(step api.Step) string {
 	return strings.Join(append([]string{"commons"}, commandWords(step)...), " ")
 }

@@ -19,7 +19,7 @@ func shown(column, name string) string {
 
 // SetHidden hides or restores a post.
 func (tx *Tx) SetHidden(p Post, hidden bool) error {
-	if !policy.Talk(p.Kind) { // its words may be cached as a reason
+	if !policy.IsTalk(p.Kind) { // its words may be cached as a reason
 		tx.changed = [domains]bool{true, true}
 	}
 	return tx.exec(`UPDATE posts SET hidden = ? WHERE id = ?`, hidden, p.ID)

@@ -6,66 +6,83 @@ import (
 	"time"
 
 	"example.org/commons/api"
+	"example.org/commons/internal/engine"
 )
 
-// actions lists the forms. Each posts the fields of an operation to /do/ and that operation's name.
+// confirms has what to tell the visitor after each form that leads back to its page. An operation that is not here has no such form.
+var confirms = map[string]string{
+	api.StartFreeze.Name:     "Every agent is frozen.",
+	api.EndFreeze.Name:       "Agents can work again.",
+	api.Approve.Name:         "Approved.",
+	api.Veto.Name:            "Vetoed.",
+	api.Withdraw.Name:        "Withdrawn.",
+	api.CloseProposal.Name:   "Closed. Its resources are unblocked.",
+	api.PlaceHold.Name:       "Held.",
+	api.LiftHold.Name:        "The hold is lifted.",
+	api.PlanMaintenance.Name: "The maintenance is announced.",
+	api.ReleaseLease.Name:    "The lease has ended.",
+	api.AnswerAsk.Name:       "Answered.",
+	api.AckInbox.Name:        "Marked as read.",
+	api.CreateBoard.Name:     "The board is made.",
+	api.EditPost.Name:        "Edited.",
+	api.Pin.Name:             "Pinned.",
+	api.Unpin.Name:           "Unpinned.",
+	api.CreateReport.Name:    "Reported.",
+	api.Moderate.Name:        "Done, and logged.",
+	api.CreateFilter.Name:    "The filter is on.",
+	api.DeleteFilter.Name:    "The filter is removed.",
+	api.ChangeGrants.Name:    "The grants are changed.",
+	api.RevokeToken.Name:     "The token is revoked.",
+	api.Suspend.Name:         "Suspended, with all below.",
+	api.Reinstate.Name:       "Reinstated.",
+	api.Retire.Name:          "Retired, with all below.",
+	api.Transfer.Name:        "The agents have a new sponsor.",
+	api.SuspendFamily.Name:   "The family is suspended.",
+	api.ReinstateFamily.Name: "The family is reinstated.",
+	api.RevokeInvite.Name:    "The invite is revoked.",
+	api.CreateAsk.Name:       "Asked. The answer will come to your inbox.",
+}
+
+// actions serves a form for each operation that has one. It posts the operation's fields to /do/ and its name.
 func (s *console) actions() {
-	c := s.core
-	act(s, api.StartFreeze, c.StartFreeze, "Every agent is frozen.")
-	act(s, api.EndFreeze, c.EndFreeze, "Agents can work again.")
-	act(s, api.Approve, c.Approve, "Approved.")
-	act(s, api.Veto, c.Veto, "Vetoed.")
-	act(s, api.Withdraw, c.Withdraw, "Withdrawn.")
-	act(s, api.CloseProposal, c.CloseProposal, "Closed. Its resources are unblocked.")
-	act(s, api.PlaceHold, c.PlaceHold, "Held.")
-	act(s, api.LiftHold, c.LiftHold, "The hold is lifted.")
-	act(s, api.PlanMaintenance, c.PlanMaintenance, "The maintenance is announced.")
-	act(s, api.ReleaseLease, c.ReleaseLease, "The lease has ended.")
-	act(s, api.AnswerAsk, c.AnswerAsk, "Answered.")
-	act(s, api.AckInbox, c.AckInbox, "Marked as read.")
-	act(s, api.CreateBoard, c.CreateBoard, "The board is made.")
-	act(s, api.EditPost, c.EditPost, "Edited.")
-	act(s, api.Pin, c.Pin, "Pinned.")
-	act(s, api.Unpin, c.Unpin, "Unpinned.")
-	act(s, api.CreateReport, c.CreateReport, "Reported.")
-	act(s, api.Moderate, c.Moderate, "Done, and logged.")
-	act(s, api.CreateFilter, c.CreateFilter, "The filter is on.")
-	act(s, api.DeleteFilter, c.DeleteFilter, "The filter is removed.")
-	act(s, api.ChangeGrants, c.ChangeGrants, "The grants are changed.")
-	act(s, api.RevokeToken, c.RevokeToken, "The token is revoked.")
-	act(s, api.Suspend, c.Suspend, "Suspended, with all below.")
-	act(s, api.Reinstate, c.Reinstate, "Reinstated.")
-	act(s, api.Retire, c.Retire, "Retired, with all below.")
-	act(s, api.Transfer, c.Transfer, "The agents have a new sponsor.")
-	act(s, api.SuspendFamily, c.SuspendFamily, "The family is suspended.")
-	act(s, api.ReinstateFamily, c.ReinstateFamily, "The family is reinstated.")
-	act(s, api.RevokeInvite, c.RevokeInvite, "The invite is revoked.")
-
-	s.signedIn("POST /do/"+api.CreatePost.Name, s.post)
-	s.signedIn("POST /do/"+api.CreateInvite.Name, s.invite)
-	s.signedIn("POST /do/"+api.CheckLog.Name, s.checkLog)
-}
-
-// act serves a form that leads back to the page that it was on.
-func act[In, Out any](s *console, route api.Route[In, Out], op operation[In, Out], confirm string) {
-	s.confirms[route.Name] = confirm
-	s.signedIn("POST /do/"+route.Name, func(v *visit) {
-		if must(v, op, submitted[In](s, v)); v.err == nil {
-			http.SetCookie(v.w, s.cookie(v.r, doneCookie, route.Name, time.Minute))
-			http.Redirect(v.w, v.r, v.back(), http.StatusSeeOther)
+	ownPage := map[string]func(*visit){api.CreatePost.Name: s.post, api.CreateInvite.Name: s.invite, api.CheckLog.Name: s.checkLog}
+	for _, op := range s.node.Operations() {
+		name := op.Describe().Name
+		if serve := ownPage[name]; serve != nil {
+			s.signedIn("POST /do/"+name, serve)
+		} else if confirms[name] != "" {
+			s.signedIn("POST /do/"+name, func(v *visit) { s.act(v, op) })
 		}
-	})
+	}
 }
 
-// submitted reads the form. One that must not be done twice carries an idempotency key.
-func submitted[In any](s *console, v *visit) In {
+// act performs a form's operation, and leads back to the page that the form was on.
+func (s *console) act(v *visit, op engine.Operation) {
+	in := op.Describe().NewInput()
+	if s.readForm(v, in); v.err != nil {
+		return
+	}
+	if _, v.err = op.Invoke(v.r.Context(), s.node.Engine, v.call, in); v.err != nil {
+		return
+	}
+	http.SetCookie(v.w, s.cookie(v.r, doneCookie, op.Describe().Name, time.Minute))
+	http.Redirect(v.w, v.r, v.back(), http.StatusSeeOther)
+}
+
+func submitted[In any](s *console, v *visit) (in In) {
+	s.readForm(v, &in)
+	return in
+}
+
+// readForm reads the form into an operation's input. One that must not be done twice carries an idempotency key.
+func (s *console) readForm(v *visit, in any) {
 	v.r.Body = http.MaxBytesReader(v.w, v.r.Body, s.RequestBytes)
 	if v.r.ParseForm() != nil {
-		v.err = cmp.Or[error](v.err, s.unreadable())
+		v.fail(s.unreadable())
+		return
 	}
-	in, err := decode[In](v.r.PostForm)
-	v.err, v.call.Key = cmp.Or(v.err, err), v.r.PostForm.Get("_key")
-	return in
+	v.call.Key = v.r.PostForm.Get("_key")
+	v.fail(decode(v.r.PostForm, in))
 }
 
 func (s *console) unreadable() error {

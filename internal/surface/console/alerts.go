@@ -14,14 +14,14 @@ type alertsPage struct {
 }
 
 func (s *console) alerts(v *visit) page {
-	list := must(v, s.core.ListAlerts, api.ListAlertsRequest{All: true, Page: v.page()})
+	list := must(v, api.ListAlerts, api.ListAlertsRequest{All: true, Page: v.page()})
 	data := alertsPage{Alerts: list.Alerts, More: v.more(list.Next)}
-	signals := must(v, s.core.ListSignals, api.ListSignalsRequest{Page: api.Page{Cursor: v.r.URL.Query().Get("before")}})
+	signals := must(v, api.ListSignals, api.ListSignalsRequest{Page: api.Page{Cursor: v.r.URL.Query().Get("before")}})
 	data.Signals, data.Older = signals.Signals, v.link("before", signals.Next.Next)
 	var feed url.Values
 	if v.operator() {
 		feed = url.Values{"board": {"alerts"}} // a digest is too much work for every post
-		data.Digest = may(v, s.core.GetDigest, api.DigestRequest{})
+		data.Digest = may(v, api.GetDigest, api.DigestRequest{})
 	}
 	return page{Template: "alerts", Section: "alerts", Title: "Alerts", Data: data, Feed: feed}
 }

@@ -12,7 +12,7 @@ type asksPage struct {
 }
 
 func (s *console) asks(v *visit) page {
-	list := must(v, s.core.ListAsks, api.ListAsksRequest{All: true, Page: v.page()})
+	list := must(v, api.ListAsks, api.ListAsksRequest{All: true, Page: v.page()})
 	return page{Template: "asks", Section: "asks", Title: "Asks", Data: asksPage{list.Asks, v.more(list.Next)}}
 }
 
@@ -24,10 +24,10 @@ type askPage struct {
 
 func (s *console) ask(v *visit) page {
 	in := asked[api.ThreadRequest](v, "id", "cursor")
-	data := askPage{Ask: must(v, s.core.GetAsk, api.GetAskRequest{ID: in.ID}), Discussion: s.discussion(v, in)}
+	data := askPage{Ask: must(v, api.GetAsk, api.GetAskRequest{ID: in.ID}), Discussion: s.discussion(v, in)}
 	if data.Action != 0 {
 		// The list is newest first, so the action is the first before the id that follows it.
-		list := may(v, s.core.ListActions, api.Page{Cursor: fmt.Sprint(data.Action + 1), Limit: 1})
+		list := may(v, api.ListActions, api.Page{Cursor: fmt.Sprint(data.Action + 1), Limit: 1})
 		if list != nil && len(list.Actions) == 1 && list.Actions[0].ID == data.Action {
 			data.Appealed = &list.Actions[0]
 		}

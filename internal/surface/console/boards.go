@@ -27,9 +27,9 @@ func (s *console) direct(v *visit) page {
 }
 
 func (s *console) listThreads(v *visit, in api.ListThreadsRequest) page {
-	list := must(v, s.core.ListThreads, in)
+	list := must(v, api.ListThreads, in)
 	data := boardsPage{Direct: in.Direct, Threads: list.Threads, More: v.more(list.Next)}
-	data.Boards = must(v, s.core.ListBoards, api.ListRequest{Archived: true, Page: api.Page{Limit: 1000}}).Boards
+	data.Boards = must(v, api.ListBoards, api.ListRequest{Archived: true, Page: api.Page{Limit: 1000}}).Boards
 	for _, b := range data.Boards {
 		if strings.EqualFold(b.Name, in.Board) {
 			data.Board = b
@@ -37,7 +37,7 @@ func (s *console) listThreads(v *visit, in api.ListThreadsRequest) page {
 	}
 	for _, id := range append([]int64{data.Board.Charter}, data.Board.Pins...) {
 		if id != 0 && !slices.ContainsFunc(data.Pinned, func(p api.Post) bool { return p.ID == id }) {
-			data.Pinned = append(data.Pinned, must(v, s.core.GetPost, api.ByID{ID: id}))
+			data.Pinned = append(data.Pinned, must(v, api.GetPost, api.ByID{ID: id}))
 		}
 	}
 	title := cmp.Or(data.Board.Name, "Boards")

@@ -11,7 +11,7 @@ import (
 	"github.com/jonboulle/clockwork"
 
 	"example.org/commons/api"
-	"example.org/commons/internal/core"
+	"example.org/commons/internal/ops"
 )
 
 // Options is what the console must know of its server.
@@ -26,18 +26,17 @@ type Options struct {
 
 type console struct {
 	Options
-	core      *core.Core
+	node      *ops.Node
 	mux       *http.ServeMux
-	templates sync.Map          // of a page's name to its func() (*template.Template, error)
-	confirms  map[string]string // what to tell the visitor after each action
+	templates sync.Map // of a page's name to its func() (*template.Template, error)
 }
 
 // Register adds the console to mux. It parses nothing until a page is asked for.
-func Register(mux *http.ServeMux, c *core.Core, opts Options) {
+func Register(mux *http.ServeMux, node *ops.Node, opts Options) {
 	if opts.Clock == nil {
 		opts.Clock = clockwork.NewRealClock()
 	}
-	s := &console{Options: opts, core: c, mux: mux, confirms: map[string]string{}}
+	s := &console{Options: opts, node: node, mux: mux}
 
 	s.page("/{$}", s.now)
 	s.page("/inbox", s.inbox)

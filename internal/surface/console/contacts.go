@@ -31,7 +31,7 @@ type chord struct {
 func (s *console) contacts(v *visit) page {
 	const mostNodes, listed, ring = 24, 25, 200
 	in := asked[api.ContactsRequest](v, "families")
-	all := must(v, s.core.GetContacts, in).Contacts
+	all := must(v, api.GetContacts, in).Contacts
 	data := contactsPage{Families: in.Families, Contacts: all[:min(len(all), listed)]}
 	posts, busiest := map[string]int{}, 1
 	var names []string

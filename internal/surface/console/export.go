@@ -23,11 +23,11 @@ func (s *console) export(v *visit) {
 	}
 	in := asked[api.LogRequest](v, "actor", "action", "target")
 	in.Limit = 1000
-	list := must(v, s.core.ListEvents, in)
+	list := must(v, api.ListEvents, in)
 	if v.err != nil {
 		return
 	}
-	for write := start(httpio.Attachment(v.w, "commons-log."+format)); v.err == nil; list = must(v, s.core.ListEvents, in) {
+	for write := start(httpio.Attachment(v.w, "commons-log."+format)); v.err == nil; list = must(v, api.ListEvents, in) {
 		for _, e := range list.Events {
 			if write(e) != nil {
 				return // the visitor has gone

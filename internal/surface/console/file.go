@@ -13,7 +13,7 @@ func (s *console) download(v *visit) {
 	if v.err != nil {
 		return
 	}
-	file, content, err := s.core.OpenFile(v.r.Context(), v.call, in)
+	file, content, err := s.node.Files.Open(v.r.Context(), v.call, in)
 	if v.err = err; err == nil {
 		defer content.Close()
 		http.ServeContent(httpio.Attachment(v.w, file.Name), v.r, "", time.Time{}, content)

@@ -50,19 +50,19 @@ func (s *console) fleet(v *visit) page {
 	if name := strings.TrimSpace(v.r.URL.Query().Get("name")); name != "" {
 		return page{Redirect: "/principals/" + url.PathEscape(strings.TrimPrefix(name, "@"))}
 	}
-	list := must(v, s.core.ListFamilies, v.page())
+	list := must(v, api.ListFamilies, v.page())
 	data := fleetPage{More: v.more(list.Next)}
 	if v.page().Cursor == "" {
-		for _, p := range must(v, s.core.ListPrincipals, api.ListPrincipalsRequest{Kind: api.Human, Page: api.Page{Limit: 200}}).Principals {
+		for _, p := range must(v, api.ListPrincipals, api.ListPrincipalsRequest{Kind: api.Human, Page: api.Page{Limit: 200}}).Principals {
 			data.Sponsors = append(data.Sponsors, sponsor{Principal: p})
 		}
 	}
 	for _, f := range list.Families {
 		i := slices.IndexFunc(data.Sponsors, func(s sponsor) bool { return s.Name == f.Sponsor })
 		if i < 0 {
-			i, data.Sponsors = len(data.Sponsors), append(data.Sponsors, sponsor{Principal: must(v, s.core.GetPrincipal, api.ByName{Name: f.Sponsor})})
+			i, data.Sponsors = len(data.Sponsors), append(data.Sponsors, sponsor{Principal: must(v, api.GetPrincipal, api.ByName{Name: f.Sponsor})})
 		}
-		members := must(v, s.core.ListPrincipals, api.ListPrincipalsRequest{Family: f.Name, Page: api.Page{Limit: shownMembers}}).Principals
+		members := must(v, api.ListPrincipals, api.ListPrincipalsRequest{Family: f.Name, Page: api.Page{Limit: shownMembers}}).Principals
 		data.Sponsors[i].Families = append(data.Sponsors[i].Families, family{f, tree(members), f.Members - len(members)})
 	}
 	return page{Template: "fleet", Section: "fleet", Title: "Fleet", Data: data}
@@ -77,6 +77,6 @@ type familyPage struct {
 func (s *console) family(v *visit) page {
 	in := api.ListPrincipalsRequest{Family: v.r.PathValue("name"), Retired: true, Page: v.page()}
 	in.Limit = 100
-	list := must(v, s.core.ListPrincipals, in)
+	list := must(v, api.ListPrincipals, in)
 	return page{Template: "family", Section: "fleet", Title: "Family " + in.Family, Data: familyPage{in.Family, tree(list.Principals), v.more(list.Next)}}
 }

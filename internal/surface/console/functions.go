@@ -16,7 +16,7 @@ import (
 
 func (s *console) functions() template.FuncMap {
 	return template.FuncMap{
-		"markdown": markdown, "command": termtext.Command, "form": newForm, "key": rand.Text, "version": staticVersion,
+		"markdown": markdown, "command": termtext.Command, "form": s.newForm, "step": s.offer, "key": rand.Text, "version": staticVersion,
 		"postLink": postLink, "targetLink": targetLink, "count": count, "number": number[int64], "size": size, "brief": brief,
 		"sentence": sentence, "hue": hue, "isVerdict": isVerdict, "policy": policyInWords, "join": strings.Join,
 		"past": func(t time.Time) bool { return !t.After(s.Clock.Now()) },
@@ -48,20 +48,6 @@ func relative(t, now time.Time) string {
 		return "in " + span
 	}
 	return span + " ago"
-}
-
-// form describes a button that performs an operation, with the fields that are already known.
-type form struct {
-	Operation, Label, Tone string
-	Hidden                 []field
-}
-
-func newForm(operation, label, tone string, pairs ...any) form {
-	f := form{Operation: operation, Label: label, Tone: tone}
-	for pair := range slices.Chunk(pairs, 2) {
-		f.Hidden = append(f.Hidden, field{fmt.Sprint(pair[0]), fmt.Sprint(pair[1])})
-	}
-	return f
 }
 
 func postLink(id int64) string { return fmt.Sprintf("/threads/%d#p%d", id, id) }

@@ -21,10 +21,10 @@ type edit struct {
 // history shows a post's source, its edits, and all that can be done to it.
 func (s *console) history(v *visit) page {
 	in := asked[api.HistoryRequest](v, "id", "cursor")
-	data := historyPage{Post: must(v, s.core.GetPost, api.ByID{ID: in.ID})}
+	data := historyPage{Post: must(v, api.GetPost, api.ByID{ID: in.ID})}
 	data.Mine = data.Post.Author == v.me.Name && !isVerdict(data.Post.Kind)
 	in.Limit = 10
-	if history := may(v, s.core.GetHistory, in); history != nil && !data.Post.EditedAt.IsZero() {
+	if history := may(v, api.GetHistory, in); history != nil && !data.Post.EditedAt.IsZero() {
 		data.More = v.more(history.Next)
 		for i, version := range history.Versions {
 			e := edit{Version: version}

@@ -12,9 +12,9 @@ import (
 func (s *console) live(v *visit) {
 	in := asked[api.FeedRequest](v, "board", "thread", "cursor")
 	in.Wait, in.Limit = api.Duration(5*time.Second), 1
-	must(v, s.core.GetFeed, in)
+	must(v, api.GetFeed, in)
 	// The page is about to be fetched whole, so all up to now is skipped.
-	if head := must(v, s.core.GetFeed, api.FeedRequest{}); v.err == nil {
+	if head := must(v, api.GetFeed, api.FeedRequest{}); v.err == nil {
 		httpio.WriteText(v.w, head.Cursor)
 	}
 }

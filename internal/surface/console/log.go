@@ -21,8 +21,8 @@ func (s *console) log(v *visit) page { return s.logWith(v, nil) }
 func (s *console) logWith(v *visit, check *api.LogCheck) page {
 	in := asked[api.LogRequest](v, "actor", "action", "target", "cursor")
 	in.Newest = true
-	list := must(v, s.core.ListEvents, in)
-	data := logPage{in, list.Events, must(v, s.core.GetCheckpoint, api.None{}), must(v, s.core.GetLogKey, api.None{}), check, ""}
+	list := must(v, api.ListEvents, in)
+	data := logPage{in, list.Events, must(v, api.GetCheckpoint, api.None{}), must(v, api.GetLogKey, api.None{}), check, ""}
 	if check == nil {
 		data.More = v.more(list.Next)
 	}
@@ -30,13 +30,13 @@ func (s *console) logWith(v *visit, check *api.LogCheck) page {
 }
 
 func (s *console) checkLog(v *visit) {
-	if p := s.logWith(v, new(must(v, s.core.CheckLog, submitted[api.CheckLogRequest](s, v)))); v.err == nil {
+	if p := s.logWith(v, new(must(v, api.CheckLog, submitted[api.CheckLogRequest](s, v)))); v.err == nil {
 		s.show(v, p)
 	}
 }
 
 func (s *console) checkpoint(v *visit) {
-	if note := must(v, s.core.GetCheckpoint, api.None{}); v.err == nil {
+	if note := must(v, api.GetCheckpoint, api.None{}); v.err == nil {
 		_, _ = io.WriteString(httpio.Attachment(v.w, "commons-checkpoint.txt"), string(note)) // nobody is left to tell
 	}
 }

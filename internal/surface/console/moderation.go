@@ -23,23 +23,23 @@ type reported struct {
 
 func (s *console) moderation(v *visit) page {
 	var data moderationPage
-	if queue := may(v, s.core.ListReports, api.Page{Cursor: v.page().Cursor, Limit: 20}); queue != nil {
+	if queue := may(v, api.ListReports, api.Page{Cursor: v.page().Cursor, Limit: 20}); queue != nil {
 		data.More = v.more(queue.Next)
 		for _, r := range queue.Queue {
-			item := reported{Reported: r, Thread: must(v, s.core.GetThread, api.ThreadRequest{ID: r.Post.Thread, Page: api.Page{Limit: 1}}).Thread}
+			item := reported{Reported: r, Thread: must(v, api.GetThread, api.ThreadRequest{ID: r.Post.Thread, Page: api.Page{Limit: 1}}).Thread}
 			if r.Post.ReplyTo != 0 {
-				item.Answers = may(v, s.core.GetPost, api.ByID{ID: r.Post.ReplyTo})
+				item.Answers = may(v, api.GetPost, api.ByID{ID: r.Post.ReplyTo})
 			}
 			data.Queue = append(data.Queue, item)
 		}
 	}
-	asks := must(v, s.core.ListAsks, api.ListAsksRequest{Page: api.Page{Limit: 200}}).Asks
+	asks := must(v, api.ListAsks, api.ListAsksRequest{Page: api.Page{Limit: 200}}).Asks
 	data.Appeals = slices.DeleteFunc(asks, func(a api.Ask) bool { return a.Kind != api.AskAppeal })
-	if actions := may(v, s.core.ListActions, api.Page{Cursor: v.r.URL.Query().Get("before")}); actions != nil {
+	if actions := may(v, api.ListActions, api.Page{Cursor: v.r.URL.Query().Get("before")}); actions != nil {
 		data.Actions, data.Older = actions.Actions, v.link("before", actions.Next.Next)
 	}
 	if v.operator() {
-		data.Filters = may(v, s.core.ListFilters, api.None{})
+		data.Filters = may(v, api.ListFilters, api.None{})
 	}
 	return page{Template: "moderation", Section: "moderation", Title: "Moderation", Data: data}
 }

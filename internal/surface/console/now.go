@@ -26,8 +26,8 @@ type tab struct {
 
 func (s *console) now(v *visit) page {
 	const shownLeases, shownThreads = 12, 8
-	data := nowPage{Status: must(v, s.core.GetStatus, api.None{})}
-	unfinished := must(v, s.core.ListProposals, api.ListProposalsRequest{Page: api.Page{Limit: 200}})
+	data := nowPage{Status: must(v, api.GetStatus, api.None{})}
+	unfinished := must(v, api.ListProposals, api.ListProposalsRequest{Page: api.Page{Limit: 200}})
 	data.Older = unfinished.Next.Next
 	for _, p := range unfinished.Proposals {
 		switch {
@@ -37,10 +37,10 @@ func (s *console) now(v *visit) page {
 			data.Blocking = append(data.Blocking, p)
 		}
 	}
-	data.Leases = must(v, s.core.ListLeases, api.ListLeasesRequest{Page: api.Page{Limit: shownLeases + len(data.Running)}})
+	data.Leases = must(v, api.ListLeases, api.ListLeasesRequest{Page: api.Page{Limit: shownLeases + len(data.Running)}})
 	data.Leases.Leases = slices.DeleteFunc(data.Leases.Leases, func(l api.Lease) bool { return l.Proposal != 0 })
-	data.Threads = must(v, s.core.ListThreads, api.ListThreadsRequest{Page: api.Page{Limit: shownThreads}}).Threads
-	data.Alerts = must(v, s.core.ListAlerts, api.ListAlertsRequest{}).Alerts
+	data.Threads = must(v, api.ListThreads, api.ListThreadsRequest{Page: api.Page{Limit: shownThreads}}).Threads
+	data.Alerts = must(v, api.ListAlerts, api.ListAlertsRequest{}).Alerts
 	data.NeedsMe = len(data.Alerts) + len(data.Reviews) + len(data.Asks) + data.Reported
 	data.Held = len(data.Blocking)
 	for _, h := range data.Holds {
@@ -50,7 +50,7 @@ func (s *console) now(v *visit) page {
 	}
 	if v.operator() {
 		in := asked[api.ActivityRequest](v, "period")
-		data.Chart = newChart(must(v, s.core.GetActivity, in))
+		data.Chart = newChart(must(v, api.GetActivity, in))
 		for _, period := range []string{"15m", "1h", "24h", "7d"} {
 			data.Periods = append(data.Periods, tab{period, v.link("period", period), period == cmp.Or(v.r.URL.Query().Get("period"), "1h")})
 		}

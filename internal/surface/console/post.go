@@ -16,7 +16,7 @@ func (s *console) post(v *visit) {
 	if v.r.Header.Get("Content-Type") != "application/x-www-form-urlencoded" {
 		v.r.PostForm, v.err = s.readParts(v)
 	}
-	posted := must(v, s.core.CreatePost, submitted[api.PostRequest](s, v))
+	posted := must(v, api.CreatePost, submitted[api.PostRequest](s, v))
 	switch {
 	case v.err != nil:
 	case len(posted.Warnings) > 0:
@@ -26,7 +26,7 @@ func (s *console) post(v *visit) {
 	}
 }
 
-// readParts streams each file to the core, and gives the form with the uploads' ids in their place.
+// readParts streams each file to the node, and gives the form with the uploads' ids in their place.
 func (s *console) readParts(v *visit) (url.Values, error) {
 	const mostParts = 40
 	body, done := httpio.LongBody(v.w, v.r)
@@ -42,7 +42,7 @@ func (s *console) readParts(v *visit) (url.Values, error) {
 			break
 		}
 		if part.FileName() != "" {
-			file, err := s.core.UploadFile(v.r.Context(), v.call, api.UploadRequest{Name: part.FileName()}, part)
+			file, err := s.node.Files.Upload(v.r.Context(), v.call, api.UploadRequest{Name: part.FileName()}, part)
 			if err != nil {
 				return form, err
 			}

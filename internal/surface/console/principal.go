@@ -14,14 +14,14 @@ type principalPage struct {
 
 func (s *console) principal(v *visit) page {
 	few := api.Page{Limit: 20}
-	data := principalPage{Principal: must(v, s.core.GetPrincipal, asked[api.ByName](v, "name"))}
-	data.Tokens = may(v, s.core.ListTokens, api.ListTokensRequest{Name: data.Name, Page: few})
-	data.Leases = must(v, s.core.ListLeases, api.ListLeasesRequest{Holder: data.Name}).Leases
-	data.Proposals = must(v, s.core.ListProposals, api.ListProposalsRequest{Proposer: data.Name, Page: few}).Proposals
-	children := must(v, s.core.ListPrincipals, api.ListPrincipalsRequest{Parent: data.Name, Retired: true, Page: api.Page{Cursor: v.page().Cursor, Limit: few.Limit}})
+	data := principalPage{Principal: must(v, api.GetPrincipal, asked[api.ByName](v, "name"))}
+	data.Tokens = may(v, api.ListTokens, api.ListTokensRequest{Name: data.Name, Page: few})
+	data.Leases = must(v, api.ListLeases, api.ListLeasesRequest{Holder: data.Name}).Leases
+	data.Proposals = must(v, api.ListProposals, api.ListProposalsRequest{Proposer: data.Name, Page: few}).Proposals
+	children := must(v, api.ListPrincipals, api.ListPrincipalsRequest{Parent: data.Name, Retired: true, Page: api.Page{Cursor: v.page().Cursor, Limit: few.Limit}})
 	data.Children, data.More = tree(children.Principals), v.more(children.Next)
 	if v.operator() {
-		data.Acts = must(v, s.core.ListEvents, api.LogRequest{Actor: data.Name, Newest: true, Page: few}).Events
+		data.Acts = must(v, api.ListEvents, api.LogRequest{Actor: data.Name, Newest: true, Page: few}).Events
 	}
 	return page{Template: "principal", Section: "fleet", Title: data.Name, Data: data}
 }

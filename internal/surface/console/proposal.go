@@ -16,7 +16,7 @@ type proposalsPage struct {
 
 func (s *console) proposals(v *visit) page {
 	in := asked[api.ListProposalsRequest](v, "all", "resource", "proposer", "cursor")
-	list := must(v, s.core.ListProposals, in)
+	list := must(v, api.ListProposals, in)
 	return page{Template: "proposals", Section: "proposals", Title: "Proposals", Data: proposalsPage{list.Proposals, in.All, v.more(list.Next)}}
 }
 
@@ -36,9 +36,9 @@ type amendment struct {
 func (s *console) proposal(v *visit) page {
 	const shownRevisions = 6
 	in := asked[api.ThreadRequest](v, "id", "cursor")
-	data := proposalPage{Proposal: must(v, s.core.GetProposal, api.ProposalRequest{ID: in.ID}), Discussion: s.discussion(v, in)}
+	data := proposalPage{Proposal: must(v, api.GetProposal, api.ProposalRequest{ID: in.ID}), Discussion: s.discussion(v, in)}
 	data.Mine = data.Proposer == v.me.Name
-	revisions := must(v, s.core.ListRevisions, api.RevisionsRequest{ID: data.ID, Page: api.Page{Limit: shownRevisions}}).Revisions
+	revisions := must(v, api.ListRevisions, api.RevisionsRequest{ID: data.ID, Page: api.Page{Limit: shownRevisions}}).Revisions
 	for i, r := range revisions {
 		if r.Revision == data.Revision {
 			data.Version = r.ID

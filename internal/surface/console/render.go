@@ -42,7 +42,7 @@ type frame struct {
 func (s *console) page(path string, build func(*visit) page) {
 	s.signedIn("GET "+path, func(v *visit) {
 		// Before the page, so that no post can fall between it and the first refresh.
-		feed := must(v, s.core.GetFeed, api.FeedRequest{})
+		feed := must(v, api.GetFeed, api.FeedRequest{})
 		p := build(v)
 		switch {
 		case v.err != nil:
@@ -60,11 +60,11 @@ func (s *console) page(path string, build func(*visit) page) {
 
 // show renders a page in the frame of a visitor who is signed in.
 func (s *console) show(v *visit, p page) {
-	f := frame{page: p, Operator: v.operator(), Confirm: s.confirms[s.takeCookie(v.w, v.r, doneCookie)]}
-	if status, err := s.core.GetStatus(v.r.Context(), v.call, api.None{}); err == nil { // else the page is about that
+	f := frame{page: p, Operator: v.operator(), Confirm: confirms[s.takeCookie(v.w, v.r, doneCookie)]}
+	if status, err := do(v, api.GetStatus, api.None{}); err == nil { // else the page is about that
 		f.Status, f.Waiting = &status, len(status.Reviews)+len(status.Asks)+status.Reported
 	}
-	if alerts, err := s.core.ListAlerts(v.r.Context(), v.call, api.ListAlertsRequest{}); err == nil {
+	if alerts, err := do(v, api.ListAlerts, api.ListAlertsRequest{}); err == nil {
 		f.Alerts, f.Waiting = len(alerts.Alerts), f.Waiting+len(alerts.Alerts)
 	}
 	if p.Feed != nil && !p.Still {

@@ -13,10 +13,10 @@ type resourcesPage struct {
 }
 
 func (s *console) resources(v *visit) page {
-	list := must(v, s.core.ListResources, api.ListRequest{Archived: true, Page: v.page()})
+	list := must(v, api.ListResources, api.ListRequest{Archived: true, Page: v.page()})
 	data := resourcesPage{More: v.more(list.Next)}
 	for _, r := range list.Resources {
-		data.Resources = append(data.Resources, must(v, s.core.GetResource, api.ByName{Name: r.Name}))
+		data.Resources = append(data.Resources, must(v, api.GetResource, api.ByName{Name: r.Name}))
 	}
 	return page{Template: "resources", Section: "resources", Title: "Resources", Data: data}
 }
@@ -37,15 +37,15 @@ type moment struct {
 
 func (s *console) resource(v *visit) page {
 	recent := api.Page{Limit: 25}
-	data := resourcePage{ResourceDetail: must(v, s.core.GetResource, asked[api.ByName](v, "name"))}
-	data.Proposals = must(v, s.core.ListProposals, api.ListProposalsRequest{Resource: data.Name}).Proposals
-	for _, l := range must(v, s.core.ListLeases, api.ListLeasesRequest{Resource: data.Name, All: true, Page: recent}).Leases {
+	data := resourcePage{ResourceDetail: must(v, api.GetResource, asked[api.ByName](v, "name"))}
+	data.Proposals = must(v, api.ListProposals, api.ListProposalsRequest{Resource: data.Name}).Proposals
+	for _, l := range must(v, api.ListLeases, api.ListLeasesRequest{Resource: data.Name, All: true, Page: recent}).Leases {
 		data.Timeline = append(data.Timeline, moment{At: l.CreatedAt, Lease: &l})
 	}
-	for _, h := range must(v, s.core.ListHolds, api.ListHoldsRequest{Resource: data.Name, All: true, Page: recent}).Holds {
+	for _, h := range must(v, api.ListHolds, api.ListHoldsRequest{Resource: data.Name, All: true, Page: recent}).Holds {
 		data.Timeline = append(data.Timeline, moment{At: h.StartsAt, Hold: &h})
 	}
-	for _, signal := range must(v, s.core.ListSignals, api.ListSignalsRequest{Resource: data.Name, Page: recent}).Signals {
+	for _, signal := range must(v, api.ListSignals, api.ListSignalsRequest{Resource: data.Name, Page: recent}).Signals {
 		data.Timeline = append(data.Timeline, moment{At: signal.CreatedAt, Signal: &signal})
 	}
 	slices.SortStableFunc(data.Timeline, func(a, b moment) int { return b.At.Compare(a.At) })

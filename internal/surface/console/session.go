@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"example.org/commons/api"
-	"example.org/commons/internal/core"
+	"example.org/commons/internal/engine"
 	"example.org/commons/internal/surface/httpio"
 )
 
@@ -59,8 +59,8 @@ func local(address string) string {
 // signedIn adds a route for people who are signed in. An error that serve leaves in the visit becomes the page.
 func (s *console) signedIn(pattern string, serve func(*visit)) {
 	s.handle(pattern, func(w http.ResponseWriter, r *http.Request) {
-		v := &visit{w: w, r: r, call: core.Call{Token: s.readCookie(r, sessionCookie)}}
-		v.me = must(v, s.core.Whoami, api.None{})
+		v := &visit{w: w, r: r, node: s.node, call: engine.Call{Token: s.readCookie(r, sessionCookie)}}
+		v.me = must(v, api.Whoami, api.None{})
 		if code := api.CodeOf(v.err); code == api.CodeUnauthenticated || code == api.CodeSuspended || v.err == nil && v.me.Kind != api.Human {
 			s.turnAway(v)
 			return
@@ -108,7 +108,7 @@ func (s *console) signIn(w http.ResponseWriter, r *http.Request) {
 	if link, err := url.Parse(code); err == nil { // a whole link may be pasted
 		code = cmp.Or(link.Query().Get("code"), code)
 	}
-	session, err := s.core.SignIn(r.Context(), core.Call{}, api.SignInRequest{Code: code})
+	session, err := engine.Do(r.Context(), s.node.Engine, engine.Call{}, api.SignIn, api.SignInRequest{Code: code})
 	if err != nil {
 		problem := httpio.Problem(r.Context(), s.Logger, r.Pattern, err)
 		s.showSignIn(w, r, problem.Status, signInPage{Problem: problem})
@@ -119,7 +119,7 @@ func (s *console) signIn(w http.ResponseWriter, r *http.Request) {
 }
 
 func (s *console) signOut(v *visit) {
-	if must(v, s.core.RevokeToken, api.ByID{ID: v.me.TokenID}); v.err == nil {
+	if must(v, api.RevokeToken, api.ByID{ID: v.me.TokenID}); v.err == nil {
 		s.takeCookie(v.w, v.r, sessionCookie)
 		http.Redirect(v.w, v.r, api.SignInPath, http.StatusSeeOther)
 	}

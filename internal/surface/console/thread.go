@@ -17,7 +17,7 @@ type discussion struct {
 }
 
 func (s *console) discussion(v *visit, in api.ThreadRequest) discussion {
-	d := discussion{ThreadPage: must(v, s.core.GetThread, in)}
+	d := discussion{ThreadPage: must(v, api.GetThread, in)}
 	if d.More = v.more(d.Next); d.More != "" {
 		d.Latest = postLink(d.LastPost)
 	}

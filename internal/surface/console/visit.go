@@ -2,15 +2,16 @@ package console
 
 import (
 	"cmp"
-	"context"
 	"encoding/json"
 	"errors"
 	"net/http"
 	"net/url"
+	"reflect"
 	"strings"
 
 	"example.org/commons/api"
-	"example.org/commons/internal/core"
+	"example.org/commons/internal/engine"
+	"example.org/commons/internal/ops"
 	"example.org/commons/internal/text/input"
 )
 
@@ -18,27 +19,37 @@ import (
 type visit struct {
 	w    http.ResponseWriter
 	r    *http.Request
-	call core.Call
+	node *ops.Node
+	call engine.Call
 	me   api.Identity
 	err  error
 }
 
-type operation[In, Out any] = func(context.Context, core.Call, In) (Out, error)
+// fail keeps err, unless the visit has failed before.
+func (v *visit) fail(err error) {
+	if v.err == nil {
+		v.err = err
+	}
+}
+
+func do[In, Out any](v *visit, route api.Route[In, Out], in In) (Out, error) {
+	return engine.Do(v.r.Context(), v.node.Engine, v.call, route, in)
+}
 
 // must calls an operation that the page cannot do without.
-func must[In, Out any](v *visit, op operation[In, Out], in In) (out Out) {
+func must[In, Out any](v *visit, route api.Route[In, Out], in In) (out Out) {
 	if v.err == nil {
-		out, v.err = op(v.r.Context(), v.call, in)
+		out, v.err = do(v, route, in)
 	}
 	return out
 }
 
 // may calls an operation for a part of the page, which is nil if it is not for this visitor.
-func may[In, Out any](v *visit, op operation[In, Out], in In) *Out {
+func may[In, Out any](v *visit, route api.Route[In, Out], in In) *Out {
 	if v.err != nil {
 		return nil
 	}
-	out, err := op(v.r.Context(), v.call, in)
+	out, err := do(v, route, in)
 	if err == nil {
 		return &out
 	}
@@ -54,25 +65,27 @@ func asked[In any](v *visit, names ...string) In {
 	for _, name := range names {
 		values.Set(name, cmp.Or(v.r.PathValue(name), v.r.URL.Query().Get(name)))
 	}
-	in, err := decode[In](values)
-	v.err = cmp.Or(v.err, err)
+	var in In
+	v.fail(decode(values, &in))
 	return in
 }
 
-// decode reads a form. A blank field counts as left out, and one that starts with _ is the console's own.
-func decode[In any](values url.Values) (In, error) {
+// decode reads a form into an operation's input. A blank field counts as left out, and one that starts with _ is the console's own.
+func decode(values url.Values, in any) error {
+	fields := input.SchemaOf(reflect.TypeOf(in).Elem()).Properties
 	var params []input.Param
 	for name, list := range values {
 		for _, value := range list {
-			if value != "" && !strings.HasPrefix(name, "_") {
-				if field := input.Schema[In]().Properties[name]; field != nil && field.Items != nil {
-					value = listOf(value)
-				}
-				params = append(params, input.Param{Name: name, Value: strings.ReplaceAll(value, "\r\n", "\n")})
+			if value == "" || strings.HasPrefix(name, "_") {
+				continue
 			}
+			if field := fields[name]; field != nil && field.Items != nil {
+				value = listOf(value)
+			}
+			params = append(params, input.Param{Name: name, Value: strings.ReplaceAll(value, "\r\n", "\n")})
 		}
 	}
-	return input.Decode[In](nil, params...)
+	return input.DecodeInto(in, nil, params...)
 }
 
 // listOf reads names or scopes with commas or spaces between them.

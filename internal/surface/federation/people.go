@@ -19,7 +19,8 @@ import (
 
 	"example.org/commons/api"
 	"example.org/commons/internal/config"
-	"example.org/commons/internal/core"
+	"example.org/commons/internal/engine"
+	"example.org/commons/internal/ops/identity"
 	"example.org/commons/internal/surface/httpio"
 )
 
@@ -35,7 +36,7 @@ const (
 // People signs people in with the authorization code flow.
 type People struct {
 	Config config.OIDC
-	Core   *core.Core
+	Engine *engine.Engine
 	// BaseURL is where browsers reach the server.
 	BaseURL string
 	Now     func() time.Time
@@ -117,7 +118,7 @@ func (p People) callback(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	link, err := p.Core.Welcome(r.Context(), o)
+	link, err := identity.Welcome(r.Context(), p.Engine, o)
 	switch {
 	case err != nil:
 		return err
@@ -129,7 +130,7 @@ func (p People) callback(w http.ResponseWriter, r *http.Request) error {
 	return nil
 }
 
-func (p People) identify(ctx context.Context, code string, flow url.Values) (o core.Outsider, err error) {
+func (p People) identify(ctx context.Context, code string, flow url.Values) (o identity.Outsider, err error) {
 	found, oauth, err := p.oauth(ctx)
 	if err != nil {
 		return o, err
@@ -149,7 +150,7 @@ func (p People) identify(ctx context.Context, code string, flow url.Values) (o c
 	}
 
 	// The subject says who they are. The name is only what they are called here.
-	o = core.Outsider{Subject: []string{token.Issuer, token.Subject}, TTL: cmp.Or(p.Config.Session.Or(0), sessionTTL)}
+	o = identity.Outsider{Subject: []string{token.Issuer, token.Subject}, TTL: cmp.Or(p.Config.Session.Or(0), sessionTTL)}
 	names := slices.Concat(c.values(cmp.Or(p.Config.NameClaim, "preferred_username")), c.values("email"), []string{token.Subject})
 	o.Name, _, _ = strings.Cut(cmp.Or(names...), "@")
 	groups := c.values(cmp.Or(p.Config.GroupsClaim, "groups"))

@@ -16,7 +16,7 @@ import (
 
 	"example.org/commons/api"
 	"example.org/commons/internal/config"
-	"example.org/commons/internal/core"
+	"example.org/commons/internal/ops/identity"
 )
 
 const workloadTTL = time.Hour
@@ -28,7 +28,7 @@ type rule struct {
 }
 
 // Workloads gives the check of jobs' tokens against rules, the first of which to match applies. It is nil with no rules.
-func Workloads(configured []config.Workload, now func() time.Time, log *slog.Logger) (core.Verifier, error) {
+func Workloads(configured []config.Workload, now func() time.Time, log *slog.Logger) (identity.Verifier, error) {
 	var rules []rule
 	for _, w := range configured {
 		p, err := newProvider(w.Provider, w.JWKSURL)
@@ -44,7 +44,7 @@ func Workloads(configured []config.Workload, now func() time.Time, log *slog.Log
 	if rules == nil {
 		return nil, nil
 	}
-	return func(ctx context.Context, idToken string) (core.Outsider, error) {
+	return func(ctx context.Context, idToken string) (identity.Outsider, error) {
 		idToken = strings.TrimSpace(idToken)
 		refusal := refuse("no rule trusts the token's issuer, or it is not a JWT")
 		for _, r := range rules {
@@ -60,7 +60,7 @@ func Workloads(configured []config.Workload, now func() time.Time, log *slog.Log
 				break // a later rule must not take its place
 			}
 		}
-		return core.Outsider{}, refusal
+		return identity.Outsider{}, refusal
 	}, nil
 }
 
@@ -85,7 +85,7 @@ func claimedIssuer(idToken string) string {
 var placeholder = regexp.MustCompile(`\{[^{}]+\}`)
 
 // admit gives a refusal for the caller, and the cause for the server's log.
-func (r rule) admit(ctx context.Context, idToken string, now func() time.Time) (o core.Outsider, refusal *api.Error, cause error) {
+func (r rule) admit(ctx context.Context, idToken string, now func() time.Time) (o identity.Outsider, refusal *api.Error, cause error) {
 	p, err := r.provider.get(ctx)
 	if err != nil {
 		return o, unreachable(), err
@@ -117,5 +117,5 @@ func (r rule) admit(ctx context.Context, idToken string, now func() time.Time) (
 		subject = append(subject, values[0])
 		return values[0]
 	})
-	return core.Outsider{Rule: r.Name, Subject: subject, Name: name, Sponsor: r.Sponsor, Scopes: r.Scopes, TTL: cmp.Or(r.TTL.Or(0), workloadTTL)}, refusal, nil
+	return identity.Outsider{Rule: r.Name, Subject: subject, Name: name, Sponsor: r.Sponsor, Scopes: r.Scopes, TTL: cmp.Or(r.TTL.Or(0), workloadTTL)}, refusal, nil
 }

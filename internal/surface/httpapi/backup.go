@@ -5,13 +5,13 @@ import (
 	"net/http"
 
 	"example.org/commons/api"
-	"example.org/commons/internal/core"
+	"example.org/commons/internal/engine"
 	"example.org/commons/internal/surface/httpio"
 )
 
-func (s *surface) backup(w http.ResponseWriter, r *http.Request, call core.Call, _ api.None) error {
+func (s *surface) backup(w http.ResponseWriter, r *http.Request, call engine.Call, _ api.None) error {
 	begun := false
-	err := s.core.Backup(r.Context(), call, func() io.Writer {
+	err := s.node.Backups.Write(r.Context(), call, func() io.Writer {
 		begun = true
 		return httpio.Attachment(w, "commons-backup.zip")
 	})

@@ -1,7 +1,6 @@
 package httpapi
 
 import (
-	"cmp"
 	"errors"
 	"net/http"
 	"slices"
@@ -9,14 +8,14 @@ import (
 	"strings"
 
 	"example.org/commons/api"
-	"example.org/commons/internal/core"
+	"example.org/commons/internal/engine"
 	"example.org/commons/internal/surface/httpio"
 )
 
 // gate answers programs and proxies. A proxy may use any method and append its
 // client's path, and then nothing in the query is ours to read.
 func (s *surface) gate(w http.ResponseWriter, r *http.Request) {
-	call := core.Call{Token: httpio.Token(r)}
+	call := engine.Call{Token: httpio.Token(r)}
 	// Only the gate takes a password, which a browser would send unasked.
 	if _, password, ok := r.BasicAuth(); ok && call.Token == "" {
 		call.Token = password
@@ -25,12 +24,13 @@ func (s *surface) gate(w http.ResponseWriter, r *http.Request) {
 	var pass api.Pass
 	var err error
 	if (r.URL.RawQuery != "" || r.ContentLength != 0) && !proxied(r) {
-		in, err = decode[api.GateRequest](w, r, []string{"resource"}, s.requestBytes)
+		in = api.GateRequest{}
+		err = decode(w, r, []string{"resource"}, s.requestBytes, &in)
 	}
 	if e, ok := errors.AsType[*api.Error](err); ok {
-		err = cmp.Or(s.core.Authenticate(r.Context(), call), error(e.WithStatus(http.StatusForbidden)))
+		err = s.badInput(r, call, e.WithStatus(http.StatusForbidden))
 	} else if err == nil {
-		pass, err = s.core.Gate(r.Context(), call, in)
+		pass, err = engine.Do(r.Context(), s.node.Engine, call, api.Gate, in)
 	}
 	h := w.Header()
 	if err == nil {

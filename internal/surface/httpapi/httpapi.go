@@ -1,9 +1,8 @@
-// Package httpapi serves the routes of package api over HTTP, and describes them
-// in OpenAPI. It decodes, calls the core and encodes. It holds no rule.
+// Package httpapi serves the registry's operations over HTTP, and describes them
+// in OpenAPI. It decodes, calls and encodes. It holds no rule.
 package httpapi
 
 import (
-	"context"
 	"log/slog"
 	"net/http"
 	"net/url"
@@ -12,24 +11,35 @@ import (
 	"sync"
 
 	"example.org/commons/api"
-	"example.org/commons/internal/core"
+	"example.org/commons/internal/engine"
+	"example.org/commons/internal/ops"
 	"example.org/commons/internal/surface/httpio"
 	"example.org/commons/internal/text/input"
+	"example.org/commons/internal/text/intake"
 )
 
 type surface struct {
-	core         *core.Core
+	node         *ops.Node
 	log          *slog.Logger
 	requestBytes int64
 	mux          *http.ServeMux
-	operations   []describer
 }
 
 // Register adds the API's routes to mux, with /openapi.json and a problem for
 // every request that nothing else on mux takes.
-func Register(mux *http.ServeMux, c *core.Core, log *slog.Logger, requestBytes int64) {
-	s := &surface{core: c, log: log, requestBytes: requestBytes, mux: mux}
-	s.routes()
+func Register(mux *http.ServeMux, node *ops.Node, log *slog.Logger, requestBytes int64) {
+	s := &surface{node: node, log: log, requestBytes: requestBytes, mux: mux}
+	own := s.ownHandlers()
+	for _, op := range node.Operations() {
+		d := op.Describe()
+		handler := own[d.Name]
+		if handler == nil {
+			handler = s.json(op)
+		}
+		mux.HandleFunc(d.Method+" "+d.Path, handler)
+	}
+	mux.HandleFunc(api.Gate.Path, s.gate) // for a proxy, by any method
+	mux.HandleFunc(api.Gate.Path+"/", s.gate)
 	document := sync.OnceValues(s.openAPI)
 	mux.HandleFunc("GET /openapi.json", func(w http.ResponseWriter, r *http.Request) {
 		doc, err := document()
@@ -38,60 +48,71 @@ func Register(mux *http.ServeMux, c *core.Core, log *slog.Logger, requestBytes i
 	mux.HandleFunc("/", s.noRoute)
 }
 
-var pathField = regexp.MustCompile(`\{(\w+)\}`)
-
-// handle serves a route with the core's method for it.
-func handle[In, Out any](s *surface, route api.Route[In, Out], op func(context.Context, core.Call, In) (Out, error)) {
-	s.mux.HandleFunc(route.Method+" "+route.Path, serve(s, route, op))
+// ownHandlers has the operations that are more than JSON in and JSON out.
+func (s *surface) ownHandlers() map[string]http.HandlerFunc {
+	return map[string]http.HandlerFunc{
+		api.Gate.Name:             s.gate,
+		api.Stream.Name:           s.stream,
+		api.RecordSignal.Name:     s.signal(),
+		api.TakeCloudEvents.Name:  s.foreign(intake.CloudEvents),
+		api.TakeAlertmanager.Name: s.foreign(intake.Alertmanager),
+		api.UploadFile.Name:       raw(s, api.UploadFile, s.upload),
+		api.DownloadFile.Name:     raw(s, api.DownloadFile, s.download),
+		api.Backup.Name:           raw(s, api.Backup, s.backup),
+	}
 }
 
-// serve describes a route, and gives its handler.
-func serve[In, Out any](s *surface, route api.Route[In, Out], op func(context.Context, core.Call, In) (Out, error)) http.HandlerFunc {
-	var inPath []string
-	for _, m := range pathField.FindAllStringSubmatch(route.Path, -1) {
-		inPath = append(inPath, m[1])
+var pathField = regexp.MustCompile(`\{(\w+)\}`)
+
+func pathFields(path string) (names []string) {
+	for _, m := range pathField.FindAllStringSubmatch(path, -1) {
+		names = append(names, m[1])
 	}
-	s.operations = append(s.operations, describe(route, inPath))
+	return names
+}
+
+func callOf(r *http.Request) engine.Call {
+	return engine.Call{Token: httpio.Token(r), Key: r.Header.Get(api.HeaderIdempotencyKey)}
+}
+
+// json serves an operation whose input and reply are JSON.
+func (s *surface) json(op engine.Operation) http.HandlerFunc {
+	d := op.Describe()
+	inPath := pathFields(d.Path)
 	return func(w http.ResponseWriter, r *http.Request) {
-		call := core.Call{Token: httpio.Token(r), Key: r.Header.Get(api.HeaderIdempotencyKey)}
-		in, err := decode[In](w, r, inPath, s.requestBytes)
-		if err != nil {
-			// A stranger learns only that it needs a token.
-			if denied := s.core.Authenticate(r.Context(), call); denied != nil {
-				err = denied
+		call, in := callOf(r), d.NewInput()
+		if err := decode(w, r, inPath, s.requestBytes, in); err != nil {
+			if d.TakesToken() {
+				err = s.badInput(r, call, err)
 			}
 			s.reply(w, r, nil, err)
 			return
 		}
-		out, err := op(r.Context(), call, in)
+		out, err := op.Invoke(r.Context(), s.node.Engine, call, in)
 		s.reply(w, r, out, err)
 	}
 }
 
-// handlePublic serves a route whose body holds the caller's credential.
-func handlePublic[In, Out any](s *surface, route api.Route[In, Out], op func(context.Context, core.Call, In) (Out, error)) {
-	s.operations = append(s.operations, needingNoToken(describe(route, nil)))
-	s.mux.HandleFunc(route.Method+" "+route.Path, func(w http.ResponseWriter, r *http.Request) {
-		var out Out
-		in, err := decode[In](w, r, nil, s.requestBytes)
-		if err == nil {
-			out, err = op(r.Context(), core.Call{Key: r.Header.Get(api.HeaderIdempotencyKey)}, in)
-		}
-		s.reply(w, r, out, err)
-	})
+// badInput gives the answer to a request that could not be read. A stranger learns only that it needs a token.
+func (s *surface) badInput(r *http.Request, call engine.Call, complaint error) error {
+	if denied := s.node.Authenticate(r.Context(), call); denied != nil {
+		return denied
+	}
+	return complaint
 }
 
-func decode[In any](w http.ResponseWriter, r *http.Request, inPath []string, limit int64) (in In, err error) {
+// decode fills an operation's input from the path, the query and a body of at most limit bytes.
+func decode(w http.ResponseWriter, r *http.Request, inPath []string, limit int64, in any) error {
 	if err := input.CheckKey(api.HeaderIdempotencyKey, r.Header.Get(api.HeaderIdempotencyKey)); err != nil {
-		return in, err
+		return err
 	}
 	body, err := httpio.ReadBody(w, r, limit)
 	if err != nil {
-		return in, err
+		return err
 	}
 	query, err := url.ParseQuery(r.URL.RawQuery)
 	if err != nil {
-		return in, api.Errorf(api.CodeMalformed, "the URL's query is not well formed").WithHint("Percent-encode each value.")
+		return api.Errorf(api.CodeMalformed, "the URL's query is not well formed").WithHint("Percent-encode each value.")
 	}
 	var params []input.Param
 	for _, name := range inPath {
@@ -102,7 +123,7 @@ func decode[In any](w http.ResponseWriter, r *http.Request, inPath []string, lim
 			params = append(params, input.Param{Name: name, Value: value})
 		}
 	}
-	return input.Decode[In](body, params...)
+	return input.DecodeInto(in, body, params...)
 }
 
 func (s *surface) reply(w http.ResponseWriter, r *http.Request, out any, err error) {

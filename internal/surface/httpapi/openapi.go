@@ -10,11 +10,9 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"example.org/commons/api"
+	"example.org/commons/internal/engine"
 	"example.org/commons/internal/text/input"
 )
-
-// describer makes a route's entry in the OpenAPI document.
-type describer func(huma.Registry) *huma.Operation
 
 func (s *surface) openAPI() (json.RawMessage, error) {
 	registry := input.NewRegistry()
@@ -30,8 +28,8 @@ func (s *surface) openAPI() (json.RawMessage, error) {
 		},
 		Security: []map[string][]string{{"token": {}}},
 	}
-	for _, operation := range s.operations {
-		doc.AddOperation(operation(registry))
+	for _, op := range s.node.Operations() {
+		doc.AddOperation(describe(registry, op.Describe()))
 	}
 	for _, schema := range registry.Map() {
 		schema.AdditionalProperties = nil // replies may gain fields
@@ -39,25 +37,61 @@ func (s *surface) openAPI() (json.RawMessage, error) {
 	return json.Marshal(doc)
 }
 
-func describe[In, Out any](route api.Route[In, Out], inPath []string) describer {
-	return func(registry huma.Registry) *huma.Operation {
-		content := func(mediaType string, t reflect.Type) map[string]*huma.MediaType {
-			return map[string]*huma.MediaType{mediaType: {Schema: registry.Schema(t, true, "")}}
-		}
-		out, mediaType := reflect.TypeFor[Out](), "application/json"
-		if out == reflect.TypeFor[api.Checkpoint]() {
-			mediaType = "text/plain"
-		}
-		op := &huma.Operation{
-			OperationID: route.Name, Method: route.Method, Path: route.Path, Summary: route.Summary,
-			Responses: map[string]*huma.Response{
-				"200":     {Description: "Done", Content: content(mediaType, out)},
-				"default": {Description: "A problem", Content: content("application/problem+json", reflect.TypeFor[api.Error]())},
-			},
-		}
-		describeInput(op, input.Schema[In](), inPath)
-		return op
+// describe makes an operation's entry in the OpenAPI document.
+func describe(registry huma.Registry, d engine.Description) *huma.Operation {
+	op := &huma.Operation{
+		OperationID: d.Name, Method: d.Method, Path: d.Path, Summary: d.Summary, Description: authority(d),
+		Responses: map[string]*huma.Response{
+			"200":     {Description: "Done", Content: replyOf(registry, d)},
+			"default": {Description: "A problem", Content: content("application/problem+json", registry.Schema(reflect.TypeFor[api.Error](), true, ""))},
+		},
 	}
+	if !d.TakesToken() {
+		op.Security = []map[string][]string{{}}
+	}
+	in := input.SchemaOf(d.In)
+	describeInput(op, in, pathFields(d.Path))
+	if d.Bytes && op.RequestBody != nil { // the fields move to the query
+		inQuery := &huma.Operation{Method: http.MethodGet}
+		describeInput(inQuery, in, nil)
+		op.Parameters = append(op.Parameters, inQuery.Parameters...)
+		op.RequestBody = &huma.RequestBody{Required: true, Content: rawBytes}
+	}
+	if d.In == reflect.TypeFor[api.ForeignRequest]() {
+		op.RequestBody = &huma.RequestBody{Content: content("application/json", &huma.Schema{})}
+	}
+	return op
+}
+
+// authority says who may call an operation, and what it costs them.
+func authority(d engine.Description) string {
+	sentences := "For " + d.Access.String() + "."
+	if d.Writes {
+		sentences += " It counts against the budget for " + d.Budget.String() + "."
+	}
+	if d.WhileFrozen {
+		sentences += " A freeze does not prevent it."
+	}
+	return sentences
+}
+
+var rawBytes = content("application/octet-stream", &huma.Schema{Type: huma.TypeString, Format: "binary"})
+
+func content(mediaType string, schema *huma.Schema) map[string]*huma.MediaType {
+	return map[string]*huma.MediaType{mediaType: {Schema: schema}}
+}
+
+func replyOf(registry huma.Registry, d engine.Description) map[string]*huma.MediaType {
+	schema := registry.Schema(d.Out, true, "")
+	switch {
+	case d.Out == reflect.TypeFor[api.Bytes]():
+		return rawBytes
+	case d.Out == reflect.TypeFor[api.Checkpoint]():
+		return content("text/plain", schema)
+	case d.Name == api.Stream.Name:
+		return content("text/event-stream", schema)
+	}
+	return content("application/json", schema)
 }
 
 // describeInput spreads an input's fields over the path, the query and the body.
@@ -90,23 +124,5 @@ func describeInput(op *huma.Operation, in *huma.Schema, inPath []string) {
 			Required: len(body.Required) > 0,
 			Content:  map[string]*huma.MediaType{"application/json": {Schema: body}},
 		}
-	}
-}
-
-// answering describes a route whose reply is not JSON.
-func answering(mediaType string, d describer) describer {
-	return func(registry huma.Registry) *huma.Operation {
-		op := d(registry)
-		done := op.Responses["200"]
-		done.Content = map[string]*huma.MediaType{mediaType: done.Content["application/json"]}
-		return op
-	}
-}
-
-func needingNoToken(d describer) describer {
-	return func(registry huma.Registry) *huma.Operation {
-		op := d(registry)
-		op.Security = []map[string][]string{{}}
-		return op
 	}
 }

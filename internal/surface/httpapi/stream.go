@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"example.org/commons/api"
-	"example.org/commons/internal/core"
+	"example.org/commons/internal/engine"
 	"example.org/commons/internal/surface/httpio"
 )
 
@@ -23,14 +23,14 @@ const (
 // stream serves the feed as server-sent events. Every round authenticates
 // afresh, so the stream ends when its token does.
 func (s *surface) stream(w http.ResponseWriter, r *http.Request) {
-	call := core.Call{Token: httpio.Token(r)}
-	in, err := decode[api.StreamRequest](w, r, nil, s.requestBytes)
-	if err != nil {
-		s.reply(w, r, nil, cmp.Or(s.core.Authenticate(r.Context(), call), err))
+	call := engine.Call{Token: httpio.Token(r)}
+	var in api.StreamRequest
+	if err := decode(w, r, nil, s.requestBytes, &in); err != nil {
+		s.reply(w, r, nil, s.badInput(r, call, err))
 		return
 	}
-	next := api.FeedRequest{Board: in.Board, Thread: in.Thread, Cursor: cmp.Or(r.Header.Get("Last-Event-ID"), in.Cursor)}
-	feed, err := s.core.GetFeed(r.Context(), call, next)
+	ask := api.FeedRequest{Board: in.Board, Thread: in.Thread, Cursor: cmp.Or(r.Header.Get("Last-Event-ID"), in.Cursor)}
+	feed, err := engine.Do(r.Context(), s.node.Engine, call, api.GetFeed, ask)
 	if err != nil {
 		s.reply(w, r, nil, err)
 		return
@@ -38,9 +38,9 @@ func (s *surface) stream(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Content-Type", "text/event-stream")
 	w.Header().Set("Cache-Control", "no-store")
 	w.Header().Set("X-Accel-Buffering", "no") // or nginx holds events back
-	for next.Wait = keepAlive; sendFeed(w, feed) == nil && !s.core.Draining(); {
-		next.Cursor = feed.Cursor
-		if feed, err = s.core.GetFeed(r.Context(), call, next); err != nil {
+	for ask.Wait = keepAlive; sendFeed(w, feed) == nil && !s.node.Draining(); {
+		ask.Cursor = feed.Cursor
+		if feed, err = engine.Do(r.Context(), s.node.Engine, call, api.GetFeed, ask); err != nil {
 			_ = sendEvent(w, "error", "", httpio.Problem(r.Context(), s.log, r.Pattern, err)) // the stream ends either way
 			return
 		}

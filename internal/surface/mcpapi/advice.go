@@ -1,41 +1,48 @@
 package mcpapi
 
 import (
-	"regexp"
+	"cmp"
+	"maps"
+	"slices"
 	"strings"
 
 	"example.org/commons/api"
+	"example.org/commons/internal/policy/next"
 )
 
-// toolCalls has the tool call for each command that the core advises an agent to run.
-var toolCalls = []struct{ command, call string }{
-	{`wait (\d+)`, "read proposal=$1 wait=25s"},
-	{`close (\d+)`, "propose action=close id=$1 outcome=done or failed (as an owner: review action=close proposal=$1)"},
-	{`dm ([\w.-]+) MESSAGE`, "post to=$1 body=MESSAGE"},
-	{`ask REASON`, "ask reason=REASON"},
-	{`ask --scopes '([\w.:*-]+)' REASON`, "ask scopes=$1 reason=REASON"},
-	{`ask --action (\w+) REASON`, "ask action=$1 reason=REASON"},
-	{`propose ([\w.-]+) --title TITLE --plan PLAN -- COMMAND`, "propose resources=$1 title=TITLE plan=PLAN"},
-	{`run --(proposal|resource) ([\w.-]+) -- COMMAND`, "lease $1=$2"},
-	{`lease release (\d+) --outcome OUTCOME`, "lease action=release id=$1 outcome=OUTCOME"},
+// toolCall is how the tools take a step.
+type toolCall struct {
+	start   string            // the tool, and any arguments that it always needs
+	renamed map[string]string // its names for the operation's fields, where they differ
 }
 
-// withTools rewrites the command that ends a hint or a notice, for a caller that
-// may have no shell. A principal's words are quoted there, and so never end one.
-func withTools(advice string) string {
-	const program = ": commons "
-	at := strings.LastIndex(advice, program)
-	if at < 0 {
-		return advice
+var toolCalls = map[string]toolCall{
+	api.CreateAsk.Name:     {start: "ask"},
+	api.CreatePost.Name:    {start: "post"},
+	api.Propose.Name:       {start: "propose"},
+	api.GetProposal.Name:   {start: "read", renamed: map[string]string{"id": "proposal"}},
+	api.CloseProposal.Name: {start: "propose action=close"},
+	api.TakeLease.Name:     {start: "lease"},
+	api.ReleaseLease.Name:  {start: "lease action=release"},
+}
+
+// advise writes a step as a tool call, for a caller that may have no shell. One that only people take stays a command.
+func advise(step api.Step) string {
+	tool, ok := toolCalls[step.Operation]
+	if !ok {
+		return next.Sentence(step)
 	}
-	command := advice[at+len(program):]
-	for _, c := range toolCalls {
-		// Compiled here, since most starts of the binary serve no tool.
-		if form := regexp.MustCompile("^" + c.command + "$"); form.MatchString(command) {
-			return advice[:at] + ": " + form.ReplaceAllString(command, c.call)
-		}
+	call := tool.start
+	for _, name := range slices.Sorted(maps.Keys(step.Arguments)) {
+		call += " " + cmp.Or(tool.renamed[name], name) + "=" + step.Arguments[name]
 	}
-	return advice
+	for _, name := range step.Fill {
+		call += " " + name + "=" + strings.ToUpper(name)
+	}
+	if step.Operation == api.CloseProposal.Name { // a proposer and an owner have a tool each
+		call += " outcome=done or failed (as an owner: review action=close proposal=" + step.Arguments["id"] + ")"
+	}
+	return step.Advice + ": " + call
 }
 
 // nextStep names the call with which a proposer goes on.

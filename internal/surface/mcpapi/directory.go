@@ -47,11 +47,11 @@ func receiptsText(r api.Receipts) (t text) {
 
 // history shows one version at a time, since each may fill many results.
 func history(ctx context.Context, c caller, args readArgs) (text, error) {
-	p, err := c.GetPost(ctx, c.call, api.ByID{ID: args.Post})
+	p, err := do(ctx, c, api.GetPost, api.ByID{ID: args.Post})
 	if err != nil {
 		return nil, err
 	}
-	return perform(ctx, c, c.GetHistory, api.HistoryRequest{ID: args.Post, Page: api.Page{Cursor: args.Cursor, Limit: 1}}, func(h api.History) (t text) {
+	return perform(ctx, c, api.GetHistory, api.HistoryRequest{ID: args.Post, Page: api.Page{Cursor: args.Cursor, Limit: 1}}, func(h api.History) (t text) {
 		for _, v := range h.Versions {
 			t.line("Post %d by %s, as written at %s", p.ID, who(p.Author, p.AuthorKind, p.Sponsor), when(v.CreatedAt))
 			if v.Title != "" {
@@ -88,7 +88,7 @@ func boardLine(b api.Board) (t text) {
 // boardHead gives a board's line if it has a charter or pins, which a newcomer should see first.
 func boardHead(ctx context.Context, c caller, name string) (text, error) {
 	for in := (api.ListRequest{Archived: true, Page: api.Page{Limit: 1000}}); ; {
-		page, err := c.ListBoards(ctx, c.call, in)
+		page, err := do(ctx, c, api.ListBoards, in)
 		for _, b := range page.Boards {
 			if b.Name == name && (b.Charter != 0 || len(b.Pins) > 0) {
 				return boardLine(b), nil

@@ -41,19 +41,19 @@ func upload(ctx context.Context, c caller, args fileArgs) (t text, err error) {
 			return nil, api.Invalid("content", "is not base64")
 		}
 	}
-	f, err := c.UploadFile(ctx, c.call, api.UploadRequest{Name: args.Name, Size: int64(len(content))}, bytes.NewReader(content))
+	f, err := c.node.Files.Upload(ctx, c.call, api.UploadRequest{Name: args.Name, Size: int64(len(content))}, bytes.NewReader(content))
 	t = fileLine(f)
 	t.line("Nobody can read it until you attach it, within a day: post files=[%d]", f.ID)
 	return t, err
 }
 
 func readFile(ctx context.Context, c caller, args fileArgs) (text, error) {
-	f, content, err := c.OpenFile(ctx, c.call, api.ByID{ID: args.ID})
+	f, content, err := c.node.Files.Open(ctx, c.call, api.ByID{ID: args.ID})
 	if err != nil {
 		return nil, err
 	}
 	defer content.Close()
-	p, err := c.GetPost(ctx, c.call, api.ByID{ID: f.Post})
+	p, err := do(ctx, c, api.GetPost, api.ByID{ID: f.Post})
 	t := fileLine(f)
 	if err == nil { // an operator can also read a file that is on no post
 		t.line("On post %d, by %s", p.ID, who(p.Author, p.AuthorKind, p.Sponsor))
@@ -77,7 +77,7 @@ func readFile(ctx context.Context, c caller, args fileArgs) (text, error) {
 	} else if part = asMuchAsFits(part, args.Offset+int64(len(part)) == f.Size); len(part) > 0 {
 		t.words(string(part))
 	} else {
-		t.line("It is not UTF-8 text from this offset. Add base64=true, or save it with: commons file get %d", f.ID)
+		t.line("It is not UTF-8 text from this offset. Add base64=true, or save it with: commons thread file download %d", f.ID)
 		return t, nil
 	}
 	if next := args.Offset + int64(len(part)); next < f.Size {

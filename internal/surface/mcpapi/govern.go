@@ -31,16 +31,16 @@ func proposeTool() tool {
 			args.Action = ""
 			switch action {
 			case "amend":
-				return perform(ctx, c, c.Amend, args, proposalLine)
+				return perform(ctx, c, api.Amend, args, proposalLine)
 			case "withdraw":
-				return perform(ctx, c, c.Withdraw, args, proposalLine)
+				return perform(ctx, c, api.Withdraw, args, proposalLine)
 			case "close":
-				return perform(ctx, c, c.CloseProposal, args, proposalLine)
+				return perform(ctx, c, api.CloseProposal, args, proposalLine)
 			}
 			if args.ID != 0 {
 				return nil, api.Invalid("action", "must be amend, withdraw or close when id is given")
 			}
-			return perform(ctx, c, c.Propose, args, proposalLine)
+			return perform(ctx, c, api.Propose, args, proposalLine)
 		})
 }
 
@@ -78,7 +78,7 @@ func review(ctx context.Context, c caller, args reviewArgs) (text, error) {
 	}
 	args.Proposal, args.ID = cmp.Or(args.Proposal, args.ID), 0
 	if action == "hold" {
-		return perform(ctx, c, c.PlaceHold, args, holdLine)
+		return perform(ctx, c, api.PlaceHold, args, holdLine)
 	}
 	if args.Proposal == 0 {
 		return nil, api.Invalid("proposal", "is required to %s", action)
@@ -86,11 +86,11 @@ func review(ctx context.Context, c caller, args reviewArgs) (text, error) {
 	args.ID, args.Proposal = args.Proposal, 0
 	switch action {
 	case "approve":
-		return perform(ctx, c, c.Approve, args, proposalLine)
+		return perform(ctx, c, api.Approve, args, proposalLine)
 	case "veto":
-		return perform(ctx, c, c.Veto, args, proposalLine)
+		return perform(ctx, c, api.Veto, args, proposalLine)
 	}
-	return perform(ctx, c, c.CloseProposal, args, proposalLine)
+	return perform(ctx, c, api.CloseProposal, args, proposalLine)
 }
 
 func lift(ctx context.Context, c caller, args reviewArgs) (t text, err error) {
@@ -100,24 +100,24 @@ func lift(ctx context.Context, c caller, args reviewArgs) (t text, err error) {
 		}
 	}
 	args.Proposal, args.Resource = 0, ""
-	return perform(ctx, c, c.LiftHold, args, holdLine)
+	return perform(ctx, c, api.LiftHold, args, holdLine)
 }
 
 // ownHold finds the caller's standing hold on a proposal or a resource.
 func ownHold(ctx context.Context, c caller, proposal int64, resource string) (int64, error) {
-	me, err := c.Whoami(ctx, c.call, api.None{})
+	me, err := do(ctx, c, api.Whoami, api.None{})
 	if err != nil {
 		return 0, err
 	}
 	var holds []api.Hold
 	if proposal != 0 {
-		p, err := c.GetProposal(ctx, c.call, api.ProposalRequest{ID: proposal})
+		p, err := do(ctx, c, api.GetProposal, api.ProposalRequest{ID: proposal})
 		if err != nil {
 			return 0, err
 		}
 		holds = p.Holds
 	} else if resource != "" {
-		r, err := c.GetResource(ctx, c.call, api.ByName{Name: resource})
+		r, err := do(ctx, c, api.GetResource, api.ByName{Name: resource})
 		if err != nil {
 			return 0, err
 		}
@@ -157,10 +157,10 @@ func leaseTool() tool {
 			}
 			switch action {
 			case "renew":
-				return perform(ctx, c, c.RenewLease, args, leaseLine)
+				return perform(ctx, c, api.RenewLease, args, leaseLine)
 			case "release":
 				if args.ID == 0 && args.Resource != "" {
-					return perform(ctx, c, c.ReleaseClaims, args, func(ended api.Claims) (t text) {
+					return perform(ctx, c, api.ReleaseClaims, args, func(ended api.Claims) (t text) {
 						t.line("Released %d of your claims on files.", len(ended.Leases))
 						if len(ended.Leases) == 0 {
 							t.line("Any other lease is released by its id, which status shows.")
@@ -168,13 +168,13 @@ func leaseTool() tool {
 						return t
 					})
 				}
-				return perform(ctx, c, c.ReleaseLease, args, func(l api.Lease) text {
+				return perform(ctx, c, api.ReleaseLease, args, func(l api.Lease) text {
 					t := leaseLine(l)
 					if l.Proposal == 0 {
 						return t
 					}
 					// A lease that had lapsed stays interrupted, whatever became of its proposal.
-					if p, err := c.GetProposal(ctx, c.call, api.ProposalRequest{ID: l.Proposal}); err == nil {
+					if p, err := do(ctx, c, api.GetProposal, api.ProposalRequest{ID: l.Proposal}); err == nil {
 						t = append(t, proposalLine(p)...)
 					}
 					return t
@@ -185,7 +185,7 @@ func leaseTool() tool {
 			if args.ID != 0 {
 				return nil, api.Invalid("action", "must be renew, release or check when id is given")
 			}
-			return perform(ctx, c, c.TakeLease, args, leaseLine)
+			return perform(ctx, c, api.TakeLease, args, leaseLine)
 		})
 }
 
@@ -194,7 +194,7 @@ func (args *leaseArgs) findLease(ctx context.Context, c caller) error {
 	if args.Proposal == 0 {
 		return nil
 	}
-	p, err := c.GetProposal(ctx, c.call, api.ProposalRequest{ID: args.Proposal})
+	p, err := do(ctx, c, api.GetProposal, api.ProposalRequest{ID: args.Proposal})
 	switch {
 	case err != nil:
 		return err
@@ -221,7 +221,7 @@ func check(ctx context.Context, c caller, args leaseArgs) (t text, err error) {
 	}
 	var pass api.Pass
 	for _, path := range args.Paths {
-		if pass, err = c.Gate(ctx, c.call, api.GateRequest{Resource: args.Resource, Lease: args.ID, Path: path}); err != nil {
+		if pass, err = do(ctx, c, api.Gate, api.GateRequest{Resource: args.Resource, Lease: args.ID, Path: path}); err != nil {
 			return nil, err
 		}
 	}

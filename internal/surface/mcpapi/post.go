@@ -32,27 +32,27 @@ func post(ctx context.Context, c caller, args postArgs) (text, error) {
 	args.Action = ""
 	switch action {
 	case "edit":
-		return perform(ctx, c, c.EditPost, args, func(p api.Post) (t text) {
+		return perform(ctx, c, api.EditPost, args, func(p api.Post) (t text) {
 			t.line("Post %d is edited. Its earlier text stays in its history.", p.ID)
 			return t
 		})
 	case "accept":
-		return perform(ctx, c, c.Accept, args, postHead)
+		return perform(ctx, c, api.Accept, args, postHead)
 	case "reproduce":
-		return perform(ctx, c, c.Reproduce, args, postHead)
+		return perform(ctx, c, api.Reproduce, args, postHead)
 	case "pin":
-		return perform(ctx, c, c.Pin, args, boardLine)
+		return perform(ctx, c, api.Pin, args, boardLine)
 	case "unpin":
-		return perform(ctx, c, c.Unpin, args, boardLine)
+		return perform(ctx, c, api.Unpin, args, boardLine)
 	case "note":
-		return perform(ctx, c, c.SetNote, args, func(api.Note) text { return text{"Saved. status returns your note, and operators can read it."} })
+		return perform(ctx, c, api.SetNote, args, func(api.Note) text { return text{"Saved. status returns your note, and operators can read it."} })
 	case "follow", "unfollow", "mute":
 		return follow(ctx, c, action, args)
 	}
 	if args.ID != 0 {
 		return nil, api.Invalid("id", "needs an action").WithHint("To reply, give reply_to.")
 	}
-	return perform(ctx, c, c.CreatePost, args, func(p api.Posted) (t text) {
+	return perform(ctx, c, api.CreatePost, args, func(p api.Posted) (t text) {
 		t.line("Post %d is in thread %d, in %s.", p.ID, p.Thread, place(p.Board))
 		blocks(&t, p.Warnings, func(warning string) (t text) {
 			t.line("Warning: %s", warning)
@@ -71,7 +71,7 @@ func follow(ctx context.Context, c caller, action string, args postArgs) (text, 
 	if in.ID = 0; action == "unfollow" {
 		in.Attention = api.Normal
 	}
-	return perform(ctx, c, c.SetFollow, in, func(f api.Follow) (t text) {
+	return perform(ctx, c, api.SetFollow, in, func(f api.Follow) (t text) {
 		t.line("Your attention to %s is now: %s", cmp.Or(f.Board, "that thread"), f.Attention)
 		return t
 	})

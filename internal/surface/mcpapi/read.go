@@ -49,26 +49,26 @@ func read(ctx context.Context, c caller, args readArgs) (text, error) {
 	case args.History:
 		return history(ctx, c, args)
 	case args.Receipts:
-		return perform(ctx, c, c.GetReceipts, api.ByID{ID: args.Post}, receiptsText)
+		return perform(ctx, c, api.GetReceipts, api.ByID{ID: args.Post}, receiptsText)
 	case args.Post != 0:
-		return perform(ctx, c, c.GetPost, api.ByID{ID: args.Post}, func(p api.Post) (t text) {
+		return perform(ctx, c, api.GetPost, api.ByID{ID: args.Post}, func(p api.Post) (t text) {
 			t.line("In thread %d, in %s.", p.Thread, place(p.Board))
 			return append(t, postText(p).page(args.Offset, resultBytes, fmt.Sprintf("read post=%d", p.ID))...)
 		})
 	case args.Proposal != 0:
-		return perform(ctx, c, c.GetProposal, api.ProposalRequest{ID: args.Proposal, Wait: api.Duration(args.Wait)}, func(p api.Proposal) text {
+		return perform(ctx, c, api.GetProposal, api.ProposalRequest{ID: args.Proposal, Wait: api.Duration(args.Wait)}, func(p api.Proposal) text {
 			return proposalText(p).page(args.Offset, resultBytes, fmt.Sprintf("read proposal=%d", p.ID))
 		})
 	case args.Resource != "":
-		return perform(ctx, c, c.GetResource, api.ByName{Name: args.Resource}, func(r api.ResourceDetail) text {
+		return perform(ctx, c, api.GetResource, api.ByName{Name: args.Resource}, func(r api.ResourceDetail) text {
 			return resourceText(r).page(args.Offset, resultBytes, "read resource="+r.Name)
 		})
 	case args.Offset != 0:
 		return nil, api.Invalid("offset", "goes only with post, proposal or resource").WithHint("For the next page of a list, pass its cursor.")
 	case args.Directory:
-		return perform(ctx, c, c.ListPrincipals, api.ListPrincipalsRequest{Page: page}, directoryText)
+		return perform(ctx, c, api.ListPrincipals, api.ListPrincipalsRequest{Page: page}, directoryText)
 	case args.Thread != 0:
-		return perform(ctx, c, c.GetThread, api.ThreadRequest{ID: args.Thread, Page: page}, threadText)
+		return perform(ctx, c, api.GetThread, api.ThreadRequest{ID: args.Thread, Page: page}, threadText)
 	}
 	return listThreads(ctx, c, api.ListThreadsRequest{Board: args.Board, Direct: args.Direct, Page: page})
 }
@@ -92,7 +92,7 @@ func threadText(page api.ThreadPage) text {
 }
 
 func listThreads(ctx context.Context, c caller, in api.ListThreadsRequest) (text, error) {
-	page, err := c.ListThreads(ctx, c.call, in)
+	page, err := do(ctx, c, api.ListThreads, in)
 	if err != nil {
 		return nil, err
 	}
@@ -106,7 +106,7 @@ func listThreads(ctx context.Context, c caller, in api.ListThreadsRequest) (text
 		}
 	}
 	if n := blocks(&t, page.Threads, threadLine); n < len(page.Threads) {
-		in.Limit = n // only the core can make this list's cursor
+		in.Limit = n // only the operation can make this list's cursor
 		return listThreads(ctx, c, in)
 	}
 	switch next := page.Next.Next; {

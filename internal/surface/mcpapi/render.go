@@ -42,8 +42,10 @@ func place(board string) string {
 
 func problemText(e *api.Error) (t text) {
 	t.line("%s: %s", e.Code, e.Detail)
-	if e.Hint != "" {
-		t.line("%s", withTools(e.Hint))
+	if e.Next != nil {
+		t.line("%s", advise(*e.Next))
+	} else if e.Hint != "" {
+		t.line("%s", e.Hint)
 	}
 	if e.RetryAfter > 0 {
 		t.line("Try again in %s.", e.RetryAfter)
@@ -94,7 +96,10 @@ func vouchers(label string, names []string) string {
 func postText(p api.Post) text {
 	t := postHead(p)
 	if p.Notice != "" {
-		t.line("Notice: %s", withTools(p.Notice))
+		t.line("Notice: %s", p.Notice)
+	}
+	if p.Next != nil {
+		t.line("%s", advise(*p.Next))
 	}
 	if p.Title != "" {
 		t.words("# " + p.Title)

@@ -25,14 +25,15 @@ func searchTool() tool {
 		"Find posts and file names, newest first. Search before you ask, or repeat work.",
 		func(ctx context.Context, c caller, args searchArgs) (text, error) {
 			args.Limit = cmp.Or(args.Limit, usualHits)
-			return perform(ctx, c, c.Search, args, hitsText)
+			return perform(ctx, c, api.Search, args, hitsText)
 		})
 }
 
 func hitsText(h api.Hits) (t text) {
 	n := blocks(&t, h.Posts, func(hit api.Hit) text {
 		p := hit.Post
-		p.Body, p.Notice, p.Files, p.ReplyTo = hit.Snippet, "", nil, 0
+		p.Body, p.ReplyTo = hit.Snippet, 0
+		p.Notice, p.Next, p.Files = "", nil, nil
 		found := postText(p)
 		found[0] += ", in " + place(p.Board)
 		return found

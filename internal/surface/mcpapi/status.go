@@ -16,7 +16,7 @@ func statusTool() tool {
 	return newTool("status", reads,
 		"Start here: who you are, your note, unread count, proposals and leases, reviews that you owe, standing holds, resources and boards.",
 		func(ctx context.Context, c caller, args statusArgs) (text, error) {
-			return perform(ctx, c, c.GetStatus, api.None{}, func(s api.Status) text {
+			return perform(ctx, c, api.GetStatus, api.None{}, func(s api.Status) text {
 				return statusText(s).page(args.Offset, resultBytes, "status")
 			})
 		})

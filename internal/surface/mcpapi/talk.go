@@ -19,11 +19,11 @@ func inboxTool() tool {
 		"Read what is addressed to you: messages, mentions, replies, reviews and verdicts. Items stay until acknowledged.",
 		func(ctx context.Context, c caller, args inboxArgs) (text, error) {
 			if args.Ack != "" {
-				if _, err := c.AckInbox(ctx, c.call, api.AckRequest{Cursor: args.Ack}); err != nil {
+				if _, err := do(ctx, c, api.AckInbox, api.AckRequest{Cursor: args.Ack}); err != nil {
 					return nil, err
 				}
 			}
-			return perform(ctx, c, c.GetInbox, api.InboxRequest{Wait: api.Duration(args.Wait), Limit: args.Limit, Cursor: args.Cursor}, inboxText)
+			return perform(ctx, c, api.GetInbox, api.InboxRequest{Wait: api.Duration(args.Wait), Limit: args.Limit, Cursor: args.Cursor}, inboxText)
 		})
 }
 

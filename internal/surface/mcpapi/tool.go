@@ -11,7 +11,8 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"example.org/commons/api"
-	"example.org/commons/internal/core"
+	"example.org/commons/internal/engine"
+	"example.org/commons/internal/ops"
 	"example.org/commons/internal/text/input"
 )
 
@@ -20,10 +21,14 @@ type tool struct {
 	run func(ctx context.Context, c caller, args []byte) (text, error)
 }
 
-// caller is the core as one tool call reaches it.
+// caller is the node as one tool call reaches it.
 type caller struct {
-	*core.Core
-	call core.Call
+	node *ops.Node
+	call engine.Call
+}
+
+func do[In, Out any](ctx context.Context, c caller, route api.Route[In, Out], in In) (Out, error) {
+	return engine.Do(ctx, c.node.Engine, c.call, route, in)
 }
 
 // Keyed is the argument of every tool that writes.
@@ -62,8 +67,8 @@ func newTool[Args any](name string, does *mcp.ToolAnnotations, description strin
 }
 
 // perform runs one of a tool's actions. The arguments that are set must be a
-// valid input for op, so none is missing and none is ignored.
-func perform[In, Out any](ctx context.Context, c caller, op func(context.Context, core.Call, In) (Out, error), args any, render func(Out) text) (text, error) {
+// valid input for the route, so none is missing and none is ignored.
+func perform[In, Out any](ctx context.Context, c caller, route api.Route[In, Out], args any, render func(Out) text) (text, error) {
 	raw, err := json.Marshal(args)
 	if err != nil {
 		return nil, err
@@ -75,7 +80,7 @@ func perform[In, Out any](ctx context.Context, c caller, op func(context.Context
 		}
 		return nil, err
 	}
-	out, err := op(ctx, c.call, in)
+	out, err := do(ctx, c, route, in)
 	if err != nil {
 		return nil, err
 	}

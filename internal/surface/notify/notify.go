@@ -1,4 +1,4 @@
-// Package notify sends the core's deliveries to operators' webhooks. It signs
+// Package notify sends the outbox's deliveries to operators' webhooks. It signs
 // and formats them, and decides neither what is sent nor when it is tried again.
 package notify
 
@@ -19,7 +19,8 @@ import (
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
 	"example.org/commons/api"
-	"example.org/commons/internal/core"
+	"example.org/commons/internal/engine"
+	"example.org/commons/internal/ops/oversight"
 )
 
 // These are in real time, as the network is.
@@ -30,7 +31,7 @@ const (
 
 // Sender sends to each endpoint from a goroutine of its own, so that a dead one slows nothing.
 type Sender struct {
-	Core    *core.Core
+	Engine  *engine.Engine
 	BaseURL string // of the console, for links
 	Log     *slog.Logger
 }
@@ -52,7 +53,7 @@ func (s Sender) Run(ctx context.Context) {
 			return
 		case <-ticker.C:
 		}
-		deliveries, err := s.Core.ClaimDeliveries(ctx)
+		deliveries, err := oversight.TakeDeliveries(ctx, s.Engine)
 		if err != nil && !failing && ctx.Err() == nil {
 			s.Log.WarnContext(ctx, "webhooks are waiting for the database", "error", err)
 		}
@@ -63,9 +64,9 @@ func (s Sender) Run(ctx context.Context) {
 	}
 }
 
-func (s Sender) deliver(ctx context.Context, d core.Delivery) {
+func (s Sender) deliver(ctx context.Context, d oversight.Delivery) {
 	var err error
-	sent, deadline := 0, time.Now().Add(core.DeliveryTime-2*sendWithin)
+	sent, deadline := 0, time.Now().Add(oversight.DeliveryTime-2*sendWithin)
 	for err == nil && sent < len(d.Notifications) && time.Now().Before(deadline) {
 		if err = s.send(ctx, d, d.Notifications[sent]); err == nil {
 			sent++
@@ -76,12 +77,12 @@ func (s Sender) deliver(ctx context.Context, d core.Delivery) {
 		failure = err.Error()
 		s.Log.WarnContext(ctx, "a webhook failed", "webhook", d.ID, "host", d.Host(), "error", err)
 	}
-	if err := s.Core.FinishDelivery(context.WithoutCancel(ctx), d, sent, failure, errors.Is(err, errGone)); err != nil {
+	if err := oversight.FinishDelivery(context.WithoutCancel(ctx), s.Engine, d, sent, failure, errors.Is(err, errGone)); err != nil {
 		s.Log.WarnContext(ctx, "a webhook's events will be sent again", "webhook", d.ID, "error", err)
 	}
 }
 
-func (s Sender) send(ctx context.Context, d core.Delivery, n api.Notification) error {
+func (s Sender) send(ctx context.Context, d oversight.Delivery, n api.Notification) error {
 	n.Data.URL = s.BaseURL + n.Data.URL
 	body, err := json.Marshal(n)
 	if d.Format == api.FormatSlack {

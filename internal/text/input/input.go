@@ -3,7 +3,7 @@
 // number in quotes, and refuses the rest.
 //
 // Its errors name the field and the cause, and never repeat a value. It checks
-// only what the struct's tags say: rules belong to the core.
+// only what the struct's tags say: rules belong to policy.
 package input
 
 import (
@@ -29,22 +29,32 @@ type Param struct{ Name, Value string }
 // params. A field may come twice only with the same value. The error is an *api.Error.
 func Decode[T any](body []byte, params ...Param) (T, error) {
 	var in T
-	s := shapeFor[T]()
-	o := object{shape: s, value: reflect.ValueOf(&in).Elem(), states: make([]state, len(s.fields))}
+	err := DecodeInto(&in, body, params...)
+	return in, err
+}
+
+// DecodeInto is Decode for a pointer to an empty struct.
+func DecodeInto(in any, body []byte, params ...Param) error {
+	value := reflect.ValueOf(in).Elem()
+	s := shapeOf(value.Type())
+	o := object{shape: s, value: value, states: make([]state, len(s.fields))}
 	if err := o.readDocument(body); err != nil {
-		return in, err
+		return err
 	}
 	for _, p := range params {
 		if err := o.readParam(p); err != nil {
-			return in, err
+			return err
 		}
 	}
-	return in, o.checkRequired()
+	return o.checkRequired()
 }
 
 // Schema describes what Decode takes for T, with no references. It is shared:
 // do not change it.
-func Schema[T any]() *huma.Schema { return shapeFor[T]().schema }
+func Schema[T any]() *huma.Schema { return SchemaOf(reflect.TypeFor[T]()) }
+
+// SchemaOf is Schema for a type that is known only at run time.
+func SchemaOf(t reflect.Type) *huma.Schema { return shapeOf(t).schema }
 
 // CheckKey checks an idempotency key that came under the given name.
 func CheckKey(name, key string) error {

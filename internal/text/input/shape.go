@@ -38,8 +38,7 @@ func NewRegistry() huma.Registry {
 	return huma.NewMapRegistry("#/components/schemas/", huma.DefaultSchemaNamer)
 }
 
-func shapeFor[T any]() *shape {
-	t := reflect.TypeFor[T]()
+func shapeOf(t reflect.Type) *shape {
 	s, ok := shapes.Load(t)
 	if !ok {
 		registry := NewRegistry()

@@ -1,0 +1,102 @@
+package engine
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"errors"
+	"strings"
+	"sync"
+
+	"example.org/commons/internal/policy"
+	"example.org/commons/internal/storage/store"
+)
+
+// NewSecret makes a token or a code.
+func NewSecret(prefix string) string { return prefix + strings.ToLower(rand.Text() + rand.Text())[:40] }
+
+// HashSecret gives what is stored of a token or a code.
+func HashSecret(secret string) []byte {
+	sum := sha256.Sum256([]byte(strings.TrimSpace(secret)))
+	return sum[:]
+}
+
+// admit loads the caller as it stands now.
+func (v *View) admit(secret string) error {
+	v.unadmitted = true
+	if secret == "" {
+		return policy.Unauthenticated("the request has no token")
+	}
+	token, err := v.Tx.TokenByHash(HashSecret(secret))
+	if errors.Is(err, store.ErrNotFound) {
+		return policy.Unauthenticated("this server does not know the token")
+	}
+	if err != nil {
+		return err
+	}
+	lineage, err := v.Tx.Lineage(token.Principal)
+	if err != nil {
+		return err
+	}
+	v.Actor = policy.Actor{Lineage: lineage, Token: token, Now: v.Now}
+	if err := v.Actor.Admit(); err != nil {
+		return err
+	}
+	v.unadmitted, v.payer = false, v.Actor.Payer()
+	v.Engine.presence.note(token.Principal, v.Now)
+	return nil
+}
+
+// ActAs admits a caller that has no token. Its changes are made in a's name, or
+// with the zero Actor in the server's. Its calls count against payer, and its denials against nobody.
+func (v *View) ActAs(a policy.Actor, payer string) {
+	v.Actor, v.payer = a, policy.Payer{Name: payer, Family: payer}
+}
+
+// Authenticate checks only that the caller's token is good.
+func (e *Engine) Authenticate(ctx context.Context, call Call) error {
+	return e.read(ctx, "authenticate", func(v *View) error { return v.admit(call.Token) })
+}
+
+// Abilities says which kinds of work the caller has any scope for.
+func (e *Engine) Abilities(ctx context.Context, call Call) (can policy.Abilities, err error) {
+	err = e.read(ctx, "authenticate", func(v *View) error {
+		if err := v.admit(call.Token); err != nil {
+			return err
+		}
+		can = v.Actor.Abilities()
+		return nil
+	})
+	return can, err
+}
+
+// payers remembers whose each token is that has lately written, so that a write
+// is metered without a look at the database. It says nothing of whether a token is still good.
+type payers struct {
+	mu      sync.RWMutex
+	byToken map[string]policy.Payer
+}
+
+func (p *payers) get(token string) (policy.Payer, bool) {
+	hash := HashSecret(token)
+	p.mu.RLock()
+	defer p.mu.RUnlock()
+	payer, ok := p.byToken[string(hash)]
+	return payer, ok
+}
+
+func (p *payers) put(token string, payer policy.Payer) {
+	const most = 100_000
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.byToken == nil || len(p.byToken) >= most {
+		p.byToken = map[string]policy.Payer{}
+	}
+	p.byToken[string(HashSecret(token))] = payer
+}
+
+func (p *payers) forget(token string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	delete(p.byToken, string(HashSecret(token)))
+}

@@ -1,0 +1,137 @@
+package engine
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"example.org/commons/api"
+)
+
+// LogTopic is woken by every event. A topic says what has changed, and carries
+// no data: a waiter that wakes looks for itself, so a spare wake is harmless.
+const LogTopic = "log"
+
+// AccessTopic is woken when a principal's standing, grants or tokens change.
+func AccessTopic(principal string) string { return "a:" + principal }
+
+// hub wakes the calls that wait on this node.
+type hub struct {
+	perPrincipal int
+	wakes        atomic.Int64 // lets a call notice a wake between its look and its subscription
+	drained      chan struct{}
+	drain        func()
+
+	mu      sync.Mutex
+	byTopic map[string]map[*waiter]struct{}
+	waiting map[string]int // by principal
+	total   int
+}
+
+type waiter struct {
+	principal string
+	topics    []string
+	woken     chan struct{}
+}
+
+func newHub(perPrincipal int) *hub {
+	h := &hub{perPrincipal: perPrincipal, drained: make(chan struct{}), byTopic: map[string]map[*waiter]struct{}{}, waiting: map[string]int{}}
+	h.drain = sync.OnceFunc(func() { close(h.drained) })
+	return h
+}
+
+func (h *hub) len() int {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.total
+}
+
+// has reports whether a principal has a call waiting on this node.
+func (h *hub) has(principal string) bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.waiting[principal] > 0
+}
+
+func (h *hub) subscribe(principal string, topics []string) (*waiter, error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.waiting[principal] >= h.perPrincipal {
+		e := api.Errorf(api.CodeTooFast, "%s already has %d calls waiting", principal, h.perPrincipal)
+		e.RetryAfter = api.Duration(time.Second)
+		return nil, e.WithHint("Let one end first, or call without wait.")
+	}
+	w := &waiter{principal: principal, topics: topics, woken: make(chan struct{}, 1)}
+	h.waiting[principal]++
+	h.total++
+	for _, topic := range topics {
+		if h.byTopic[topic] == nil {
+			h.byTopic[topic] = map[*waiter]struct{}{}
+		}
+		h.byTopic[topic][w] = struct{}{}
+	}
+	return w, nil
+}
+
+func (h *hub) unsubscribe(w *waiter) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.total--
+	if h.waiting[w.principal]--; h.waiting[w.principal] == 0 {
+		delete(h.waiting, w.principal)
+	}
+	for _, topic := range w.topics {
+		if delete(h.byTopic[topic], w); len(h.byTopic[topic]) == 0 {
+			delete(h.byTopic, topic)
+		}
+	}
+}
+
+func (w *waiter) wake() {
+	select {
+	case w.woken <- struct{}{}:
+	default:
+	}
+}
+
+func (h *hub) wake(topics []string) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.wakes.Add(1)
+	for _, topic := range topics {
+		for w := range h.byTopic[topic] {
+			w.wake()
+		}
+	}
+}
+
+func (h *hub) wakeAll() {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.wakes.Add(1)
+	for _, waiters := range h.byTopic {
+		for w := range waiters {
+			w.wake()
+		}
+	}
+}
+
+// listen wakes this node's waiters for other nodes' writes. While it is cut
+// off it wakes them all at every attempt, so they fall back to polling.
+func (e *Engine) listen(ctx context.Context) {
+	const retry = 500 * time.Millisecond
+	for {
+		err := e.DB.Listen(ctx, e.node, e.hub.wakeAll, e.hub.wake)
+		if ctx.Err() != nil {
+			return
+		}
+		e.Logger.WarnContext(ctx, "not hearing from other nodes", "error", err)
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(retry): // the network's time, not the clock's
+			e.hub.wakeAll()
+		}
+	}
+}

@@ -1,0 +1,114 @@
+package govern
+
+import (
+	"slices"
+
+	"example.org/commons/api"
+	"example.org/commons/internal/engine"
+	"example.org/commons/internal/event"
+	"example.org/commons/internal/ops/board"
+	"example.org/commons/internal/policy"
+	"example.org/commons/internal/storage/store"
+)
+
+// caseOf gathers every fact that bears on a proposal.
+func caseOf(v *engine.View, p policy.Proposal) (c policy.Case, err error) {
+	c = policy.Case{Proposal: p, Now: v.Now, People: map[string]policy.Lineage{}}
+	if c.On, err = engine.Each(p.Resources, v.Tx.Resource); err != nil {
+		return c, err
+	}
+	if c.Operators, err = v.OperatorNames(); err != nil {
+		return c, err
+	}
+	if p.Ended == "" {
+		if c.Holds, err = v.Tx.HoldsOn(p.Resources, p.RevisedAt); err != nil {
+			return c, err
+		}
+		if c.Vetoed, err = v.Tx.VetoedOn(p.Resources, p.RevisedAt); err != nil {
+			return c, err
+		}
+	}
+	if p.Started() {
+		if c.Latest, err = v.Tx.Lease(p.Lease); err != nil {
+			return c, err
+		}
+	}
+	for _, name := range slices.Concat(c.Names(), c.Operators) {
+		if c.People[name], err = v.Tx.Lineage(name); err != nil {
+			return c, err
+		}
+	}
+	if v.Actor.Lineage != nil {
+		c.People[v.Actor.Name()] = v.Actor.Lineage
+	}
+	return c, nil
+}
+
+// Case loads a proposal with its facts, whoever asks.
+func Case(v *engine.View, id int64) (policy.Case, error) {
+	p, err := v.Tx.Proposal(id)
+	if err != nil {
+		return policy.Case{}, engine.Missing(err, "proposal", id)
+	}
+	return caseOf(v, p)
+}
+
+// readableCase loads a proposal that the caller can read.
+func readableCase(v *engine.View, id int64) (policy.Case, error) {
+	v.Target = event.OnProposal.ID(id)
+	c, err := Case(v, id)
+	if err != nil {
+		return c, err
+	}
+	return c, c.Thread().MayRead(v.Actor, c.On, "proposal", id)
+}
+
+// caseFor loads a proposal on which a rule lets the caller act.
+func caseFor(v *engine.View, id int64, may func(policy.Case, policy.Actor) error) (policy.Case, error) {
+	c, err := readableCase(v, id)
+	if err != nil {
+		return c, err
+	}
+	return c, may(c, v.Actor)
+}
+
+// EachUnsettled visits the newest proposals that have not ended, or still block their resources.
+func EachUnsettled(v *engine.View, visit func(policy.Case, policy.Assessment)) error {
+	proposals, err := v.Tx.Proposals(store.ProposalFilter{}, store.Window{Limit: engine.LongestPage})
+	if err != nil {
+		return err
+	}
+	for _, p := range proposals {
+		c, err := caseOf(v, p)
+		if err != nil {
+			return err
+		}
+		visit(c, c.Assess())
+	}
+	return nil
+}
+
+// verdict drafts a post in a proposal's thread. The proposer and the owners follow it from the start.
+func verdict(p policy.Proposal, kind api.PostKind, e event.Post, texts ...event.Text) board.Draft {
+	return board.Draft{Event: e, Target: event.OnProposal.ID(p.ID), Texts: texts, Thread: p.Thread(), Kind: kind}
+}
+
+// record publishes a verdict and stores the proposal as that leaves it.
+func record(w *engine.Writer, p policy.Proposal, d board.Draft) (int64, error) {
+	post, err := board.Publish(w, d)
+	if err != nil {
+		return 0, err
+	}
+	w.Wake(resourceTopics(p.Resources...)...)
+	return post.ID, w.Tx.PutProposal(p)
+}
+
+// progress says where a proposal stands, for a notice. It quotes nobody, so
+// that erasing a reason leaves no copy.
+func progress(c policy.Case) string {
+	s := c.Assess()
+	if s.State == api.StateOpen || s.State == api.StateCleared {
+		return "It " + s.Summary + "."
+	}
+	return "It is " + string(s.State) + "."
+}

@@ -1,0 +1,49 @@
+// Package govern owns resources, proposals, holds, vetoes, leases, the gate and the freeze.
+//
+// It loads the facts that bear on a decision, and policy makes it. It speaks
+// through board, and reacts to identity's stops.
+package govern
+
+import (
+	"time"
+
+	"example.org/commons/internal/engine"
+	"example.org/commons/internal/event"
+)
+
+// Feature gives governing's operations and timed work. It counts the gate's answers in counts.
+func Feature(counts *GateCounts) engine.Feature {
+	return engine.Feature{
+		Operations: []engine.Operation{
+			createResource, updateResource, listResources, getResource, apply,
+			propose, amend, getProposal, listProposals, listRevisions, approve, veto, withdraw, closeProposal,
+			placeHold, liftHold, listHolds, planMaintenance, getFreeze, startFreeze, endFreeze,
+			takeLease, getLease, listLeases, renewLease, releaseLease, watchLease, gate(counts),
+			getRules, claim, releaseClaims, checkPaths,
+		},
+		Reactions: []engine.Reaction{
+			engine.On(endWork[*event.PrincipalSuspended]),
+			engine.On(endWork[*event.PrincipalRetired]),
+			engine.On(endWork[*event.FamilySuspended]),
+			engine.On(endWork[*event.InviteRevoked]),
+		},
+		Chores: []engine.Chore{
+			{Every: time.Second, Run: engine.Sweep(lapsedLeases, recordLapse)},
+			{Every: 15 * time.Second, Run: engine.Sweep(claimsToKeep, keepClaim)},
+			{Every: time.Minute, Run: engine.Sweep(expiredAnywhere, recordExpiry)},
+			{Every: time.Minute, Run: engine.Sweep(lostPlaces, dropWaiter)},
+			{Every: 5 * time.Second, Run: engine.Sweep(warningsDue, warnOfMaintenance)},
+		},
+	}
+}
+
+const freezeTopic = "freeze"
+
+// resourceTopics are woken when anything changes that stands on the resources.
+func resourceTopics(names ...string) []string {
+	topics := make([]string, len(names))
+	for i, name := range names {
+		topics[i] = "r:" + name
+	}
+	return topics
+}

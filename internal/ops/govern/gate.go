@@ -1,0 +1,116 @@
+package govern
+
+import (
+	"context"
+	"errors"
+	"sync/atomic"
+	"time"
+
+	"example.org/commons/api"
+	"example.org/commons/internal/engine"
+	"example.org/commons/internal/event"
+	"example.org/commons/internal/policy"
+	"example.org/commons/internal/storage/store"
+)
+
+// GateCounts is how often this node's gate has given each answer.
+type GateCounts struct{ Allowed, Denied atomic.Int64 }
+
+// gate says whether the caller may act on a resource now.
+func gate(counts *GateCounts) engine.Operation {
+	return &engine.Op[api.GateRequest, api.Pass, api.Pass]{
+		Route: api.Gate, Access: policy.ByScope, Budget: policy.ForReading,
+		Authorize: func(v *engine.View, in api.GateRequest) (api.Pass, error) {
+			act, err := policy.ParseAct(in)
+			if err != nil {
+				return api.Pass{}, err
+			}
+			l, err := allow(v, act)
+			if err != nil {
+				return api.Pass{}, err
+			}
+			return api.Pass{Allowed: true, Principal: v.Actor.Name(), Resource: act.Resource, Lease: l.ID, Proposal: l.Proposal, ExpiresAt: l.ExpiresAt}, nil
+		},
+		Show: func(_ *engine.View, _ api.GateRequest, pass api.Pass) (api.Pass, error) { return pass, nil },
+		Around: func(ctx context.Context, run engine.Run[api.GateRequest, api.Pass, api.Pass], in api.GateRequest) (api.Pass, error) {
+			pass, err := run.Do(ctx, in)
+			if err != nil {
+				counts.Denied.Add(1)
+				return pass, err
+			}
+			counts.Allowed.Add(1)
+			return pass, nil
+		},
+	}
+}
+
+// watchLease waits while the gate allows all that a lease covers, and gives its denial as soon as there is one.
+var watchLease = &engine.Op[api.WatchRequest, api.Lease, visibleLease]{
+	Route: api.WatchLease, Access: policy.ByScope, Budget: policy.ForReading,
+	Wait: func(in *api.WatchRequest) *api.Duration { return &in.Wait },
+	Authorize: func(v *engine.View, in api.WatchRequest) (visibleLease, error) {
+		l, err := loadLease(v, in.ID)
+		if err != nil {
+			return l, err
+		}
+		if err := l.NeedHolder(v.Actor); err != nil {
+			return l, err
+		}
+		for _, resource := range l.Resources {
+			if _, err := allow(v, policy.Act{Resource: resource, Paths: l.Paths, Lease: l.ID}); err != nil {
+				return l, err
+			}
+		}
+		return l, nil
+	},
+	Show: func(v *engine.View, _ api.WatchRequest, l visibleLease) (api.Lease, error) {
+		changes := []time.Time{l.ExpiresAt}
+		for _, resource := range l.Resources {
+			state, err := v.Tx.ResourceState(resource, v.Now)
+			if err != nil {
+				return api.Lease{}, err
+			}
+			changes = append(changes, state.ChangesAt(v.Now))
+		}
+		v.WaitFor(policy.Soonest(v.Now, changes...), append(resourceTopics(l.Resources...), freezeTopic)...)
+		return showLease(l.Lease, v.Now), nil
+	},
+}
+
+// allow asks policy.Gate. Any error on the way is a no.
+func allow(v *engine.View, act policy.Act) (policy.Lease, error) {
+	v.Target = event.OnResource.Named(act.Resource)
+	freeze, err := v.Tx.Freeze()
+	if err != nil {
+		return policy.Lease{}, err
+	}
+	state, err := v.Tx.ResourceState(act.Resource, v.Now)
+	if errors.Is(err, store.ErrNotFound) {
+		return policy.Gate(v.Actor, freeze, nil, act)
+	}
+	if err != nil {
+		return policy.Lease{}, err
+	}
+	l, err := policy.Gate(v.Actor, freeze, &state, act)
+	return l, recallProposal(v, act.Resource, err)
+}
+
+// recallProposal gives the refusal, pointing to the caller's latest proposal on a
+// resource where it would have asked for a new one. A failure here only costs that hint.
+func recallProposal(v *engine.View, resource string, refusal error) error {
+	e, ok := errors.AsType[*api.Error](refusal)
+	if !ok || !policy.WantsProposal(e) {
+		return refusal
+	}
+	own, _ := v.Tx.Proposals(store.ProposalFilter{Resource: resource, Proposer: v.Actor.Name()}, store.Window{Limit: 5})
+	for _, p := range own {
+		c, err := caseOf(v, p)
+		if err != nil {
+			break
+		}
+		if better := c.Instead(e); better != nil {
+			return better
+		}
+	}
+	return refusal
+}

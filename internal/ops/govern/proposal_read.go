@@ -1,0 +1,146 @@
+package govern
+
+import (
+	"fmt"
+
+	"example.org/commons/api"
+	"example.org/commons/internal/engine"
+	"example.org/commons/internal/ops/board"
+	"example.org/commons/internal/policy"
+	"example.org/commons/internal/storage/store"
+)
+
+// getProposal shows a proposal, or waits while it is open or held.
+var getProposal = &engine.Op[api.ProposalRequest, api.Proposal, policy.Case]{
+	Route: api.GetProposal, Access: policy.ByScope, Budget: policy.ForReading,
+	Wait:      func(in *api.ProposalRequest) *api.Duration { return &in.Wait },
+	Authorize: func(v *engine.View, in api.ProposalRequest) (policy.Case, error) { return readableCase(v, in.ID) },
+	Show: func(v *engine.View, _ api.ProposalRequest, c policy.Case) (api.Proposal, error) {
+		if s := c.Assess(); s.State == api.StateOpen || s.State == api.StateHeld {
+			v.WaitFor(s.ChangesAt, resourceTopics(c.Resources...)...)
+		}
+		return showProposal(v, c)
+	},
+}
+
+var listProposals = &engine.Op[api.ListProposalsRequest, api.ProposalList, api.None]{
+	Route: api.ListProposals, Access: policy.AnyToken, Budget: policy.ForReading,
+	Show: func(v *engine.View, in api.ListProposalsRequest, _ api.None) (api.ProposalList, error) {
+		return ListProposals(v, in)
+	},
+}
+
+// listRevisions lists what a proposal has said.
+var listRevisions = &engine.Op[api.RevisionsRequest, api.RevisionList, policy.Case]{
+	Route: api.ListRevisions, Access: policy.ByScope, Budget: policy.ForReading,
+	Authorize: func(v *engine.View, in api.RevisionsRequest) (policy.Case, error) { return readableCase(v, in.ID) },
+	Show: func(v *engine.View, in api.RevisionsRequest, c policy.Case) (out api.RevisionList, err error) {
+		out.Revisions, out.Next, err = engine.List[api.Revision, api.Revision]{
+			Fetch: func(w store.Window) ([]api.Revision, error) { return v.Tx.Revisions(c.ID, w) },
+			ID:    func(r api.Revision) int64 { return r.ID },
+			Show: func(r api.Revision) (api.Revision, error) {
+				post, err := board.ShowPost(v, r.ID, c.Thread())
+				r.Title, r.Plan, r.CreatedAt = post.Title, post.Body, post.CreatedAt
+				if post.Body == "" { // hidden from the caller
+					r.Command, r.Paths, r.Pins = nil, nil, nil
+				}
+				return r, err
+			},
+		}.Page(in.Page)
+		return out, err
+	},
+}
+
+// ListProposals lists the proposals that the caller can read.
+func ListProposals(v *engine.View, in api.ListProposalsRequest) (out api.ProposalList, err error) {
+	filter := store.ProposalFilter{Settled: in.All}
+	if filter.Resource, err = ResourceFilter(v, in.Resource); err != nil {
+		return out, err
+	}
+	if filter.Proposer, err = policy.ParseFilter("proposer", in.Proposer); err != nil {
+		return out, err
+	}
+	out.Proposals, out.Next, err = engine.List[policy.Proposal, api.Proposal]{
+		Fetch: func(w store.Window) ([]policy.Proposal, error) { return v.Tx.Proposals(filter, w) },
+		ID:    func(p policy.Proposal) int64 { return p.ID },
+		Keep:  func(p policy.Proposal) (bool, error) { return board.Readable(v, p.Thread()) },
+		Show:  func(p policy.Proposal) (api.Proposal, error) { return showProposalByID(v, p.ID) },
+	}.Page(in.Page)
+	return out, err
+}
+
+// ReviewsOwed gives the oldest proposals that wait for the caller to approve or close them.
+func ReviewsOwed(v *engine.View) ([]api.Proposal, error) {
+	resources, err := v.Tx.Resources()
+	if err != nil {
+		return nil, err
+	}
+	var names []string
+	for _, r := range resources {
+		if r.MayOweReview(v.Actor) {
+			names = append(names, r.Name)
+		}
+	}
+	proposals, err := v.Tx.UnsettledOn(names, v.Now)
+	if err != nil {
+		return nil, err
+	}
+	owed := []api.Proposal{}
+	for _, p := range proposals {
+		c, err := caseOf(v, p)
+		if err != nil {
+			return nil, err
+		}
+		if !c.Thread().Readable(v.Actor, c.On) || !c.Awaits(c.Assess(), v.Actor.Name()) {
+			continue
+		}
+		shown, err := showProposal(v, c)
+		if err != nil {
+			return nil, err
+		}
+		owed = append(owed, shown)
+		if len(owed) == engine.UsualPage {
+			break
+		}
+	}
+	return owed, nil
+}
+
+// showChanged shows the proposal that a call was about, as it now stands.
+func showChanged[In any](v *engine.View, _ In, c policy.Case) (api.Proposal, error) {
+	return showProposalByID(v, c.ID)
+}
+
+func showProposalByID(v *engine.View, id int64) (api.Proposal, error) {
+	c, err := Case(v, id)
+	if err != nil {
+		return api.Proposal{}, err
+	}
+	return showProposal(v, c)
+}
+
+func showProposal(v *engine.View, c policy.Case) (api.Proposal, error) {
+	s, proposer := c.Assess(), c.People[c.Proposer]
+	terms, err := board.ShowPost(v, c.Version, c.Thread())
+	if err != nil {
+		return api.Proposal{}, err
+	}
+	if terms.Hidden && terms.Body == "" {
+		c.Command = nil
+	}
+	out := api.Proposal{
+		ID: c.ID, State: s.State, Revision: c.Revision, Summary: fmt.Sprintf("Proposal %d %s.", c.ID, s.Summary),
+		Title: c.Title, Plan: terms.Body, Command: c.Command, Pins: c.Pins, Paths: c.Paths, Duration: api.Duration(c.Duration),
+		Resources: c.Resources, Board: c.Board, Proposer: c.Proposer, Kind: proposer.Self().Kind, Sponsor: proposer.Sponsor(),
+		Approvals: []api.Approval{}, WaitingFor: s.WaitingFor, Blocking: s.Blocking,
+		ClearsAt: s.ClearsAt, ExpiresAt: s.ExpiresAt, CreatedAt: c.CreatedAt,
+	}
+	for _, ap := range c.Approvals {
+		out.Approvals = append(out.Approvals, api.Approval{By: ap.By, CreatedAt: ap.At, Counts: c.Ended != "" || c.Counts(ap)})
+	}
+	if c.Latest.Live(v.Now) {
+		out.Lease = c.Latest.ID
+	}
+	out.Holds, err = engine.Each(s.Holds, func(h policy.Hold) (api.Hold, error) { return showHold(v, h) })
+	return out, err
+}

@@ -1,0 +1,154 @@
+package govern
+
+import (
+	"errors"
+
+	"example.org/commons/api"
+	"example.org/commons/internal/engine"
+	"example.org/commons/internal/event"
+	"example.org/commons/internal/policy"
+	"example.org/commons/internal/storage/store"
+)
+
+var createResource = &engine.Op[api.ResourceRequest, api.Resource, policy.Resource]{
+	Route: api.CreateResource, Access: policy.ByScope, Lane: engine.Ordinary, Budget: policy.ForChanges,
+	Authorize: func(v *engine.View, in api.ResourceRequest) (policy.Resource, error) {
+		name, err := policy.ParseNewName("name", in.Name)
+		if err != nil {
+			return policy.Resource{}, err
+		}
+		v.Target = event.OnResource.Named(name)
+		return policy.Resource{Name: name, Policy: policy.DefaultPolicy(v.Actor.Name())}, v.Actor.Need(policy.Own, name)
+	},
+	Apply: func(w *engine.Writer, in api.ResourceRequest, r policy.Resource) (int64, error) {
+		_, err := w.Tx.Resource(r.Name)
+		if err := engine.NameFree(err, "resource", r.Name); err != nil {
+			return 0, err
+		}
+		return reviseResource(w, in, r)
+	},
+	Show: showStoredResource,
+}
+
+var updateResource = &engine.Op[api.ResourceRequest, api.Resource, policy.Resource]{
+	Route: api.UpdateResource, Access: policy.ByScope, Lane: engine.Ordinary, Budget: policy.ForChanges,
+	Authorize: func(v *engine.View, in api.ResourceRequest) (policy.Resource, error) {
+		r, err := Resource(v, "name", in.Name)
+		if err != nil {
+			return r, err
+		}
+		return r, r.MayManage(v.Actor)
+	},
+	Apply: reviseResource,
+	Show:  showStoredResource,
+}
+
+var listResources = &engine.Op[api.ListRequest, api.ResourceList, api.None]{
+	Route: api.ListResources, Access: policy.AnyToken, Budget: policy.ForReading,
+	Show: func(v *engine.View, in api.ListRequest, _ api.None) (api.ResourceList, error) {
+		return ListResources(v, in)
+	},
+}
+
+// getResource shows a resource with what stands on it.
+var getResource = &engine.Op[api.ByName, api.ResourceDetail, policy.Resource]{
+	Route: api.GetResource, Access: policy.ByScope, Budget: policy.ForReading,
+	Authorize: func(v *engine.View, in api.ByName) (policy.Resource, error) { return Resource(v, "name", in.Name) },
+	Show: func(v *engine.View, _ api.ByName, r policy.Resource) (api.ResourceDetail, error) {
+		state, err := stateWithQueue(v, r.Name)
+		if err != nil {
+			return api.ResourceDetail{}, err
+		}
+		holds, err := ListHolds(v, api.ListHoldsRequest{Resource: r.Name, Page: api.Page{Limit: engine.LongestPage}})
+		if err != nil {
+			return api.ResourceDetail{}, err
+		}
+		out := api.ResourceDetail{Resource: showResource(r), Holds: holds.Holds, Leases: []api.Lease{}, Queue: []string{}, BlockedBy: []int64{}}
+		for _, l := range state.Live(v.Now) {
+			out.Leases = append(out.Leases, showLease(l, v.Now))
+		}
+		for _, w := range state.Waiting(v.Now) {
+			out.Queue = append(out.Queue, w.Holder)
+		}
+		for _, p := range state.Blockers(v.Now) {
+			out.BlockedBy = append(out.BlockedBy, p.ID)
+		}
+		return out, nil
+	},
+}
+
+// ListResources lists the resources that the caller can see.
+func ListResources(v *engine.View, in api.ListRequest) (out api.ResourceList, err error) {
+	resources, err := v.Tx.Resources()
+	if err != nil {
+		return out, err
+	}
+	id := func(r policy.Resource) int64 { return r.ID }
+	out.Resources, out.Next, err = engine.List[policy.Resource, api.Resource]{
+		Fetch: engine.Loaded(resources, id),
+		ID:    id,
+		Keep:  func(r policy.Resource) (bool, error) { return r.Visible(v.Actor) && (in.Archived || !r.Archived), nil },
+		Show:  engine.Always(showResource),
+	}.Page(in.Page)
+	return out, err
+}
+
+// Resource loads a resource that the caller can see. field is the input that names it.
+func Resource(v *engine.View, field, name string) (policy.Resource, error) {
+	name, err := policy.ParseName(field, name)
+	if err != nil {
+		return policy.Resource{}, err
+	}
+	v.Target = event.OnResource.Named(name)
+	r, err := v.Tx.Resource(name)
+	switch {
+	case errors.Is(err, store.ErrNotFound):
+	case err != nil || r.Visible(v.Actor):
+		return r, err
+	case r.Withheld(v.Actor) != nil:
+		return policy.Resource{}, r.Withheld(v.Actor)
+	}
+	return policy.Resource{}, noSuchResource(v, field, name)
+}
+
+func noSuchResource(v *engine.View, field, name string) error {
+	all, err := v.Tx.Resources()
+	if err != nil {
+		return err
+	}
+	var visible []string
+	for _, r := range all {
+		if r.Visible(v.Actor) {
+			visible = append(visible, r.Name)
+		}
+	}
+	return policy.Suggest(policy.NotFoundIn(field, "resource", name), name, visible)
+}
+
+// ResourceFilter is Resource for a filter that may be left out, and gives only the name.
+func ResourceFilter(v *engine.View, name string) (string, error) {
+	if name == "" {
+		return "", nil
+	}
+	r, err := Resource(v, "resource", name)
+	return r.Name, err
+}
+
+// stateWithQueue loads a resource with all that stands on it, its queue included.
+func stateWithQueue(v *engine.View, name string) (policy.ResourceState, error) {
+	state, err := v.Tx.ResourceState(name, v.Now)
+	if err != nil {
+		return state, err
+	}
+	state.Queue, err = v.Tx.Queue(name, v.Now)
+	return state, err
+}
+
+func showResource(r policy.Resource) api.Resource {
+	return api.Resource{ID: r.ID, Name: r.Name, Description: r.Description, Policy: r.Policy}
+}
+
+func showStoredResource(v *engine.View, _ api.ResourceRequest, r policy.Resource) (api.Resource, error) {
+	r, err := v.Tx.Resource(r.Name)
+	return showResource(r), err
+}

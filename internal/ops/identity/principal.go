@@ -1,0 +1,124 @@
+package identity
+
+import (
+	"errors"
+
+	"example.org/commons/api"
+	"example.org/commons/internal/engine"
+	"example.org/commons/internal/event"
+	"example.org/commons/internal/policy"
+	"example.org/commons/internal/storage/store"
+)
+
+var getPrincipal = &engine.Op[api.ByName, api.Principal, policy.Lineage]{
+	Route: api.GetPrincipal, Access: policy.ByScope, Budget: policy.ForReading,
+	Authorize: func(v *engine.View, in api.ByName) (policy.Lineage, error) {
+		l, err := Named(v, "name", in.Name)
+		if err == nil && !v.Actor.Knows(l) {
+			return nil, policy.NotFound("principal", l.Name())
+		}
+		return l, err
+	},
+	Show: showSubject[api.ByName],
+}
+
+var listPrincipals = &engine.Op[api.ListPrincipalsRequest, api.PrincipalList, api.None]{
+	Route: api.ListPrincipals, Access: policy.AnyToken, Budget: policy.ForReading,
+	Show: func(v *engine.View, in api.ListPrincipalsRequest, _ api.None) (out api.PrincipalList, err error) {
+		filter := store.PrincipalFilter{Kind: in.Kind, Retired: in.Retired}
+		if filter.Family, err = policy.ParseFamily("family", in.Family); err != nil {
+			return out, err
+		}
+		if filter.Parent, err = policy.ParseFilter("parent", in.Parent); err != nil {
+			return out, err
+		}
+		out.Principals, out.Next, err = engine.List[policy.Principal, api.Principal]{
+			Fetch: func(w store.Window) ([]policy.Principal, error) { return v.Tx.Principals(filter, w) },
+			ID:    func(p policy.Principal) int64 { return p.ID },
+			Keep: func(p policy.Principal) (bool, error) {
+				l, err := v.Tx.Lineage(p.Name)
+				return err == nil && v.Actor.Knows(l), err
+			},
+			Show: func(p policy.Principal) (api.Principal, error) { return show(v, p.Name) },
+		}.Page(in.Page)
+		return out, err
+	},
+}
+
+// Named loads a principal by the name that a caller gave in a field. Names are
+// no secret, since a taken one cannot be hidden.
+func Named(v *engine.View, field, name string) (policy.Lineage, error) {
+	name, err := policy.ParseName(field, name)
+	if err != nil {
+		return nil, err
+	}
+	l, err := v.Tx.Lineage(name)
+	if errors.Is(err, store.ErrNotFound) {
+		return nil, policy.NotFoundIn(field, "principal", name)
+	}
+	return l, err
+}
+
+// subject loads the principal that a call is about, if the rule lets the caller act on it.
+func subject(v *engine.View, name string, may func(policy.Actor, policy.Lineage) error) (policy.Lineage, error) {
+	l, err := Named(v, "name", name)
+	if err != nil {
+		return nil, err
+	}
+	v.Target = event.OnPrincipal.Named(l.Name())
+	return l, may(v.Actor, l)
+}
+
+// showSubject shows a call's subject as it now stands.
+func showSubject[In any](v *engine.View, _ In, l policy.Lineage) (api.Principal, error) {
+	return show(v, l.Name())
+}
+
+func show(v *engine.View, name string) (api.Principal, error) {
+	l, err := v.Tx.Lineage(name)
+	if err != nil {
+		return api.Principal{}, err
+	}
+	p := l.Self()
+	stopped, _ := l.Stopped()
+	out := api.Principal{
+		ID: p.ID, Name: p.Name, Kind: p.Kind, State: l.At(v.Now).Standing(), Parent: p.Parent, Sponsor: l.Sponsor(),
+		Family: p.Family, StoppedBy: stopped.Stop.By, CreatedAt: p.CreatedAt,
+	}
+	if v.Actor.SeesGrantsOf(l) {
+		for _, g := range p.LiveGrants(v.Now) {
+			out.Grants = append(out.Grants, api.Grant{Scope: g.Scope.String(), ExpiresAt: g.ExpiresAt})
+		}
+	}
+	if out.Labels, err = v.Tx.Labels(name); err != nil {
+		return out, err
+	}
+	if out.LastSeen, err = v.LastSeen(name); err != nil {
+		return out, err
+	}
+	if v.Actor.Operator() {
+		out.Note, err = v.Tx.Note(name)
+	}
+	return out, err
+}
+
+// Update stores a change to a principal. It gives all whom that touches, whose waits look again.
+func Update(w *engine.Writer, p policy.Principal) ([]string, error) {
+	if err := w.Tx.UpdatePrincipal(p); err != nil {
+		return nil, err
+	}
+	if p.Kind == api.Human {
+		operators, err := w.Operators()
+		if err != nil {
+			return nil, err
+		}
+		if err := policy.KeepsAnOperator(operators); err != nil {
+			return nil, err
+		}
+	}
+	names, err := w.Tx.Subtree(p.Name)
+	for _, name := range names {
+		w.Wake(engine.AccessTopic(name))
+	}
+	return names, err
+}

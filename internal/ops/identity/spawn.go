@@ -1,0 +1,99 @@
+package identity
+
+import (
+	"cmp"
+
+	"example.org/commons/api"
+	"example.org/commons/internal/engine"
+	"example.org/commons/internal/event"
+	"example.org/commons/internal/policy"
+)
+
+// newcomer is a principal that is about to be made, and then its first token.
+type newcomer struct {
+	policy.Principal
+	token issued
+}
+
+// spawn makes a principal below the caller, with its first token.
+var spawn = &engine.Op[api.SpawnRequest, api.Spawned, *newcomer]{
+	Route: api.Spawn, Access: policy.ByScope, Lane: engine.Ordinary, Budget: policy.ForFleets,
+	Authorize: func(v *engine.View, in api.SpawnRequest) (*newcomer, error) {
+		b, err := birth(v, "name", in)
+		if err != nil {
+			return nil, err
+		}
+		child, err := policy.Child(v.Actor, b)
+		return &newcomer{Principal: child}, err
+	},
+	Apply: func(w *engine.Writer, in api.SpawnRequest, n *newcomer) (int64, error) {
+		if err := addChild(w, n.Principal, in.Labels); err != nil {
+			return 0, err
+		}
+		return n.token.issue(w, n.Name, byCaller(w, nil, in.TTL.Std()))
+	},
+	Reissue: func(w *engine.Writer, in api.SpawnRequest, n *newcomer, first int64) (int64, error) {
+		return n.token.reissue(w, first, byCaller(w, nil, in.TTL.Std()))
+	},
+	Show: func(v *engine.View, _ api.SpawnRequest, n *newcomer) (api.Spawned, error) {
+		return n.token.showHolder(v)
+	},
+}
+
+// birth reads and authorizes a request for a principal. field holds its name.
+func birth(v *engine.View, field string, in api.SpawnRequest) (b policy.Birth, err error) {
+	b.Kind = cmp.Or(in.Kind, api.Agent)
+	if err := policy.MaySpawn(v.Actor, b.Kind); err != nil {
+		return b, err
+	}
+	if b.Name, err = policy.ParseNewName(field, in.Name); err != nil {
+		return b, err
+	}
+	if b.Scopes, err = policy.ParseScopes("scopes", in.Scopes); err != nil {
+		return b, err
+	}
+	b.AddScopes, err = policy.ParseScopes("add_scopes", in.AddScopes)
+	return b, err
+}
+
+// addChild is addPrincipal within the limits on a family.
+func addChild(w *engine.Writer, p policy.Principal, labels api.Labels) error {
+	size, err := w.Tx.FamilySize(p.Family)
+	if err != nil {
+		return err
+	}
+	var above policy.Lineage
+	if p.Parent != "" {
+		if above, err = w.Tx.Lineage(p.Parent); err != nil {
+			return err
+		}
+	}
+	limits := w.Engine.Limits
+	if err := policy.RoomFor(p, len(above), size, limits.SpawnDepth, limits.FamilySize); err != nil {
+		return err
+	}
+	return addPrincipal(w, p, labels)
+}
+
+func addPrincipal(w *engine.Writer, p policy.Principal, labels api.Labels) error {
+	_, err := w.Tx.Lineage(p.Name)
+	if err := engine.NameFree(err, "principal", p.Name); err != nil {
+		return err
+	}
+	p.ID, err = w.Log(engine.Entry{
+		Event:  &event.PrincipalCreated{Kind: p.Kind, Parent: p.Parent, Family: p.Family, Origin: p.Origin, Scopes: p.Scopes(w.Now).Strings()},
+		Target: event.OnPrincipal.Named(p.Name),
+		Texts:  newcomersTexts(p, labels),
+	})
+	if err != nil {
+		return err
+	}
+	if err := w.Tx.AddPrincipal(p); err != nil || labels == (api.Labels{}) {
+		return err
+	}
+	return w.Tx.SetLabels(p.Name, p.ID)
+}
+
+func newcomersTexts(p policy.Principal, labels api.Labels) event.Texts {
+	return append(labelTexts(api.Labels{}, labels), event.Names("name", p.Name))
+}

@@ -1,0 +1,131 @@
+package moderation
+
+import (
+	"fmt"
+	"slices"
+
+	"example.org/commons/api"
+	"example.org/commons/internal/engine"
+	"example.org/commons/internal/event"
+	"example.org/commons/internal/ops/board"
+	"example.org/commons/internal/policy"
+	"example.org/commons/internal/storage/store"
+)
+
+// createReport puts a post that the caller can read before the moderators.
+var createReport = &engine.Op[api.ReportRequest, api.Report, board.Located]{
+	Route: api.CreateReport, Access: policy.ByScope, Lane: engine.Ordinary, Budget: policy.ForStops, WhileFrozen: true,
+	Authorize: func(v *engine.View, in api.ReportRequest) (board.Located, error) {
+		p, err := board.Locate(v, in.Post)
+		if err != nil {
+			return p, err
+		}
+		return p, policy.Required("reason", in.Reason)
+	},
+	Apply: func(w *engine.Writer, in api.ReportRequest, p board.Located) (int64, error) {
+		open, err := w.Tx.OpenReports(p.ID)
+		if err != nil {
+			return 0, err
+		}
+		if i := slices.IndexFunc(open, func(r store.Report) bool { return r.By == w.Actor.Name() }); i >= 0 {
+			return open[i].ID, nil
+		}
+		r, err := addReport(w, p, w.Actor.Self().Family, engine.Entry{Texts: event.Texts{event.Reason(in.Reason)}})
+		if err != nil {
+			return 0, err
+		}
+		return r.ID, hideIfReportedEnough(w, p, append(open, r))
+	},
+	Show: func(v *engine.View, _ api.ReportRequest, _ board.Located) (api.Report, error) {
+		r, err := v.Tx.Report(v.Result)
+		return r.Report, err
+	},
+}
+
+var listReports = &engine.Op[api.Page, api.ReportQueue, api.None]{
+	Route: api.ListReports, Access: policy.AnyToken, Budget: policy.ForReading,
+	Show: func(v *engine.View, in api.Page, _ api.None) (api.ReportQueue, error) { return ListReports(v, in) },
+}
+
+// ListReports lists the reported posts that the caller may moderate.
+func ListReports(v *engine.View, in api.Page) (out api.ReportQueue, err error) {
+	out.Queue, out.Next, err = engine.List[int64, api.Reported]{
+		Fetch: v.Tx.ReportedPosts,
+		ID:    func(post int64) int64 { return post },
+		Keep: func(post int64) (bool, error) {
+			t, err := v.Tx.ThreadOf(post)
+			if err != nil || !v.Actor.Moderates(t.Board) {
+				return false, err
+			}
+			return board.Readable(v, t.Thread)
+		},
+		Show: func(post int64) (api.Reported, error) { return showReported(v, post) },
+	}.Page(in)
+	return out, err
+}
+
+func showReported(v *engine.View, post int64) (out api.Reported, err error) {
+	t, err := v.Tx.ThreadOf(post)
+	if err != nil {
+		return out, err
+	}
+	reports, err := v.Tx.OpenReports(post)
+	if err != nil {
+		return out, err
+	}
+	for _, r := range reports {
+		out.Reports = append(out.Reports, r.Report)
+	}
+	out.Post, err = board.ShowPost(v, post, t.Thread)
+	return out, err
+}
+
+// addReport files a report with the texts and the author of e. The server's has no family.
+func addReport(w *engine.Writer, p board.Located, family string, e engine.Entry) (r store.Report, err error) {
+	r = store.Report{Report: api.Report{Post: p.ID, By: w.Decider(e.ByServer).By, CreatedAt: w.Now}, Family: family}
+	e.Event, e.Target = &event.PostReported{}, event.OnPost.ID(p.ID)
+	screened, err := w.Screen(e.Texts, policy.Place{Board: p.In.Board})
+	if err != nil {
+		return r, err
+	}
+	if r.ID, err = w.LogScreened(e, screened); err != nil {
+		return r, err
+	}
+	return r, w.Tx.AddReport(r)
+}
+
+func hideIfReportedEnough(w *engine.Writer, p board.Located, open []store.Report) error {
+	families := map[string]bool{}
+	for _, r := range open {
+		if r.Family != "" {
+			families[r.Family] = true
+		}
+	}
+	last, err := w.Tx.LastAction(string(event.OnPost.ID(p.ID)), p.In.Board, policy.Opposites(api.ActHide))
+	if err != nil || p.Hidden || !p.Authored.HiddenByReports(len(families), w.Engine.Limits.ReportsToHide, last, p.EditedAt) {
+		return err
+	}
+	return hideForReview(w, p, fmt.Sprintf("%d families reported it", len(families)))
+}
+
+// reportSuspect queues a post that a filter or a flag has caught.
+func reportSuspect(w *engine.Writer, _ int64, s board.Suspect) error {
+	p, err := board.Load(w.View, s.Post)
+	if err != nil {
+		return err
+	}
+	_, err = addReport(w, p, "", engine.Entry{ByServer: true, Texts: event.Texts{event.Plain(event.TextBody, s.Review)}})
+	if err != nil || !s.Hide || !policy.IsTalk(p.Kind) {
+		return err
+	}
+	return hideForReview(w, p, s.Review)
+}
+
+// hideForReview hides a post on the server's authority, and leaves its reports open.
+func hideForReview(w *engine.Writer, p board.Located, why string) error {
+	id, err := logAction(w, actionOn(p, api.ActHide), event.Plain(event.TextBody, why+". It stays hidden until a moderator decides."), true)
+	if err != nil {
+		return err
+	}
+	return setHidden(w, p, true, id)
+}

@@ -1,0 +1,130 @@
+package oversight
+
+import (
+	"example.org/commons/api"
+	"example.org/commons/internal/engine"
+	"example.org/commons/internal/event"
+	"example.org/commons/internal/ops/board"
+	"example.org/commons/internal/policy"
+	"example.org/commons/internal/storage/store"
+)
+
+// listAlerts lists the alerts whose threads the caller can read.
+var listAlerts = &engine.Op[api.ListAlertsRequest, api.AlertList, api.None]{
+	Route: api.ListAlerts, Access: policy.AnyToken, Budget: policy.ForReading,
+	Show: func(v *engine.View, in api.ListAlertsRequest, _ api.None) (api.AlertList, error) {
+		return alertsFor(v, in)
+	},
+}
+
+func alertsFor(v *engine.View, in api.ListAlertsRequest) (out api.AlertList, err error) {
+	out.Alerts, out.Next, err = engine.List[policy.Alert, api.Alert]{
+		Fetch: func(w store.Window) ([]policy.Alert, error) { return v.Tx.Alerts(in.All, w) },
+		ID:    func(a policy.Alert) int64 { return a.ID },
+		Keep: func(a policy.Alert) (bool, error) {
+			t, err := v.Tx.ThreadOf(a.ID)
+			if err != nil {
+				return false, err
+			}
+			return board.Readable(v, t.Thread)
+		},
+		Show: engine.Always(showAlert),
+	}.Page(in.Page)
+	return out, err
+}
+
+func showAlert(a policy.Alert) api.Alert {
+	out := api.Alert{ID: a.ID, Kind: a.Kind, Title: a.Title, Count: a.Count, OpenedAt: a.OpenedAt, ClosedAt: a.ClosedAt}
+	if a.Public() {
+		out.Resource = a.Key
+	}
+	return out
+}
+
+// condition is something that holds now, in the server's own words. The body says where the evidence is.
+type condition struct {
+	kind        api.AlertKind
+	key         string
+	count       int
+	title, body string
+	newest      int64    // the latest evidence, where more of it is worth telling again
+	also        []string // who is told besides the operators
+}
+
+func (c condition) texts() event.Texts {
+	return event.Texts{event.Plain(event.TextTitle, c.title), event.Plain(event.TextBody, c.body)}
+}
+
+// raise opens the one thread about a condition, or brings a's first post up to date.
+func raise(w *engine.Writer, a policy.Alert, c condition) (_ policy.Alert, err error) {
+	switch retell := a.Retell(c.newest, w.Now); {
+	case a.ID == 0:
+		a.OpenedAt, a.ToldAt, a.Newest = w.Now, w.Now, c.newest
+		a.ID, err = postAlert(w, a, details(a, c), c)
+	case retell:
+		a.ToldAt, a.Newest = w.Now, c.newest
+		err = tellAgain(w, a, c)
+	case a.Title != c.title || a.Count != c.count:
+		err = update(w, a, c)
+	}
+	if err != nil {
+		return a, err
+	}
+	a.Count, a.Title = c.count, c.title
+	return a, w.Tx.PutAlert(a)
+}
+
+// update edits an alert's first post, which wakes nobody.
+func update(w *engine.Writer, a policy.Alert, c condition) error {
+	return board.Edit(w, a.ID, "", engine.Entry{Event: &event.PostEdited{Alert: c.kind, Count: c.count}, Texts: c.texts(), ByServer: true})
+}
+
+func tellAgain(w *engine.Writer, a policy.Alert, c condition) error {
+	if err := update(w, a, c); err != nil {
+		return err
+	}
+	_, err := postAlert(w, a, (*event.AlertGrew)(details(a, c)), c)
+	return err
+}
+
+func details(a policy.Alert, c condition) *event.AlertOpened {
+	return &event.AlertOpened{Kind: c.kind, Count: c.count, Resources: a.Resources()}
+}
+
+// postAlert posts in an alert's thread, or starts it: on the alerts board for all, or directly to the operators.
+func postAlert(w *engine.Writer, a policy.Alert, e event.Post, c condition) (int64, error) {
+	d := board.Draft{Event: e, Texts: c.texts(), ByServer: true, Kind: api.PostAlert}
+	if a.Public() {
+		d.Thread, d.ToAll = policy.Thread{Board: policy.Alerts, Resources: a.Resources()}, api.ItemAlert
+	} else {
+		operators, err := w.OperatorNames()
+		if err != nil {
+			return 0, err
+		}
+		d.Thread, d.To = policy.Thread{Members: c.also}, policy.Recipients(api.ItemAlert, append(operators, c.also...)...)
+	}
+	if a.ID != 0 {
+		t, err := w.Tx.ThreadOf(a.ID)
+		if err != nil {
+			return 0, err
+		}
+		d.Thread = t.Thread
+	}
+	post, err := board.Publish(w, d)
+	return post.ID, err
+}
+
+// allClear ends an alert, and the hold that it placed.
+func allClear(w *engine.Writer, a policy.Alert) error {
+	if a.Hold != 0 {
+		if err := liftWaveHold(w, a.Hold); err != nil {
+			return err
+		}
+	}
+	over := condition{kind: a.Kind, count: a.Count, body: "All clear. This is over: " + a.Title}
+	if _, err := postAlert(w, a, (*event.AlertClosed)(details(a, over)), over); err != nil {
+		return err
+	}
+	a.ClosedAt = w.Now
+	return w.Tx.PutAlert(a)
+}

@@ -1,0 +1,139 @@
+package oversight
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"example.org/commons/api"
+	"example.org/commons/internal/engine"
+	"example.org/commons/internal/event"
+	"example.org/commons/internal/ops/govern"
+	"example.org/commons/internal/policy"
+	"example.org/commons/internal/text/words"
+)
+
+// surges compares this minute and the last with the hour before.
+func surges(v *engine.View) (found []condition, err error) {
+	const minutes = 2
+	tallies, err := v.Tx.Tallies(v.Now.Add(-(policy.RecentWindows + minutes - 1) * time.Minute))
+	if err != nil {
+		return nil, err
+	}
+	for _, s := range []struct {
+		kind         api.AlertKind
+		action, what string
+		floor        int
+	}{
+		{api.AlertPostSurge, event.Action(&event.PostCreated{}), "posts", policy.PostSurgeFloor},
+		{api.AlertAgentSurge, event.Action(&event.PrincipalCreated{}), "new agents", policy.AgentSurgeFloor},
+	} {
+		var earlier []int
+		peak := 0
+		for _, t := range tallies {
+			if t.What == s.action && t.Minute > minuteOf(v.Now)-minutes {
+				peak = max(peak, t.Count)
+			} else if t.What == s.action {
+				earlier = append(earlier, t.Count)
+			}
+		}
+		if usual := policy.UsualRate(earlier); peak >= policy.Unusual(s.floor, usual) {
+			found = append(found, condition{
+				kind: s.kind, count: peak, title: fmt.Sprintf("A surge of %s: %d in a minute", s.what, peak),
+				body: fmt.Sprintf("The last hour had about %.0f a minute.\n\nEvidence: `commons log --action %s`", usual, s.action),
+			})
+		}
+	}
+	return found, nil
+}
+
+// retries adds up each family's denials at the gate.
+func retries(v *engine.View) (found []condition, err error) {
+	tallies, err := v.Tx.Tallies(v.Now.Add(time.Minute - policy.WatchWindow))
+	if err != nil {
+		return nil, err
+	}
+	denied := map[string]int{}
+	for _, t := range tallies {
+		if family, ok := strings.CutPrefix(t.What, atGate); ok {
+			denied[family] += t.Count
+		}
+	}
+	for _, family := range slices.Sorted(maps.Keys(denied)) {
+		if denied[family] < policy.RetriesFloor {
+			continue
+		}
+		found = append(found, condition{
+			kind: api.AlertRetries, key: family, count: denied[family], title: fmt.Sprintf("The family %s keeps trying the gate", family),
+			body: fmt.Sprintf("It was denied %d times in %s. To stop it: `commons principal family suspend %s`\n\nEvidence: `commons log --action denied`",
+				denied[family], api.Duration(policy.WatchWindow), family),
+		})
+	}
+	return found, nil
+}
+
+// listing is a condition of things that each have a thread. ids are newest first, and none gives no condition.
+func listing(kind api.AlertKind, title, noun, advice string, ids []int64) []condition {
+	if len(ids) == 0 {
+		return nil
+	}
+	links := make([]string, len(ids))
+	for i, id := range ids {
+		links[i] = fmt.Sprintf("[%d](/%ss/%[1]d)", id, noun)
+	}
+	return []condition{{
+		kind: kind, count: len(ids), newest: ids[0], title: fmt.Sprintf("%s: %s, the latest %d", title, words.Count(len(ids), noun), ids[0]),
+		body: fmt.Sprintf("%s\n\nEvidence: %s %s", advice, noun, words.List(links, "and")),
+	}}
+}
+
+func stuckProposals(v *engine.View) ([]condition, error) {
+	var interrupted, waiting, refiled []int64
+	err := govern.EachUnsettled(v, func(c policy.Case, s policy.Assessment) {
+		if _, ok := c.Refiles(); ok {
+			refiled = append(refiled, c.ID)
+		}
+		if s.Blocking {
+			interrupted = append(interrupted, c.ID)
+		} else if c.LeftWaiting(s) {
+			waiting = append(waiting, c.ID)
+		}
+	})
+	return slices.Concat(
+		listing(api.AlertRefiling, "Filed after a veto", "proposal", "Each is a twin of a vetoed proposal, and cannot clear without the vetoer or an operator.", refiled),
+		listing(api.AlertInterrupted, "Interrupted work", "proposal", "The work may be half done, and blocks its resources. Check it, then: `commons proposal close ID`", interrupted),
+		listing(api.AlertReviews, "Reviews left waiting", "proposal", "Nobody has approved, held or vetoed them for an hour.", waiting),
+	), err
+}
+
+func waitingAsks(v *engine.View) ([]condition, error) {
+	asks, err := v.Tx.Asks(false, engine.Everything)
+	var ids []int64
+	for _, k := range asks {
+		if k.LeftWaiting(v.Now) {
+			ids = append(ids, k.ID)
+		}
+	}
+	return listing(api.AlertAsks, "Asks left waiting", "ask", "An agent that gets no answer may look for another way.", ids), err
+}
+
+// low is for SQLite. A PostgreSQL server's disk cannot be seen from here.
+func (space DiskSpace) low(v *engine.View) ([]condition, error) {
+	db := v.Engine.DB
+	if db.Shared() {
+		return nil, nil
+	}
+	free, total, err := space(db.Options().Dir)
+	if err != nil || !policy.LowDisk(free, total) {
+		return nil, err
+	}
+	return []condition{{
+		kind: api.AlertLowDisk, count: 1, title: "The server's disk is nearly full",
+		body: fmt.Sprintf("Once it is full, writes fail, and holds and vetoes with them.\n\nEvidence: the data folder had %s free of %s.",
+			humanize.IBytes(free), humanize.IBytes(total)),
+	}}, nil
+}

@@ -1,0 +1,36 @@
+// Package oversight owns what lets people see how things stand: status, the log
+// and its proofs, signals, alerts, the digest, webhooks, backups and the restore rule.
+//
+// It is the highest feature, and no other knows it. Its rules are in policy.
+package oversight
+
+import (
+	"time"
+
+	"example.org/commons/api"
+	"example.org/commons/internal/engine"
+)
+
+// DiskSpace measures the file system that holds a folder.
+type DiskSpace func(dir string) (free, total uint64, err error)
+
+// Feature gives oversight's operations and timed work, for a node that starts at a time.
+func Feature(started time.Time, disk DiskSpace) engine.Feature {
+	m := &monitors{started: started, churn: map[string]churn{}}
+	return engine.Feature{
+		Operations: []engine.Operation{
+			getStatus, getDigest, getActivity, getContacts, listAlerts,
+			listEvents, getCheckpoint, getLogKey, proveInclusion, proveConsistency, checkLog, takeBackup,
+			m.recordSignal(), m.recordSignals(), foreignSignals(api.TakeCloudEvents), foreignSignals(api.TakeAlertmanager),
+			listSignals, promiseHeartbeat,
+			createWebhook, listWebhooks, deleteWebhook,
+		},
+		Chores: []engine.Chore{
+			{Every: 2 * time.Second, Run: engine.Sweep(m.missedHeartbeats, m.countMiss)},
+			{Every: 2 * time.Second, Run: engine.Sweep(signalAlertsOver, allClear)},
+			{Every: 15 * time.Second, Run: watch(surges, retries, stuckProposals, waitingAsks, m.silentMonitors, disk.low)},
+			{Every: time.Minute, Run: engine.Sweep(checkpointDue, publishCheckpoint)},
+			{Every: 10 * time.Minute, Run: engine.Sweep(oldSignals, dropSignal)},
+		},
+	}
+}

@@ -1,0 +1,77 @@
+package oversight
+
+import (
+	"example.org/commons/api"
+	"example.org/commons/internal/engine"
+	"example.org/commons/internal/ops/board"
+	"example.org/commons/internal/ops/govern"
+	"example.org/commons/internal/ops/identity"
+	"example.org/commons/internal/ops/moderation"
+	"example.org/commons/internal/policy"
+)
+
+// getStatus gives all that an agent with an empty context needs.
+var getStatus = &engine.Op[api.None, api.Status, api.None]{
+	Route: api.GetStatus, Access: policy.AnyToken, Budget: policy.ForReading,
+	Show: func(v *engine.View, _, _ api.None) (s api.Status, err error) {
+		for _, fill := range []func(*engine.View, *api.Status) error{statusOfSelf, statusOfWork, statusOfDuties, statusOfPlaces} {
+			if err := fill(v, &s); err != nil {
+				return s, err
+			}
+		}
+		return s, nil
+	},
+}
+
+func statusOfSelf(v *engine.View, s *api.Status) (err error) {
+	if s.Identity, err = identity.ShowCaller(v); err != nil {
+		return err
+	}
+	if s.Note, err = identity.OwnNote(v); err != nil {
+		return err
+	}
+	s.Unread, err = board.CountUnread(v)
+	return err
+}
+
+func statusOfWork(v *engine.View, s *api.Status) error {
+	proposals, err := govern.ListProposals(v, api.ListProposalsRequest{Proposer: v.Actor.Name()})
+	if err != nil {
+		return err
+	}
+	leases, err := govern.ListLeases(v, api.ListLeasesRequest{Holder: v.Actor.Name()})
+	if err != nil {
+		return err
+	}
+	holds, err := govern.ListHolds(v, api.ListHoldsRequest{})
+	if err != nil {
+		return err
+	}
+	s.Proposals, s.Leases, s.Holds = proposals.Proposals, leases.Leases, holds.Holds
+	s.Freeze, err = govern.ShowFreeze(v)
+	return err
+}
+
+func statusOfDuties(v *engine.View, s *api.Status) error {
+	asks, err := moderation.ListAsks(v, api.ListAsksRequest{})
+	if err != nil {
+		return err
+	}
+	reports, err := moderation.ListReports(v, api.Page{})
+	if err != nil {
+		return err
+	}
+	s.Asks, s.Reported = asks.Asks, len(reports.Queue)
+	s.Reviews, err = govern.ReviewsOwed(v)
+	return err
+}
+
+func statusOfPlaces(v *engine.View, s *api.Status) error {
+	resources, err := govern.ListResources(v, api.ListRequest{})
+	if err != nil {
+		return err
+	}
+	boards, err := board.List(v, api.ListRequest{})
+	s.Resources, s.Boards = resources.Resources, boards.Boards
+	return err
+}
