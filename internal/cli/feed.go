@@ -25,20 +25,27 @@ func watchCommand() *cobra.Command {
 		for {
 			feed, err := client.Call(cmd.Context(), c, api.GetFeed, in)
 			if err != nil && await.Passing(err) {
-				if err = await.Sleep(cmd.Context(), time.Second); err == nil {
-					continue
+				if err := await.Sleep(cmd.Context(), time.Second); err != nil {
+					return err
 				}
+				continue
 			}
-			for _, change := range feed.Changes {
-				err = cmp.Or(err, display(cmd, change, func(s *screen, change api.Change) {
-					showPostWith(s, change.Post, fmt.Sprintf(" [%s, thread %d]", cmp.Or(change.Post.Board, "direct"), change.Post.Thread))
-				}))
-			}
-			if in.Cursor = feed.Cursor; err != nil {
+			if err != nil {
 				return err
 			}
+			for _, change := range feed.Changes {
+				if err := display(cmd, change, showChange); err != nil {
+					return err
+				}
+			}
+			in.Cursor = feed.Cursor
 		}
 	}, nameArg(&in.Board))
+}
+
+func showChange(s *screen, change api.Change) {
+	where := cmp.Or(change.Post.Board, "direct")
+	showPostWith(s, change.Post, fmt.Sprintf(" [%s, thread %d]", where, change.Post.Thread))
 }
 
 // directBoard stands in for a board in the export of a direct thread, since import needs one.

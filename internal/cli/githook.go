@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -33,8 +32,11 @@ func preCommitCommand() *cobra.Command {
 		if errors.Is(err, credentials.ErrNone) {
 			return nil
 		}
-		tree, treeErr := worktree.Find(".")
-		if err := cmp.Or(err, treeErr); err != nil {
+		if err != nil {
+			return err
+		}
+		tree, err := worktree.Find(".")
+		if err != nil {
 			return err
 		}
 		staged, err := tree.Changed(cmd.Context(), "--cached")
@@ -94,8 +96,11 @@ func preReceiveCommand() *cobra.Command {
 	cmd := command(githook.PreReceive, "Ask the gate before a push to a protected ref", "commons hook pre-receive --url http://127.0.0.1:7420 --resource trunk --ref main")
 	p.flags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		if err := needs("resource", "url")(cmd, nil); err != nil {
+			return err
+		}
 		updates, err := readText(cmd, "-")
-		if err := cmp.Or(needs("resource", "url")(cmd, nil), err); err != nil {
+		if err != nil {
 			return err
 		}
 		for update := range strings.Lines(updates) {
@@ -158,8 +163,11 @@ func hookInstallCommand() *cobra.Command {
 
 // prepare gives pre-receive's command line, and lets pushes carry a token.
 func (p *protection) prepare(cmd *cobra.Command) ([]string, error) {
+	if err := needs("resource")(cmd, nil); err != nil {
+		return nil, err
+	}
 	self, err := os.Executable() // a push brings a PATH of its own
-	if err := cmp.Or(needs("resource")(cmd, nil), err); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	if p.url == "" {

@@ -68,12 +68,15 @@ func showSetUp(s *screen, out setUp) {
 
 // ensureServer starts this machine's server and signs in to it, unless the caller has another.
 func ensureServer(cmd *cobra.Command, listen string) (started bool, err error) {
-	local, localErr := localserver.Find()
-	have, err := credentials.Maker()
-	signedIn := err == nil
-	if localErr != nil || !signedIn && !errors.Is(err, credentials.ErrNone) {
-		return false, cmp.Or(localErr, err)
+	local, err := localserver.Find()
+	if err != nil {
+		return false, err
 	}
+	have, err := credentials.Maker()
+	if err != nil && !errors.Is(err, credentials.ErrNone) {
+		return false, err
+	}
+	signedIn := err == nil
 	if signedIn && have.URL != local.URL {
 		return false, nil
 	}
@@ -91,12 +94,19 @@ func ensureServer(cmd *cobra.Command, listen string) (started bool, err error) {
 		}
 	}
 	started = local.PID == 0
-	if err := local.Start(cmd.Context(), cmp.Or(listen, strings.TrimPrefix(address, "http://"))); err != nil || signedIn {
+	listen = cmp.Or(listen, strings.TrimPrefix(address, "http://"))
+	if err := local.Start(cmd.Context(), listen); err != nil {
 		return started, err
 	}
-	token, tokenErr := os.ReadFile(filepath.Join(local.Data(), "operator.token"))
+	if signedIn {
+		return started, nil
+	}
+	token, err := os.ReadFile(filepath.Join(local.Data(), "operator.token"))
+	if err != nil {
+		return started, err
+	}
 	file, err := credentials.LoginFile()
-	if err := cmp.Or(tokenErr, err); err != nil {
+	if err != nil {
 		return started, err
 	}
 	return started, credentials.Save(file, credentials.Credential{URL: local.URL, Name: "operator", Token: strings.TrimSpace(string(token))})

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -182,9 +181,18 @@ func dismiss(cmd *cobra.Command, tree worktree.Tree, out *connection) error {
 		out.Name, out.URL, out.Identity = have.Name, have.URL, identityRetired
 	}
 	dir := filepath.Dir(have.Source)
-	err = cmp.Or(os.Remove(have.Source), os.RemoveAll(filepath.Join(dir, credentials.HookState)))
-	if left, _ := os.ReadDir(dir); len(left) == 1 && left[0].Name() == ".gitignore" {
-		err = cmp.Or(err, os.RemoveAll(dir))
+	if err := os.Remove(have.Source); err != nil {
+		return err
 	}
-	return err
+	if err := os.RemoveAll(filepath.Join(dir, credentials.HookState)); err != nil {
+		return err
+	}
+	left, err := os.ReadDir(dir)
+	if err != nil {
+		return err
+	}
+	if len(left) == 1 && left[0].Name() == ".gitignore" {
+		return os.RemoveAll(dir)
+	}
+	return nil
 }

@@ -2,7 +2,6 @@ package bench
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -47,19 +46,35 @@ func Alert(ctx context.Context, s *Server) ([]Figure, error) {
 	var waiting Figure
 	var sent time.Time
 	group.Go(func() (err error) {
-		for n := 0.0; err == nil && int(n) < len(agents); err = cmp.Or(err, pause(waitCtx, 200*time.Millisecond)) {
-			n, err = s.metric(waitCtx, "commons_waiters")
+		if err := s.awaitWaiters(waitCtx, len(agents)); err != nil {
+			return err
 		}
-		if err == nil {
-			waiting, err = s.memory(waitCtx, "memory, with all waiting")
+		waiting, err = s.memory(waitCtx, "memory, with all waiting")
+		if err != nil {
+			return err
 		}
-		if sent = time.Now(); err == nil {
-			_, err = client.Call(waitCtx, s.operator, api.CreatePost, api.PostRequest{Board: "alerts", Kind: api.PostAnnouncement, Body: words})
-		}
+		sent = time.Now()
+		_, err = client.Call(waitCtx, s.operator, api.CreatePost, api.PostRequest{Board: "alerts", Kind: api.PostAnnouncement, Body: words})
 		return err
 	})
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
 	return []Figure{millis("alert to the last agent", slices.MaxFunc(arrived, time.Time.Compare).Sub(sent)), idle, waiting}, nil
+}
+
+// awaitWaiters returns a moment after the server has counted n waiting calls.
+func (s *Server) awaitWaiters(ctx context.Context, n int) error {
+	for {
+		waiters, err := s.metric(ctx, "commons_waiters")
+		if err != nil {
+			return err
+		}
+		if err := pause(ctx, 200*time.Millisecond); err != nil {
+			return err
+		}
+		if int(waiters) >= n {
+			return nil
+		}
+	}
 }

@@ -1,7 +1,6 @@
 package bench
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -72,17 +71,28 @@ func Fleet(ctx context.Context, s *Server) (figures []Figure, err error) {
 	return figures, err
 }
 
-func (f *fleet) join(ctx context.Context) (err error) {
-	owners, ownerErr := f.spawn(ctx, "owner", 1)
-	_, boardErr := client.Call(ctx, f.operator, api.CreateBoard, api.BoardRequest{Name: "small"})
+func (f *fleet) join(ctx context.Context) error {
+	owners, err := f.spawn(ctx, "owner", 1)
+	if err != nil {
+		return err
+	}
+	f.owner = owners[0]
+	if _, err := client.Call(ctx, f.operator, api.CreateBoard, api.BoardRequest{Name: "small"}); err != nil {
+		return err
+	}
 	f.agents, err = f.spawn(ctx, "agent", max(2, f.Agents), "use:*")
-	f.owner, f.idle = owners[0], make(chan string, resources)
-	for err = cmp.Or(ownerErr, boardErr, err); err == nil && len(f.idle) < cap(f.idle); {
-		r := api.ResourceRequest{Name: "db-" + strconv.Itoa(len(f.idle)), Owners: []string{f.owner.name}, ReviewWindow: new(api.Duration(0))}
-		_, err = client.Call(ctx, f.operator, api.CreateResource, r)
+	if err != nil {
+		return err
+	}
+	f.idle = make(chan string, resources)
+	for i := range resources {
+		r := api.ResourceRequest{Name: "db-" + strconv.Itoa(i), Owners: []string{f.owner.name}, ReviewWindow: new(api.Duration(0))}
+		if _, err := client.Call(ctx, f.operator, api.CreateResource, r); err != nil {
+			return err
+		}
 		f.idle <- r.Name
 	}
-	return err
+	return nil
 }
 
 func (f *fleet) owe(name string, post int64) {

@@ -2,7 +2,6 @@ package bench
 
 import (
 	"bufio"
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -49,8 +48,13 @@ func Gate(ctx context.Context, s *Server) (_ []Figure, err error) {
 	if err != nil {
 		return nil, err
 	}
+	defer func() { err = errors.Join(err, end(empty)) }()
 	ceiling, _, err := hammer(ctx, at.URL, s.Clients, during(s.Duration), check)
-	return append([]Figure{{"gate checks", rate, "a second"}, {"empty handler", ceiling, "a second"}}, spread("check", times)...), cmp.Or(err, end(empty))
+	if err != nil {
+		return nil, err
+	}
+	figures := []Figure{{"gate checks", rate, "a second"}, {"empty handler", ceiling, "a second"}}
+	return append(figures, spread("check", times)...), nil
 }
 
 // ServeEmpty is the process that Gate compares with.
@@ -107,7 +111,10 @@ func (s *Server) veto(ctx context.Context, user agent, resource string) (time.Du
 	run.Env, run.Stderr = append(run.Env, "COMMONS_TOKEN="+user.token), nil
 	run.Cancel = func() error { return run.Process.Signal(os.Interrupt) } // which it passes on
 	out, err := run.StdoutPipe()
-	if err := cmp.Or(err, run.Start()); err != nil {
+	if err != nil {
+		return 0, err
+	}
+	if err := run.Start(); err != nil {
 		return 0, err
 	}
 	defer func() { _ = run.Cancel(); _ = run.Wait() }() // it fails, as it is meant to

@@ -1,7 +1,6 @@
 package bench
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -89,6 +88,7 @@ func Posts(ctx context.Context, s *Server) ([]Figure, error) {
 	}
 	lags := make([]time.Duration, max(1, s.Duration/time.Second))
 	var probing errgroup.Group
+	defer func() { _ = probing.Wait() }() // after a failure too, no probe outlives the server
 	rate, times, err := s.whilePosting(ctx, func(posting context.Context) error {
 		for i := range lags {
 			if err := pause(posting, s.Duration/time.Duration(len(lags))); err != nil {
@@ -101,21 +101,40 @@ func Posts(ctx context.Context, s *Server) ([]Figure, error) {
 		}
 		return nil
 	})
-	cpu, cpuErr := s.metric(ctx, "process_cpu_seconds_total")
-	err = cmp.Or(err, cpuErr, probing.Wait())
-	return append(append([]Figure{{"posts", rate, "a second"}}, spread("post", times)...),
-		Figure{"server CPU for a post", cpu * 1e6 / float64(max(1, len(times))), "µs"}, millis("search behind, at most", slices.Max(lags))), err
+	if err != nil {
+		return nil, err
+	}
+	cpu, err := s.metric(ctx, "process_cpu_seconds_total")
+	if err != nil {
+		return nil, err
+	}
+	if err := probing.Wait(); err != nil {
+		return nil, err
+	}
+	figures := []Figure{{"posts", rate, "a second"}}
+	figures = append(figures, spread("post", times)...)
+	figures = append(figures, Figure{"server CPU for a post", cpu * 1e6 / float64(max(1, len(times))), "µs"})
+	return append(figures, millis("search behind, at most", slices.Max(lags))), nil
 }
 
 // searchLag gives the time from a post's reply until another agent finds it.
 func (s *Server) searchLag(ctx context.Context, author, seeker agent, word string) (time.Duration, error) {
 	_, err := client.Call(ctx, s.client(author.token), api.CreatePost, api.PostRequest{Board: "general", Body: word})
-	for posted := time.Now(); err == nil; {
-		var hits api.Hits
-		if hits, err = client.Call(ctx, s.client(seeker.token), api.Search, api.SearchRequest{Q: word, Author: author.name}); len(hits.Posts) > 0 {
-			return time.Since(posted), nil
-		}
-		err = cmp.Or(err, pause(ctx, max(50*time.Millisecond, time.Since(posted)/10)))
+	if err != nil {
+		return 0, err
 	}
-	return 0, err
+	posted := time.Now()
+	for {
+		hits, err := client.Call(ctx, s.client(seeker.token), api.Search, api.SearchRequest{Q: word, Author: author.name})
+		if err != nil {
+			return 0, err
+		}
+		lag := time.Since(posted)
+		if len(hits.Posts) > 0 {
+			return lag, nil
+		}
+		if err := pause(ctx, max(50*time.Millisecond, lag/10)); err != nil {
+			return 0, err
+		}
+	}
 }

@@ -1,7 +1,6 @@
 package bench
 
 import (
-	"cmp"
 	"context"
 	"math/rand/v2"
 	"net/url"
@@ -81,8 +80,11 @@ func (f *fleet) timeSearches(ctx context.Context) ([]Figure, error) {
 
 // timeStart gives the time from starting the process to its first answer.
 func (f *fleet) timeStart(ctx context.Context) ([]Figure, error) {
-	stopErr, began := f.stop(), time.Now()
-	if err := cmp.Or(stopErr, f.start(ctx)); err != nil {
+	if err := f.stop(); err != nil {
+		return nil, err
+	}
+	began := time.Now()
+	if err := f.start(ctx); err != nil {
 		return nil, err
 	}
 	_, err := client.Call(ctx, f.operator, api.Whoami, api.None{})
