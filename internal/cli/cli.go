@@ -131,7 +131,16 @@ func identify(cmd *cobra.Command) (credentials.Credential, error) {
 
 func connect(cmd *cobra.Command) (*client.Client, error) {
 	found, err := identify(cmd)
-	return client.New(found.URL, found.Token), err
+	return newClient(cmd, found.URL, found.Token), err
+}
+
+// calledAt is the context key for the address that a command last made a client for.
+type calledAt struct{}
+
+// newClient notes the address, so that a failure can be told apart by where it happened.
+func newClient(cmd *cobra.Command, url, token string, opts ...client.Option) *client.Client {
+	cmd.SetContext(context.WithValue(cmd.Context(), calledAt{}, url))
+	return client.New(url, token, opts...)
 }
 
 // The exit statuses.
@@ -190,7 +199,9 @@ func report(cmd *cobra.Command, err error) int {
 func asProblem(err error) *api.Error {
 	if problem, ok := errors.AsType[*api.Error](err); ok {
 		whole := *problem
-		whole.Detail = strings.Replace(err.Error(), problem.Error(), problem.Detail, 1)
+		if err != error(problem) { //nolint:errorlint // A wrapper's text has the hint in it already.
+			whole.Detail, whole.Hint = err.Error(), ""
+		}
 		return &whole
 	}
 	if errors.Is(err, context.Canceled) {
@@ -203,7 +214,7 @@ func asProblem(err error) *api.Error {
 }
 
 func explain(cmd *cobra.Command, problem *api.Error) {
-	adviseStart(problem)
+	adviseStart(cmd, problem)
 	notef(cmd, "commons: %s", problem.Detail)
 	if problem.Hint != "" {
 		notef(cmd, "%s", problem.Hint)

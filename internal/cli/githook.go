@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -14,6 +13,7 @@ import (
 	"example.org/commons/api"
 	"example.org/commons/client"
 	"example.org/commons/internal/agent/credentials"
+	"example.org/commons/internal/agent/fault"
 	"example.org/commons/internal/agent/githook"
 	"example.org/commons/internal/agent/hook"
 	"example.org/commons/internal/agent/shellmatch"
@@ -113,9 +113,9 @@ func preReceiveCommand() *cobra.Command {
 				return api.Errorf(api.CodeUnauthenticated, "%s is protected, and the push carries no token", ref).
 					WithHint("Push with: git push -o commons-token=TOKEN")
 			}
-			c := client.New(p.url, token, client.WithRetries(1), client.WithTimeout(gitPatience))
+			c := newClient(cmd, p.url, token, client.WithRetries(1), client.WithTimeout(gitPatience))
 			if _, err := client.Call(cmd.Context(), c, api.Gate, api.GateRequest{Resource: p.resource}); err != nil {
-				return fmt.Errorf("%s is protected: %w", ref, err)
+				return fault.Within(err, "%s is protected", ref)
 			}
 			break
 		}

@@ -1,13 +1,14 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"example.org/commons/api"
 	"example.org/commons/client"
+	"example.org/commons/internal/agent/fault"
 	"example.org/commons/internal/cli/importfile"
 )
 
@@ -28,21 +29,21 @@ what is new. FILE may be - for standard input.`
 		defer func() { _ = file.Close() }()
 		history, err := importfile.Read(file)
 		if err != nil {
-			return fmt.Errorf("nothing was imported: %w", err)
+			return fault.Within(err, "nothing was imported")
 		}
 		for _, note := range history.Notes {
 			notef(cmd, "%s", note)
 		}
 		result, err := sendHistory(cmd, c, history, true, progress(cmd, "Checking"))
 		if err != nil {
-			return fmt.Errorf("nothing was imported: %w", err)
+			return fault.Within(err, "nothing was imported")
 		}
 		if *dryRun {
 			return Print(cmd, result, fmt.Sprintf("Would import %d posts; %d were imported before.", result.Added, result.Skipped))
 		}
 		if result.Added > 0 {
 			if result, err = sendHistory(cmd, c, history, false, progress(cmd, "Importing")); err != nil {
-				return fmt.Errorf("stopped after %d posts (run it again to go on): %w", result.Added, err)
+				return fault.Within(err, "stopped after %d posts (run it again to go on)", result.Added)
 			}
 		}
 		return Print(cmd, result, fmt.Sprintf("Imported %d posts; %d were imported before.", result.Added, result.Skipped))
@@ -68,14 +69,15 @@ func sendHistory(cmd *cobra.Command, c *client.Client, history importfile.Histor
 // sendBatch halves a batch that is too large for this server, down to the line at fault.
 func sendBatch(cmd *cobra.Command, c *client.Client, batch []api.ImportedPost, dryRun bool) (api.ImportResult, error) {
 	result, err := client.Call(cmd.Context(), c, api.Import, api.ImportRequest{Posts: batch, DryRun: dryRun})
-	if api.CodeOf(err) != api.CodeTooLarge {
+	problem, ok := errors.AsType[*api.Error](err)
+	if !ok || problem.Code != api.CodeTooLarge {
+		return result, err
+	}
+	if problem.Field != "" { // the server read the batch, and has named the line itself
 		return result, err
 	}
 	if len(batch) == 1 {
-		if strings.HasPrefix(err.Error(), "line ") {
-			return result, err
-		}
-		return result, fmt.Errorf("line %d: %w", batch[0].Line, err)
+		return result, fault.Within(err, "line %d", batch[0].Line)
 	}
 	first, err := sendBatch(cmd, c, batch[:len(batch)/2], dryRun)
 	if err != nil {

@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,6 +13,7 @@ import (
 	"example.org/commons/api"
 	"example.org/commons/client"
 	"example.org/commons/internal/agent/credentials"
+	"example.org/commons/internal/agent/fault"
 	"example.org/commons/internal/agent/githook"
 	"example.org/commons/internal/agent/localserver"
 	"example.org/commons/internal/agent/worktree"
@@ -86,7 +86,7 @@ func ensureServer(cmd *cobra.Command, listen string) (started bool, err error) {
 	}
 	if address != local.URL {
 		// Another server is there, or is meant to be, and its operator's token is not ours to read.
-		_, err := client.Call(cmd.Context(), client.New(address, "", client.WithRetries(0)), api.Whoami, api.None{})
+		_, err := client.Call(cmd.Context(), newClient(cmd, address, "", client.WithRetries(0)), api.Whoami, api.None{})
 		elsewhere := os.Getenv(credentials.EnvURL) != "" && (local.URL != "" || !strings.HasPrefix(address, "http://127.0.0.1:"))
 		if api.CodeOf(err) == api.CodeUnauthenticated || elsewhere {
 			return false, api.Errorf(api.CodeUnauthenticated, "you are not signed in to the server at %s", address).
@@ -152,7 +152,7 @@ func register(cmd *cobra.Command, c *client.Client, tree worktree.Tree) (resourc
 		err = underFreeName(nameFrom("repo", name), create)
 	}
 	if err != nil {
-		return "", fmt.Errorf("registering the repository: %w", err)
+		return "", fault.Within(err, "registering the repository")
 	}
 	return in.Name, nil
 }

@@ -68,7 +68,7 @@ func joinCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		c := client.New(address, "")
+		c := newClient(cmd, address, "")
 		var me api.Spawned
 		switch in.Code = cmp.Or(strings.Join(args, ""), os.Getenv(envInvite)); {
 		case *idToken != "":

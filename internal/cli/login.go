@@ -35,7 +35,7 @@ func loginCommand() *cobra.Command {
 		var token string
 		if *code != "" {
 			var me api.Spawned
-			me, err = client.Call(cmd.Context(), client.New(address, ""), api.SignIn, api.SignInRequest{Code: *code})
+			me, err = client.Call(cmd.Context(), newClient(cmd, address, ""), api.SignIn, api.SignInRequest{Code: *code})
 			token = me.Token
 		} else {
 			token, err = readToken(cmd, *tokenFile)
@@ -48,7 +48,7 @@ func loginCommand() *cobra.Command {
 			return api.Errorf(api.CodeInvalid, "that is not a token, which is one word that starts with %s", api.TokenPrefix).
 				WithHint("The first operator's is in operator.token, in the data folder. For a sign-in code, use --code.")
 		}
-		me, err := client.Call(cmd.Context(), client.New(address, token), api.Whoami, api.None{})
+		me, err := client.Call(cmd.Context(), newClient(cmd, address, token), api.Whoami, api.None{})
 		if err != nil {
 			return err
 		}

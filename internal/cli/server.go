@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -48,11 +47,15 @@ func serverCommand() *cobra.Command {
 }
 
 // adviseStart corrects the hint about a stopped server that init made: commons serve would start an empty one.
-func adviseStart(problem *api.Error) {
+func adviseStart(cmd *cobra.Command, problem *api.Error) {
 	if problem.Code != api.CodeUnavailable {
 		return
 	}
-	if local, err := localserver.Find(); err == nil && local.URL != "" && local.PID == 0 && strings.Contains(problem.Detail, local.URL+":") {
+	local, err := localserver.Find()
+	if err != nil || local.URL == "" || local.PID != 0 {
+		return
+	}
+	if cmd.Context().Value(calledAt{}) == local.URL {
 		problem.Hint = localserver.Remedy(local.URL)
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"example.org/commons/api"
 	"example.org/commons/client"
 	"example.org/commons/internal/agent/credentials"
+	"example.org/commons/internal/agent/fault"
 	"example.org/commons/internal/agent/worktree"
 )
 
@@ -39,7 +40,7 @@ func maker(cmd *cobra.Command) (*client.Client, error) {
 		err = api.Errorf(api.CodeUnauthenticated, "%v", err).
 			WithHint("Start a server of your own with commons init, or sign in to one with: commons login URL")
 	}
-	return client.New(found.URL, found.Token), err
+	return newClient(cmd, found.URL, found.Token), err
 }
 
 // ensureIdentity sees to it that the tree has a live identity with the scopes that it needs.
@@ -54,7 +55,7 @@ func ensureIdentity(cmd *cobra.Command, tree worktree.Tree, want api.SpawnReques
 		return api.Errorf(api.CodeConflict, "this working tree is already %s", have.Name).WithHint("Leave out --name, or first undo with: commons connect %s --undo", out.Client)
 	}
 	out.Name, out.URL, out.Identity = have.Name, have.URL, identityKept
-	me, err := client.Call(cmd.Context(), client.New(have.URL, have.Token), api.Whoami, api.None{})
+	me, err := client.Call(cmd.Context(), newClient(cmd, have.URL, have.Token), api.Whoami, api.None{})
 	dead := api.CodeOf(err) == api.CodeUnauthenticated
 	if err != nil && !dead {
 		return err
@@ -168,7 +169,7 @@ func dismiss(cmd *cobra.Command, tree worktree.Tree, out *connection) error {
 		return err
 	}
 	request := api.StandingRequest{Name: have.Name, Reason: "Its working tree was disconnected."}
-	_, err = client.Call(cmd.Context(), client.New(have.URL, have.Token), api.Retire, request)
+	_, err = client.Call(cmd.Context(), newClient(cmd, have.URL, have.Token), api.Retire, request)
 	if parent, makerErr := maker(cmd); err != nil && makerErr == nil && parent.URL() == have.URL {
 		_, err = client.Call(cmd.Context(), parent, api.Retire, request)
 	}
@@ -176,7 +177,7 @@ func dismiss(cmd *cobra.Command, tree worktree.Tree, out *connection) error {
 	case api.CodeUnauthenticated, api.CodeNotFound, api.CodeConflict: // its token is of no use to anyone
 	default:
 		if err != nil {
-			return fmt.Errorf("the settings are undone, but %s is not retired, so run this again: %w", have.Name, err)
+			return fault.Within(err, "the settings are undone, but %s is not retired, so run this again", have.Name)
 		}
 		out.Name, out.URL, out.Identity = have.Name, have.URL, identityRetired
 	}

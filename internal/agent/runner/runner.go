@@ -6,7 +6,6 @@ package runner
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -16,6 +15,7 @@ import (
 
 	"example.org/commons/api"
 	"example.org/commons/client"
+	"example.org/commons/internal/agent/fault"
 )
 
 // The exit statuses that are not the command's own, as env and timeout use them.
@@ -57,7 +57,7 @@ func Run(ctx context.Context, c *client.Client, job Job) (int, error) {
 	}
 	held, err := acquire(ctx, c, job)
 	if err != nil {
-		return ExitStopped, fmt.Errorf("not started: %w", err)
+		return ExitStopped, fault.Within(err, "not started")
 	}
 	defer held.unlock()
 	interrupted := ctx.Err
@@ -66,7 +66,7 @@ func Run(ctx context.Context, c *client.Client, job Job) (int, error) {
 		if !held.adopted {
 			held.release(ctx, job, api.OutcomeInterrupted, nil, "The command was not started.")
 		}
-		return ExitStopped, fmt.Errorf("not started: %w", err)
+		return ExitStopped, fault.Within(err, "not started")
 	}
 
 	cmd := exec.Command(job.Command[0], job.Command[1:]...) //nolint:noctx // the user's command, which supervise ends
@@ -79,7 +79,7 @@ func Run(ctx context.Context, c *client.Client, job Job) (int, error) {
 	}
 	if err := supervise(ctx, held, g, job); err != nil {
 		held.release(ctx, job, api.OutcomeInterrupted, nil, "The command was stopped.")
-		return ExitStopped, fmt.Errorf("stopped: %w", err)
+		return ExitStopped, fault.Within(err, "stopped")
 	}
 	if outcome := api.OutcomeDone; !job.Keep {
 		if g.status != 0 {

@@ -8,6 +8,7 @@ import (
 	"example.org/commons/api"
 	"example.org/commons/client"
 	"example.org/commons/internal/agent/await"
+	"example.org/commons/internal/agent/fault"
 )
 
 const (
@@ -73,7 +74,7 @@ func (t *tenure) keep(ctx context.Context) error {
 		}
 	}
 	if trouble != nil {
-		return fmt.Errorf("lease %d lapsed: %w", t.lease.ID, trouble)
+		return fault.Within(trouble, "lease %d lapsed", t.lease.ID)
 	}
 	return api.Errorf(api.CodeLeaseEnded, "lease %d lapsed: it reached its longest tenure, or the server did not renew it in time", t.lease.ID).
 		WithHint("The work may be half done. Check it before you run the command again.")

@@ -44,17 +44,46 @@ func Parse(text string) (File, error) {
 		}
 		lists[listName(name)] = value
 	}
-	body, err := json.Marshal(lists)
-	if err != nil {
-		return f, api.Errorf(api.CodeInvalid, "the file has a value that is not a number").WithHint("Replace inf or nan.")
-	}
-	if f.Request, err = input.Decode[api.ApplyRequest](body); err != nil {
+	if err := checkEach[api.UpdateBoardRequest]("boards", lists["boards"]); err != nil {
 		return f, f.Locate(err)
 	}
+	if err := checkEach[api.ResourceRequest]("resources", lists["resources"]); err != nil {
+		return f, f.Locate(err)
+	}
+	request, err := decode[api.ApplyRequest](lists)
+	if err != nil {
+		return f, f.Locate(err)
+	}
+	f.Request = request
 	if len(f.Request.Boards)+len(f.Request.Resources) == 0 {
 		return f, api.Errorf(api.CodeInvalid, "the file declares nothing").WithHint("Add a [[board]] or [[resource]] table with a name.")
 	}
 	return f, nil
+}
+
+func decode[T any](table any) (T, error) {
+	body, err := json.Marshal(table)
+	if err != nil {
+		var none T
+		return none, api.Errorf(api.CodeInvalid, "the file has a value that is not a number").WithHint("Replace inf or nan.")
+	}
+	return input.Decode[T](body)
+}
+
+// checkEach decodes the tables of a list one by one, so that an error's words
+// name a key as the file spells it. Its field is the whole path, as the server's is.
+func checkEach[T any](list string, value any) error {
+	tables, _ := value.([]any)
+	for i, table := range tables {
+		_, err := decode[T](table)
+		if e, ok := errors.AsType[*api.Error](err); ok && e.Field != "" {
+			e.Field = fmt.Sprintf("%s[%d].%s", list, i, e.Field)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func listName(table string) string { return strings.TrimSuffix(strings.ToLower(table), "s") + "s" }
@@ -95,14 +124,46 @@ func (f File) Locate(err error) error {
 	if !ok {
 		return err
 	}
-	item, key, _ := strings.Cut(e.Field, ".")
-	for path := strings.ToLower(e.Field); path != ""; path = path[:max(0, strings.LastIndexAny(path, ".["))] {
-		if line, ok := f.lines[path]; ok {
-			e.Detail = strings.ReplaceAll(e.Detail, item+".", "")
-			e.Hint = strings.Replace(strings.ReplaceAll(e.Hint, item+".", ""), "send the request again", "apply the file again", 1)
-			e.Detail = fmt.Sprintf("line %d, %s: %s", line, key, e.Detail)
-			break
-		}
+	line, ok := f.lineOf(e.Field)
+	if !ok {
+		return e
+	}
+	_, key, _ := strings.Cut(e.Field, ".")
+	e.Detail = fmt.Sprintf("line %d, %s: %s", line, key, e.Detail)
+	// The hint for an unknown key lists the known ones, which helps more.
+	if e.Code == api.CodeInvalid && isKnown(e.Field) {
+		return e.WithHint("Correct %s and apply the file again.", key)
 	}
 	return e
+}
+
+// lineOf gives the line of a field, or else that of the nearest table around it.
+func (f File) lineOf(field string) (int, bool) {
+	path := strings.ToLower(field)
+	for {
+		if line, ok := f.lines[path]; ok {
+			return line, true
+		}
+		end := strings.LastIndexAny(path, ".[")
+		if end < 0 {
+			return 0, false
+		}
+		path = path[:end]
+	}
+}
+
+// isKnown reports whether a request has a field at a path such as resources[2].match.repo.
+func isKnown(path string) bool {
+	schema := input.Schema[api.ApplyRequest]()
+	for part := range strings.SplitSeq(path, ".") {
+		name, _, indexed := strings.Cut(part, "[")
+		schema = schema.Properties[name]
+		if schema == nil {
+			return false
+		}
+		if indexed && schema.Items != nil {
+			schema = schema.Items
+		}
+	}
+	return true
 }

@@ -10,6 +10,7 @@ import (
 
 	"example.org/commons/api"
 	"example.org/commons/client"
+	"example.org/commons/internal/agent/fault"
 )
 
 // script is a series of calls, which ends at the first that fails.
@@ -21,7 +22,7 @@ type script struct {
 func call[In, Out any](s *script, by *client.Client, route api.Route[In, Out], in In) (out Out) {
 	if s.err == nil {
 		if out, s.err = client.Call(s.ctx, by, route, in); s.err != nil {
-			s.err = fmt.Errorf("%s: %w", route.Name, s.err)
+			s.err = fault.Within(s.err, "%s", route.Name)
 		}
 	}
 	return out

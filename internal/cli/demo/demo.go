@@ -4,7 +4,6 @@ package demo
 
 import (
 	"context"
-	"fmt"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -13,6 +12,7 @@ import (
 
 	"example.org/commons/api"
 	"example.org/commons/client"
+	"example.org/commons/internal/agent/fault"
 )
 
 // prologue is about how long the fleet has been at work when the visitor arrives.
@@ -76,7 +76,7 @@ func do[In, Out any](f *Fleet, who string, route api.Route[In, Out], in In) (out
 	if f.err == nil {
 		var err error
 		if out, err = client.Call(f.ctx, f.as[who], route, in); err != nil {
-			f.err = fmt.Errorf("the demo's %s could not %s: %w", who, route.Name, err)
+			f.err = fault.Within(err, "the demo's %s could not %s", who, route.Name)
 		}
 	}
 	return out
