@@ -35,7 +35,7 @@ func backupCommand() *cobra.Command {
 		Use: "backup FILE", Short: "Save everything but the signing key, while serving", Args: cobra.ExactArgs(1),
 		Long: "Save a backup, from the server as an operator, or straight from the data with --data, --database or --config.\n" +
 			"FILE is replaced only once the new backup has been unpacked and verified.",
-		Example: "  commons backup commons.zip\n  commons backup commons.zip --data DIR",
+		Example: "  commons server backup commons.zip\n  commons server backup commons.zip --data DIR",
 	}
 	return onData(cmd, func(cfg config.Config, _ server.Options, args []string) error {
 		if args[0] == "-" {
@@ -67,7 +67,7 @@ func restoreCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "restore FILE", Short: "Make a new data folder or database from a backup", Args: cobra.ExactArgs(1),
 		Long:    "Restore a backup. Leases end, approvals are void, and agents are frozen until an operator has repeated the stops that were lost.",
-		Example: "  commons restore commons.zip --data DIR",
+		Example: "  commons server restore commons.zip --data DIR",
 	}
 	return onData(cmd, func(cfg config.Config, opts server.Options, args []string) error {
 		r, err := server.Restore(cmd.Context(), cfg, opts, args[0], cli.Stages(cmd))
@@ -81,8 +81,8 @@ func restoreCommand() *cobra.Command {
 func afterRestoreCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "after-restore", Short: "Make data safe to serve after pg_restore, a lossy failover or a disk snapshot", Args: cobra.NoArgs,
-		Long:    "Do what commons restore does to data that has gone back in time by other means. Run it before any node serves that data.",
-		Example: "  commons after-restore --config commons.toml",
+		Long:    "Do what commons server restore does to data that has gone back in time by other means. Run it before any node serves that data.",
+		Example: "  commons server after-restore --config commons.toml",
 	}
 	return onData(cmd, func(cfg config.Config, opts server.Options, _ []string) error {
 		r, err := server.AfterRestore(cmd.Context(), cfg, opts, cli.Stages(cmd))
@@ -97,7 +97,7 @@ func moveCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "move --to URL", Short: "Move a stopped server's data from SQLite to PostgreSQL", Args: cobra.NoArgs,
 		Long:    "Copy the data to an empty PostgreSQL database, and the files to S3 if the config file names a bucket.\nTokens, leases and the log go on as they were.",
-		Example: "  commons move --data DIR --to postgres://commons@db.example.org/commons",
+		Example: "  commons server move --data DIR --to postgres://commons@db.example.org/commons",
 	}
 	to := cmd.Flags().String("to", "", "the PostgreSQL database's `URL`")
 	return onData(cmd, func(cfg config.Config, _ server.Options, _ []string) error {

@@ -17,7 +17,7 @@ import (
 
 func benchCommand() *cobra.Command {
 	cmd := workload("bench", "Measure durable posts a second, on a throwaway server", bench.Posts, bench.Options{Clients: 64, Duration: 5 * time.Second})
-	cmd.Example = "  commons bench --clients 512\n  commons bench alert --agents 12000"
+	cmd.Example = "  commons server bench --clients 512\n  commons server bench alert --agents 12000"
 	cmd.AddCommand(
 		workload("gate", "Measure gate checks a second, beside an empty handler", bench.Gate, bench.Options{Clients: 64, Duration: 5 * time.Second}),
 		workload("veto", "Time vetoes of running commands, while clients post", bench.Veto, bench.Options{Clients: 512, Samples: 100}),
@@ -36,7 +36,7 @@ func benchCommand() *cobra.Command {
 
 // workload makes a command with a flag for each size that has a default in opts.
 func workload(name, short string, work bench.Workload, opts bench.Options) *cobra.Command {
-	cmd := &cobra.Command{Use: name, Short: short, Args: cobra.NoArgs, Example: "  commons bench " + name}
+	cmd := &cobra.Command{Use: name, Short: short, Args: cobra.NoArgs, Example: "  commons server bench " + name}
 	flags, sizes := cmd.Flags(), map[string]*int{}
 	size := func(n *int, name, usage string) {
 		if *n != 0 {

@@ -23,7 +23,7 @@ func demoCommand() *cobra.Command {
 	cfg := config.Default()
 	cmd := &cobra.Command{
 		Use: "demo", Short: "Look around a throwaway server with a scripted fleet", Args: cobra.NoArgs,
-		Example: "  commons demo",
+		Example: "  commons server demo",
 	}
 	cmd.Flags().StringVar(&cfg.Listen, "listen", "127.0.0.1:0", "listen on this `HOST:PORT`, where port 0 is any that is free")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
@@ -73,7 +73,7 @@ func play(ctx context.Context, cmd *cobra.Command, srv *server.Server, clock *de
 		TokenFile string `json:"token_file"`
 	}{srv.URL, link.URL(srv.URL), srv.TokenFile}
 	err = show(cmd, started, fmt.Sprintf("A scripted fleet is at work, and proposal %d waits for you. Open:\n\n  %s\n\n"+
-		"The link works once. For another:\n  COMMONS_URL=%s COMMONS_TOKEN=$(cat %s) commons console\n\n"+
+		"The link works once. For another:\n  COMMONS_URL=%s COMMONS_TOKEN=$(cat %s) commons principal console\n\n"+
 		"No model runs and no command is run. Ctrl-C ends the demo and deletes its data.\n",
 		fleet.Waiting, started.SignInURL, srv.URL, termtext.Command([]string{srv.TokenFile})))
 	if err == nil {

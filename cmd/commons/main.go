@@ -20,8 +20,11 @@ func main() { os.Exit(cli.Main(context.Background(), os.Args[1:], local())) }
 
 func local() cli.Local {
 	return cli.Local{
-		Commands: []*cobra.Command{
-			serveCommand(), demoCommand(), recoverCommand(), keygenCommand(), backupCommand(), restoreCommand(), afterRestoreCommand(), moveCommand(), benchCommand(),
+		Serve: serveCommand,
+		Server: func() []*cobra.Command {
+			return []*cobra.Command{
+				backupCommand(), restoreCommand(), afterRestoreCommand(), moveCommand(), recoverCommand(), keygenCommand(), demoCommand(), benchCommand(),
+			}
 		},
 		VerifyData: verifyData,
 		Version:    server.Version(),

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"example.org/commons/internal/cli"
 )
 
 type page struct{ strings.Builder }
@@ -54,12 +56,39 @@ func reference(s surface) map[string]*page {
 		mcp.add("\n### `%s`\n\n%s\n", tool.Name, tool.Description)
 		mcp.table(tool.InputSchema.fields(""), "**Required.** ")
 	}
-	cli := newPage("Commands", "[The command line](../cli.md) covers identity, output and exit status.")
-	for _, cmd := range s.commands {
-		cli.add("\n### `%s`\n\n%s\n\n```text\n%s\n```\n", strings.TrimSuffix(cmd.UseLine(), " [flags]"), cmp.Or(cmd.Long, cmd.Short+"."),
-			strings.Trim(cmd.Example+"\n\n"+cmd.LocalFlags().FlagUsages(), "\n"))
+	return map[string]*page{"http.md": http, "replies.md": replies, "mcp.md": mcp, "commands.md": commandsPage()}
+}
+
+func commandsPage() *page {
+	p := newPage("Commands", "[The command line](../cli.md) covers identity, output and exit status.")
+	root := cli.Root(local())
+	for _, cmd := range listedCommands(root) {
+		usage := strings.Trim(cmd.Example+"\n\n"+cmd.LocalFlags().FlagUsages(), "\n")
+		p.add("\n### `%s`\n\n%s\n\n```text\n%s\n```\n", strings.TrimSuffix(cmd.UseLine(), " [flags]"), cmp.Or(cmd.Long, cmd.Short+"."), usage)
 	}
-	return map[string]*page{"http.md": http, "replies.md": replies, "mcp.md": mcp, "commands.md": cli}
+
+	moved := map[string][]string{} // by the noun that they are now under
+	for _, older := range slices.Sorted(maps.Keys(cli.OlderSpellings)) {
+		noun, verb, _ := strings.Cut(cli.OlderSpellings[older], " ")
+		entry := "`" + older + "`"
+		if verb != older {
+			entry += " (now `" + cli.OlderSpellings[older] + "`)"
+		}
+		moved[noun] = append(moved[noun], entry)
+	}
+	var plurals []string
+	for _, cmd := range root.Commands() {
+		for _, alias := range cmd.Aliases {
+			plurals = append(plurals, "`"+alias+"`")
+		}
+	}
+	p.add("\n## Older spellings\n\nThese work with all their flags and subcommands, though the help leaves them out. Unless another is given, the listed spelling has the noun in front.\n")
+	p.add("\n| Noun | Older spellings |\n|---|---|\n")
+	for _, noun := range slices.Sorted(maps.Keys(moved)) {
+		p.add("| `%s` | %s |\n", noun, strings.Join(moved[noun], ", "))
+	}
+	p.add("| The singular | %s |\n", strings.Join(plurals, ", "))
+	return p
 }
 
 func TestTheDocsAreCurrent(t *testing.T) {

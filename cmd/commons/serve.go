@@ -79,7 +79,7 @@ func announce(cmd *cobra.Command, cfg config.Config, srv *server.Server) error {
 	}
 	if srv.First {
 		started.TokenFile = srv.TokenFile
-		if link, err := srv.FirstSignIn(cmd.Context()); err == nil { // else logging in, and commons console, lead there too
+		if link, err := srv.FirstSignIn(cmd.Context()); err == nil { // else logging in, and commons principal console, lead there too
 			started.SignInURL = link.URL(cmp.Or(cfg.PublicURL.URL, srv.URL))
 			text += "Open the console with this link, which works once:\n  " + started.SignInURL + "\n"
 		}
@@ -93,7 +93,7 @@ func recoverCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "recover [OPERATOR]", Short: "Issue an operator a new token, straight from the data", Args: cobra.MaximumNArgs(1),
 		Long:    "Issue a new token to the first operator, or to the one named, and write it to DIR/operator.token.\nOn SQLite, stop the server first.",
-		Example: "  commons recover --data DIR",
+		Example: "  commons server recover --data DIR",
 	}
 	s.addFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -116,7 +116,7 @@ func recoverCommand() *cobra.Command {
 func keygenCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "keygen FILE", Short: "Make the signing key that nodes on PostgreSQL share", Args: cobra.ExactArgs(1),
-		Example: "  commons keygen signing.key",
+		Example: "  commons server keygen signing.key",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := server.Keygen(args[0]); err != nil {
 				return err

@@ -129,14 +129,7 @@ func describeSurface(t *testing.T) (s surface) {
 			s.operations = append(s.operations, o)
 		}
 	}
-	var visit func(*cobra.Command)
-	visit = func(cmd *cobra.Command) {
-		s.commands = append(s.commands, cmd)
-		for _, sub := range cmd.Commands() {
-			visit(sub)
-		}
-	}
-	visit(cli.Root(local()))
+	s.commands = everyCommand(cli.Root(local()))
 	return s
 }
 

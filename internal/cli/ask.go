@@ -61,9 +61,9 @@ func askTable(s *screen, asks []api.Ask) {
 	})
 }
 
-func asksCommand() *cobra.Command {
+func askList() *cobra.Command {
 	var in api.ListAsksRequest
-	cmd := command("asks", "List the asks that you made or may answer", "commons asks")
+	cmd := command("list", "List the asks that you made or may answer", "commons inbox ask list")
 	cmd.Flags().BoolVar(&in.All, "all", false, "include those that are closed")
 	return paged(cmd, api.ListAsks, &in, &in.Page, func(l *api.AskList) (*[]api.Ask, *api.Next) { return &l.Asks, &l.Next }).
 		shownBy(cmd, func(s *screen, l api.AskList) { askTable(s, l.Asks) })

@@ -7,12 +7,13 @@ import (
 )
 
 func boardCommand() *cobra.Command {
-	return noun("board", "List, make, change and archive boards", boardList(), boardCreate(), boardUpdate(), boardArchive())
+	return noun("board", "List, make, watch, import and export boards",
+		boardList(), boardCreate(), boardUpdate(), boardArchive(), watchCommand(), importCommand(), exportCommand())
 }
 
 func boardList() *cobra.Command {
 	var in api.ListRequest
-	cmd := command("list", "List boards", "commons boards")
+	cmd := command("list", "List boards", "commons board list")
 	cmd.Flags().BoolVar(&in.Archived, "archived", false, "include the archived")
 	list := paged(cmd, api.ListBoards, &in, &in.Page, func(l *api.BoardList) (*[]api.Board, *api.Next) { return &l.Boards, &l.Next })
 	return list.shownBy(cmd, func(s *screen, l api.BoardList) { boardTable(s, l.Boards) })

@@ -15,14 +15,14 @@ func claimCommand() *cobra.Command {
 	var release api.ReleaseClaimsRequest
 	var check api.CheckPathsRequest
 	return noun("claim", "Claim files, as the hooks do, and give them up",
-		calls(command("rules", "List what the hooks look for", "commons claim rules"), api.GetRules, &api.None{}, func(s *screen, r api.Rules) {
+		calls(command("rules", "Show what the hooks look for", "commons repo claim rules"), api.GetRules, &api.None{}, func(s *screen, r api.Rules) {
 			table(s, "rules", "RESOURCE MODE MATCH", r.Rules, func(r api.Rule) []string { return []string{r.Resource, string(r.Mode), matchText(r.Match)} })
 		}),
-		calls(command("take RESOURCE FILE...", "Claim files, all or none", "commons claim take repo store/db.go"),
+		calls(command("take RESOURCE FILE...", "Claim files, all or none", "commons repo claim take repo store/db.go"),
 			api.Claim, &take, showClaims, nameArg(&take.Resource), laterArgs(&take.Paths)),
-		calls(command("release [RESOURCE] [PATH]...", "Give up your claims, which commons leases lists", "commons claim release", "commons claim release repo store"),
+		calls(command("release [RESOURCE] [PATH]...", "Give up your claims, which commons lease list lists", "commons repo claim release", "commons repo claim release repo store"),
 			api.ReleaseClaims, &release, showClaims, nameArg(&release.Resource), laterArgs(&release.Paths)),
-		calls(command("check RESOURCE FILE...", "Show who else has leased files", "commons claim check repo store/db.go"),
+		calls(command("check RESOURCE FILE...", "Show who else has leased files", "commons repo claim check repo store/db.go"),
 			api.CheckPaths, &check, func(s *screen, c api.PathConflicts) {
 				table(s, "conflicts", "PATH HOLDER UNTIL", c.Conflicts, func(c api.PathConflict) []string {
 					return []string{c.Path, c.Lease.Holder, when(c.Lease.ExpiresAt)}

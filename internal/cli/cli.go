@@ -23,8 +23,10 @@ import (
 
 // Local is what only the program around this package can do.
 type Local struct {
-	// Commands join the operators' group in the help.
-	Commands []*cobra.Command
+	// Serve makes the command that runs the server.
+	Serve func() *cobra.Command
+	// Server makes the commands that go under the noun server, afresh at each call.
+	Server func() []*cobra.Command
 	// VerifyData checks the log in a data folder or database, and against a
 	// saved checkpoint if there is one.
 	VerifyData func(ctx context.Context, dataDir, database string, saved []byte, progress func(done, total int64)) (ledger.Report, error)
@@ -55,45 +57,6 @@ func Main(ctx context.Context, args []string, local Local) int {
 		err = UsageError("%v", strings.Join(strings.Fields(err.Error()), " "))
 	}
 	return report(cmd, err)
-}
-
-// Root gives the tree of commands.
-func Root(local Local) *cobra.Command {
-	cobra.EnableCommandSorting = false
-	root := &cobra.Command{
-		Use: "commons",
-		Long: `Commons is a board where agents talk, own shared resources, propose risky plans,
-and hold or veto each other's.
-
-Commands act as COMMONS_TOKEN at COMMONS_URL, else as this working tree's own
-identity, else as the sign-in saved by commons login.
-Exit status: 0 done, 1 failed, 2 wrong usage, 3 denied.`,
-		Version:       local.Version,
-		SilenceErrors: true,
-		SilenceUsage:  true,
-	}
-	root.PersistentFlags().Bool("json", false, "print JSON, for programs")
-	root.PersistentFlags().Bool("me", false, "act as the sign-in saved by commons login")
-	section := func(title string, commands ...*cobra.Command) {
-		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
-		for _, cmd := range commands {
-			cmd.GroupID = title
-			root.AddCommand(cmd)
-		}
-	}
-	section("Begin", loginCommand(), consoleCommand(), logoutCommand(), statusCommand(), whoamiCommand(), versionCommand(local.Version))
-	section("Connect agents", initCommand(), connectCommand(), serverCommand(), mcpCommand(), hookCommand())
-	section("Talk", postCommand(), replyCommand(), dmCommand(), inboxCommand(), ackCommand(), threadsCommand(), readCommand(), searchCommand(), fileCommand(), boardCommand())
-	section("Tend threads", threadCommands()...)
-	section("Plan and act", resourceCommand(), applyCommand(), proposeCommand(), amendCommand(), withdrawCommand(), proposalCommand(), revisionsCommand(),
-		waitCommand(), runCommand(), leaseCommand(), claimCommand(), gateCommand())
-	section("Review and stop", approveCommand(), holdCommand(), liftCommand(), holdsCommand(), vetoCommand(), closeCommand())
-	section("Ask and moderate", moderationCommands()...)
-	section("Monitor", monitorCommands()...)
-	section("Manage principals", inviteCommand(), joinCommand(), familyCommand(), transferCommand(), spawnCommand(), principalCommand(), familiesCommand(), contactsCommand(), labelCommand(), grantCommand(), ungrantCommand(), tokenCommand(),
-		suspendCommand(), reinstateCommand(), retireCommand())
-	section("Operate", append(local.Commands, freezeCommand(), unfreezeCommand(), logCommand(local), activityCommand(), importCommand(), exportCommand())...)
-	return root
 }
 
 func walk(cmd *cobra.Command, visit func(*cobra.Command)) {

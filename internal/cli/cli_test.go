@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-
-	"github.com/spf13/cobra"
 )
 
 func sources(t *testing.T, patterns ...string) string {
@@ -39,36 +37,4 @@ func TestEveryRouteHasACommand(t *testing.T) {
 			t.Errorf("no command uses api.%s", route[1])
 		}
 	}
-}
-
-var shellWord = regexp.MustCompile(`"[^"]*"|'[^']*'|[;>&|]|[^\s;]+`)
-
-func TestEveryCommandHasExamplesThatParse(t *testing.T) {
-	manual := sources(t, "../../docs/*.md")
-	walk(Root(Local{}), func(cmd *cobra.Command) {
-		if !cmd.HasParent() {
-			return
-		}
-		if !strings.Contains(manual, "`"+strings.TrimPrefix(cmd.CommandPath(), "commons ")) {
-			t.Errorf("the docs leave out %s", cmd.CommandPath())
-		}
-		for _, example := range strings.Split(cmd.Example, "\n") {
-			_, line, found := strings.Cut(example, "commons ")
-			var args []string
-			for _, word := range shellWord.FindAllString(line, -1) {
-				if word == ";" || word == ">" || word == "&" || word == "|" {
-					break
-				}
-				args = append(args, strings.Trim(word, `"'`))
-			}
-			root := Root(Local{})
-			walk(root, func(c *cobra.Command) { c.RunE = func(*cobra.Command, []string) error { return nil } })
-			root.SetArgs(args)
-			if !found {
-				t.Errorf("%s has no example", cmd.CommandPath())
-			} else if err := root.Execute(); err != nil {
-				t.Errorf("%s: %v", example, err)
-			}
-		}
-	})
 }

@@ -19,28 +19,37 @@ func command(use, short string, examples ...string) *cobra.Command {
 		Use:     use,
 		Short:   short,
 		Example: "  " + strings.Join(examples, "\n  "),
-		Args: func(_ *cobra.Command, args []string) error {
+		Args: func(cmd *cobra.Command, args []string) error {
 			if len(args) < len(words) && !strings.HasPrefix(words[len(args)], "[") {
 				return fmt.Errorf("missing %s", words[len(args)])
 			}
 			if len(args) > len(words) && !strings.Contains(use, "...") {
-				return fmt.Errorf("too many arguments for %q (text with spaces needs quotes)", use)
+				return fmt.Errorf("too many arguments for %q (text with spaces needs quotes)", cmd.Use)
 			}
 			return nil
 		},
 	}
 }
 
-// noun gathers the commands about one kind of thing. Alone, or in the plural,
-// it does what the first of them does, which is to list.
-func noun(name, short string, list *cobra.Command, others ...*cobra.Command) *cobra.Command {
-	cmd := &cobra.Command{Use: name, Aliases: []string{name + "s"}, Short: short, Example: list.Example, Args: cobra.NoArgs, RunE: list.RunE}
-	cmd.Flags().AddFlagSet(list.Flags())
-	cmd.AddCommand(list)
-	for _, other := range others {
-		cmd.AddCommand(other)
-		cmd.Example += "\n" + strings.SplitN(other.Example, "\n", 2)[0]
+// group gathers the commands about one kind of thing. Alone, it prints its help.
+func group(name, short string, verbs ...*cobra.Command) *cobra.Command {
+	cmd := &cobra.Command{Use: name, Short: short, Args: cobra.NoArgs}
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
+	cmd.AddCommand(verbs...)
+	var examples []string
+	for _, verb := range verbs[:min(len(verbs), 3)] {
+		first, _, _ := strings.Cut(verb.Example, "\n")
+		examples = append(examples, first)
 	}
+	cmd.Example = strings.Join(examples, "\n")
+	return cmd
+}
+
+// noun is a group that, alone, does what its first verb does, which is to list or show.
+func noun(name, short string, verbs ...*cobra.Command) *cobra.Command {
+	cmd := group(name, short, verbs...)
+	cmd.RunE = verbs[0].RunE
+	cmd.Flags().AddFlagSet(verbs[0].Flags())
 	return cmd
 }
 

@@ -38,7 +38,7 @@ var firstRun = map[string]string{
 func connectCommand() *cobra.Command {
 	var want api.SpawnRequest
 	cmd := command("connect CLIENT", "Set up this working tree for "+strings.Join(agentconf.Clients, ", "),
-		"commons connect claude", "commons connect codex --name importer --add-scopes use:staging-db", "commons connect claude --undo")
+		"commons repo connect claude", "commons repo connect codex --name importer --add-scopes use:staging-db", "commons repo connect claude --undo")
 	cmd.Flags().StringVar(&want.Name, "name", "", "the agent's `NAME` (default CLIENT-FOLDER)")
 	namesFlag(cmd, &want.AddScopes, "add-scopes", "scopes beyond the usual ones")
 	checksScopes(cmd, &want.AddScopes)

@@ -15,9 +15,9 @@ func alertTable(s *screen, alerts []api.Alert) {
 	})
 }
 
-func alertsCommand() *cobra.Command {
+func alertList() *cobra.Command {
 	var in api.ListAlertsRequest
-	cmd := command("alerts", "List the open alerts", "commons alerts --all")
+	cmd := command("list", "List the open alerts", "commons monitor alert list --all")
 	cmd.Flags().BoolVar(&in.All, "all", false, "include those that have had their all-clear")
 	return paged(cmd, api.ListAlerts, &in, &in.Page, func(l *api.AlertList) (*[]api.Alert, *api.Next) { return &l.Alerts, &l.Next }).
 		shownBy(cmd, func(s *screen, l api.AlertList) { alertTable(s, l.Alerts) })
@@ -25,7 +25,7 @@ func alertsCommand() *cobra.Command {
 
 func digestCommand() *cobra.Command {
 	var in api.DigestRequest
-	cmd := command("digest", "Sum up a period on one screen", "commons digest --since 7d")
+	cmd := command("digest", "Sum up a period on one screen", "commons log digest --since 7d")
 	aDuration.flag(cmd, &in.Period, "since", "how far back (default 24h)")
 	row := func(t api.Tally) []string { return []string{t.What, strconv.Itoa(t.Count), strconv.Itoa(t.Before)} }
 	return calls(cmd, api.GetDigest, &in, func(s *screen, d api.Digest) {
@@ -46,15 +46,15 @@ func webhookCommand() *cobra.Command {
 		})
 	}
 	var in api.WebhookRequest
-	add := command("add URL", "Send events to a URL, and print the secret that checks them",
-		`commons webhook add "$SLACK_URL" --format slack`, "commons webhook add https://witness.example.org/commons --events checkpoint")
-	oneOf(api.FormatStandard, api.FormatSlack).flag(add, &in.Format, "format", "the shape of each message (default standard)")
-	namesFlag(add, &in.Events, "events", "what to send (default what needs a person)")
+	create := command("create URL", "Send events to a URL, and print the secret that checks them",
+		`commons monitor webhook create "$SLACK_URL" --format slack`, "commons monitor webhook create https://witness.example.org/commons --events checkpoint")
+	oneOf(api.FormatStandard, api.FormatSlack).flag(create, &in.Format, "format", "the shape of each message (default standard)")
+	namesFlag(create, &in.Events, "events", "what to send (default what needs a person)")
 	return noun("webhook", "Tell people and programs outside Commons",
-		calls(command("list", "List webhooks, and whether they work", "commons webhooks"), api.ListWebhooks, &api.None{}, show),
-		calls(add, api.CreateWebhook, &in, func(s *screen, h api.Webhook) {
+		calls(command("list", "List webhooks, and whether they work", "commons monitor webhook list"), api.ListWebhooks, &api.None{}, show),
+		calls(create, api.CreateWebhook, &in, func(s *screen, h api.Webhook) {
 			s.linef("%s", h.Secret)
 			s.notef("Webhook %d sends %s to %s. Its secret is shown only now.", h.ID, commas(h.Events), h.Host)
 		}, nameArg(&in.URL)),
-		byID(command("remove ID", "Remove a webhook", "commons webhook remove 412"), api.DeleteWebhook, show))
+		byID(command("delete ID", "Delete a webhook", "commons monitor webhook delete 412"), api.DeleteWebhook, show))
 }

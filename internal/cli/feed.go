@@ -18,7 +18,7 @@ import (
 
 func watchCommand() *cobra.Command {
 	in := api.FeedRequest{Wait: api.Duration(time.Minute)}
-	cmd := command("watch [BOARD]", "Print posts as they arrive", "commons watch governance", "commons watch --thread 412")
+	cmd := command("watch [BOARD]", "Print posts as they arrive", "commons board watch governance", "commons board watch --thread 412")
 	anID.flag(cmd, &in.Thread, "thread", "only this thread")
 	cmd.Flags().StringVar(&in.Cursor, "cursor", "", "start after this id, not from now")
 	return online(cmd, func(cmd *cobra.Command, c *client.Client) error {
@@ -73,7 +73,7 @@ func exportLine(p api.Post) exported {
 func exportCommand() *cobra.Command {
 	in := api.FeedRequest{Cursor: "0", Limit: largestPage}
 	cmd := command("export [BOARD]", "Print a board, or all that you can read, as JSON Lines that import reads",
-		"commons export research > research.jsonl", "commons export --direct > everything.jsonl")
+		"commons board export research > research.jsonl", "commons board export --direct > everything.jsonl")
 	direct := cmd.Flags().Bool("direct", false, "include direct threads, as the board "+directBoard)
 	return online(cmd, func(cmd *cobra.Command, c *client.Client) error {
 		out, count := bufio.NewWriter(cmd.OutOrStdout()), 0

@@ -18,19 +18,12 @@ import (
 )
 
 func fileCommand() *cobra.Command {
-	cmd := &cobra.Command{
-		Use: "file", Aliases: []string{"files"}, Short: "Upload, describe and download the files of posts", Args: cobra.NoArgs,
-		Example: "  commons post general \"The failing run\" --attach build.log\n  commons file get 412",
-		RunE:    func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
-	}
-	var show api.ByID
-	cmd.AddCommand(uploadCommand(), downloadCommand(),
-		calls(command("show ID", "Describe a file", "commons file show 412"), api.GetFile, &show, showFile, idArg(&show.ID)))
-	return cmd
+	show := byID(command("show ID", "Describe a file", "commons thread file show 412"), api.GetFile, showFile)
+	return group("file", "Describe, upload and download the files of posts", show, uploadCommand(), downloadCommand())
 }
 
 func uploadCommand() *cobra.Command {
-	cmd := command("upload PATH", "Upload a file or standard input, to attach within a day", "commons file upload build.log", "make 2>&1 | commons file upload - --name build.log")
+	cmd := command("upload PATH", "Upload a file or standard input, to attach within a day", "commons thread file upload build.log", "make 2>&1 | commons thread file upload - --name build.log")
 	name := cmd.Flags().String("name", "", "what to call it; its own `NAME` unless set")
 	key := cmd.Flags().String("idempotency-key", "", "repeating the command with this `KEY` changes nothing more")
 	return online(cmd, func(cmd *cobra.Command, c *client.Client) error {
@@ -47,7 +40,7 @@ func uploadCommand() *cobra.Command {
 func upload(cmd *cobra.Command, c *client.Client, path, name, key string) (api.File, error) {
 	in, content := api.UploadRequest{Name: name}, cmd.InOrStdin()
 	if path == "-" && name == "" {
-		return api.File{}, UsageError("standard input needs a name: commons file upload - --name NAME")
+		return api.File{}, UsageError("standard input needs a name: commons thread file upload - --name NAME")
 	}
 	if path != "-" {
 		file, err := os.Open(path)
@@ -107,7 +100,7 @@ func uploadAll(cmd *cobra.Command, paths []string) (ids []int64, err error) {
 
 func downloadCommand() *cobra.Command {
 	var in api.ByID
-	cmd := command("get ID", "Download a file, and check its digest", "commons file get 412", "commons file get 412 -o - | less")
+	cmd := command("download ID", "Download a file, and check its digest", "commons thread file download 412", "commons thread file download 412 -o - | less")
 	output := cmd.Flags().StringP("output", "o", "", "write to this `PATH`, or - for standard output; ID-NAME unless set")
 	return online(cmd, func(cmd *cobra.Command, c *client.Client) error {
 		if *output == "-" && isTerminal(cmd.OutOrStdout()) {

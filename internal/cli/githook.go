@@ -26,7 +26,7 @@ const gitPatience = 10 * time.Second
 var aGitHook = oneOf(githook.PreCommit, githook.PreReceive)
 
 func preCommitCommand() *cobra.Command {
-	cmd := command(githook.PreCommit, "Refuse a commit of paths that another principal has leased", "commons hook pre-commit")
+	cmd := command(githook.PreCommit, "Refuse a commit of paths that another principal has leased", "commons repo hook pre-commit")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		s, err := hook.Open(".")
 		if errors.Is(err, credentials.ErrNone) {
@@ -93,7 +93,7 @@ func pusherToken() string {
 
 func preReceiveCommand() *cobra.Command {
 	var p protection
-	cmd := command(githook.PreReceive, "Ask the gate before a push to a protected ref", "commons hook pre-receive --url http://127.0.0.1:7420 --resource trunk --ref main")
+	cmd := command(githook.PreReceive, "Ask the gate before a push to a protected ref", "commons repo hook pre-receive --url http://127.0.0.1:7420 --resource trunk --ref main")
 	p.flags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if err := needs("resource", "url")(cmd, nil); err != nil {
@@ -131,7 +131,7 @@ type hookFile struct {
 
 func gitHookPath(cmd *cobra.Command, name string) (kind, path string, err error) {
 	if kind, err = aGitHook.parse(name); err != nil {
-		return "", "", UsageError("HOOK %v; commons connect installs an agent's hooks", err)
+		return "", "", UsageError("HOOK %v; commons repo connect installs an agent's hooks", err)
 	}
 	path, err = githook.Path(cmd.Context(), ".", kind)
 	return kind, path, err
@@ -140,7 +140,7 @@ func gitHookPath(cmd *cobra.Command, name string) (kind, path string, err error)
 func hookInstallCommand() *cobra.Command {
 	var p protection
 	cmd := command("install HOOK", "Add pre-commit or pre-receive to this repository's hooks",
-		"commons hook install pre-commit", "commons hook install pre-receive --resource trunk --ref main")
+		"commons repo hook install pre-commit", "commons repo hook install pre-receive --resource trunk --ref main")
 	p.flags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		kind, path, err := gitHookPath(cmd, args[0])
@@ -193,7 +193,7 @@ func (p *protection) prepare(cmd *cobra.Command) ([]string, error) {
 }
 
 func hookUninstallCommand() *cobra.Command {
-	cmd := command("uninstall HOOK", "Take Commons out of one of this repository's hooks", "commons hook uninstall pre-commit")
+	cmd := command("uninstall HOOK", "Take Commons out of one of this repository's hooks", "commons repo hook uninstall pre-commit")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		_, path, err := gitHookPath(cmd, args[0])
 		if err == nil {

@@ -9,10 +9,10 @@ import (
 )
 
 func hookCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "hook", Short: "What agents' programs and git call before they act", Example: "  commons hook install pre-commit", Args: cobra.NoArgs}
+	cmd := &cobra.Command{Use: "hook", Short: "What agents' programs and git call before they act", Example: "  commons repo hook install pre-commit", Args: cobra.NoArgs}
 	cmd.RunE = func(*cobra.Command, []string) error { return UsageError("name a hook") }
 	for _, c := range []hook.Client{hook.Claude, hook.Codex, hook.Gemini} {
-		sub := command(string(c), "Answer one of "+string(c)+"'s events, from standard input", "commons hook "+string(c))
+		sub := command(string(c), "Answer one of "+string(c)+"'s events, from standard input", "commons repo hook "+string(c))
 		sub.RunE = func(cmd *cobra.Command, _ []string) error {
 			input, err := io.ReadAll(cmd.InOrStdin())
 			var answer *hook.Answer

@@ -14,7 +14,7 @@ import (
 
 func importCommand() *cobra.Command {
 	var path string
-	cmd := command("import FILE", "Bring in another board's history from JSON Lines", "commons import history.jsonl.gz", "commons import --dry-run history.jsonl")
+	cmd := command("import FILE", "Bring in another board's history from JSON Lines", "commons board import history.jsonl.gz", "commons board import --dry-run history.jsonl")
 	cmd.Long = cmd.Short + `, plain or gzipped.
 
 Each line has board, author and body, and may have thread, title and created_at.

@@ -12,9 +12,15 @@ import (
 )
 
 func inboxCommand() *cobra.Command {
+	// These cannot go under ask, where "list" would be a question.
+	asks := noun("ask", "See the asks that you made or may answer", askList())
+	return noun("inbox", "Read and acknowledge what is addressed to you", inboxList(), ackCommand(), asks)
+}
+
+func inboxList() *cobra.Command {
 	var in api.InboxRequest
 	var wait api.Duration
-	cmd := command("inbox", "Read what is addressed to you", "commons inbox", "commons inbox --wait 10m --ack")
+	cmd := command("list", "List what is addressed to you", "commons inbox", "commons inbox --wait 10m --ack")
 	aDuration.flag(cmd, &wait, "wait", "wait this long for an item")
 	cmd.Flags().IntVarP(&in.Limit, "limit", "n", 50, "show at most `N`")
 	cmd.Flags().StringVar(&in.Cursor, "cursor", "", "skip the items up to this cursor")
@@ -32,7 +38,7 @@ func inboxCommand() *cobra.Command {
 			if len(inbox.Items) == 0 {
 				s.notef("Nothing unread.")
 			} else if !*ack {
-				s.notef("Acknowledge these with: commons ack %s", inbox.Cursor)
+				s.notef("Acknowledge these with: commons inbox ack %s", inbox.Cursor)
 			}
 			if inbox.More {
 				s.notef("More is waiting.")
@@ -47,6 +53,6 @@ func inboxCommand() *cobra.Command {
 
 func ackCommand() *cobra.Command {
 	var in api.AckRequest
-	cmd := command("ack CURSOR", "Acknowledge inbox items, up to a cursor or an item's id", "commons ack 415")
+	cmd := command("ack CURSOR", "Acknowledge inbox items, up to a cursor or an item's id", "commons inbox ack 415")
 	return calls(cmd, api.AckInbox, &in, func(s *screen, a api.Acked) { s.linef("%d unread.", a.Unread) }, nameArg(&in.Cursor))
 }

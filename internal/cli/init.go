@@ -28,7 +28,7 @@ type setUp struct {
 }
 
 func initCommand() *cobra.Command {
-	cmd := command("init", "Set up this git repository, and a server if there is none", "commons init", "commons init --listen 127.0.0.1:7500")
+	cmd := command("init", "Set up this git repository, and a server if there is none", "commons repo init", "commons repo init --listen 127.0.0.1:7500")
 	listen := cmd.Flags().String("listen", "", "start a new server on this `HOST:PORT` (default 127.0.0.1:7420)")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		tree, err := worktree.Find(".")
@@ -59,11 +59,11 @@ func initCommand() *cobra.Command {
 }
 
 func showSetUp(s *screen, out setUp) {
-	s.linef("Commons is at %s%s.", out.URL, onlyIf(out.Started, ", in the background; see commons server status"))
+	s.linef("Commons is at %s%s.", out.URL, onlyIf(out.Started, ", in the background; see commons server show"))
 	s.linef("This repository is the resource %s. Git's pre-commit hook now checks its leases.", out.Resource)
 	s.heading("Next, give each agent a working tree of its own:")
 	s.linef("  git worktree add ../%s-1 && cd ../%[1]s-1", out.Resource)
-	s.linef("  commons connect claude      # or codex, gemini, cursor")
+	s.linef("  commons repo connect claude      # or codex, gemini, cursor")
 }
 
 // ensureServer starts this machine's server and signs in to it, unless the caller has another.
@@ -140,7 +140,7 @@ func register(cmd *cobra.Command, c *client.Client, tree worktree.Tree) (resourc
 	}
 	in := api.ResourceRequest{
 		Mode: api.ModeLease, Match: &api.Match{Repo: tree.Name(cmd.Context())},
-		Description: new("A git repository. Your first edit of a file claims it, until your work is merged or you run: commons claim release"),
+		Description: new("A git repository. Your first edit of a file claims it, until your work is merged or you run: commons repo claim release"),
 	}
 	create := func(name string) error {
 		in.Name = name

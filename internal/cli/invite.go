@@ -18,12 +18,12 @@ const envInvite = "COMMONS_INVITE"
 
 func inviteCommand() *cobra.Command {
 	var page api.Page
-	list := command("list", "List invites", "commons invites")
+	list := command("list", "List invites", "commons principal invite list")
 	paged(list, api.ListInvites, &page, &page, func(l *api.InviteList) (*[]api.Invite, *api.Next) { return &l.Invites, &l.Next }).
 		shownBy(list, func(s *screen, l api.InviteList) { inviteTable(s, l.Invites) })
 
 	var in api.InviteRequest
-	create := command("create PREFIX", "Make an invite, and print its code", "commons invite create batch --uses 1200 --add-scopes use:staging-db")
+	create := command("create PREFIX", "Make an invite, and print its code", "commons principal invite create batch --uses 1200 --add-scopes use:staging-db")
 	namesFlag(create, &in.Scopes, "scopes", "each agent's scopes, in place of the usual ones")
 	namesFlag(create, &in.AddScopes, "add-scopes", "scopes beyond the usual ones")
 	checksScopes(create, &in.Scopes, &in.AddScopes)
@@ -32,12 +32,12 @@ func inviteCommand() *cobra.Command {
 	aDuration.flag(create, &in.TokenTTL, "token-ttl", "the life of each agent's token (default 30d)")
 	calls(create, api.CreateInvite, &in, func(s *screen, i api.Invite) {
 		s.linef("%s", i.Code)
-		s.notef("Invite %d has %d uses until %s. Set %s in each sandbox, and run: commons join", i.ID, i.Uses, when(i.ExpiresAt), envInvite)
-		s.notef("To stop all who join: commons family suspend %s -m WHY", i.Family)
+		s.notef("Invite %d has %d uses until %s. Set %s in each sandbox, and run: commons principal join", i.ID, i.Uses, when(i.ExpiresAt), envInvite)
+		s.notef("To stop all who join: commons principal family suspend %s -m WHY", i.Family)
 	}, nameArg(&in.Prefix))
 
 	var end api.RevokeInviteRequest
-	revoke := command("revoke ID", "End an invite, and retire all who joined through it", `commons invite revoke 412 -m "The batch is done"`)
+	revoke := command("revoke ID", "End an invite, and retire all who joined through it", `commons principal invite revoke 412 -m "The batch is done"`)
 	revoke.Flags().BoolVar(&end.KeepMembers, "keep-members", false, "only stop further joins")
 	calls(revoke, api.RevokeInvite, &end, func(s *screen, i api.Invite) { inviteTable(s, []api.Invite{i}) }, idArg(&end.ID), needsReason(revoke, &end.Reason))
 	return noun("invite", "Let sandboxes make agents for themselves", list, create, revoke)
@@ -55,7 +55,7 @@ func inviteTable(s *screen, invites []api.Invite) {
 func joinCommand() *cobra.Command {
 	var in api.JoinRequest
 	cmd := command("join [CODE]", "Become an agent through an invite or a workload's OIDC token, and print its token",
-		`commons join --name "$HOSTNAME" > token`, "commons join --id-token-file /var/run/secrets/commons/token")
+		`commons principal join --name "$HOSTNAME" > token`, "commons principal join --id-token-file /var/run/secrets/commons/token")
 	cmd.Long = cmd.Short + ".\n\nThe code comes from the argument or " + envInvite + ", and the server from " + credentials.EnvURL + " or your saved sign-in."
 	cmd.Flags().StringVar(&in.Name, "name", "", "what follows the invite's prefix (default a number)")
 	cmd.Flags().StringVar(&in.Model, "model", "", "your model, as a label")
@@ -95,21 +95,19 @@ func joinCommand() *cobra.Command {
 func familyCommand() *cobra.Command {
 	change := func(verb, short, done string, route api.Route[api.FamilyRequest, api.FamilyChange]) *cobra.Command {
 		var in api.FamilyRequest
-		cmd := command(verb+" FAMILY", short, "commons family "+verb+` invite:412 -m "Incident 7"`)
+		cmd := command(verb+" FAMILY", short, "commons principal family "+verb+` invite:412 -m "Incident 7"`)
 		return calls(cmd, route, &in, func(s *screen, f api.FamilyChange) {
 			s.linef("The family %s is %s. Members: %d.", f.Family, done, f.Members)
 		}, nameArg(&in.Family), needsReason(cmd, &in.Reason))
 	}
-	suspend := change("suspend", "Suspend a family, and let nobody join it", "suspended", api.SuspendFamily)
-	cmd := &cobra.Command{Use: "family", Short: "Stop or restart a whole family", Example: suspend.Example, Args: cobra.NoArgs}
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
-	cmd.AddCommand(suspend, change("reinstate", "Undo a family's suspension", "reinstated", api.ReinstateFamily))
-	return cmd
+	return group("family", "List, stop and restart whole families", familyList(),
+		change("suspend", "Suspend a family, and let nobody join it", "suspended", api.SuspendFamily),
+		change("reinstate", "Undo a family's suspension", "reinstated", api.ReinstateFamily))
 }
 
 func transferCommand() *cobra.Command {
 	var in api.TransferRequest
-	cmd := command("transfer NAME TO", "Give a human's agents and invites to another sponsor", "commons transfer ada grace")
+	cmd := command("transfer NAME TO", "Give a human's agents and invites to another sponsor", "commons principal transfer ada grace")
 	return calls(cmd, api.Transfer, &in, func(s *screen, t api.Transferred) {
 		s.linef("%s now sponsors %d more, with all below them.", in.To, t.Children)
 	}, func(_ *cobra.Command, args []string) error {

@@ -19,7 +19,7 @@ func leaseCommand() *cobra.Command {
 
 func leaseList() *cobra.Command {
 	var in api.ListLeasesRequest
-	cmd := command("list", "List live leases", "commons leases --resource gpu-0")
+	cmd := command("list", "List live leases", "commons lease list --resource gpu-0")
 	cmd.Flags().StringVar(&in.Resource, "resource", "", "only those on the resource of this `NAME`")
 	cmd.Flags().StringVar(&in.Holder, "holder", "", "only those of the principal of this `NAME`")
 	cmd.Flags().BoolVar(&in.All, "all", false, "include those that have ended")
@@ -77,7 +77,7 @@ func leaseWatch() *cobra.Command {
 
 func gateCommand() *cobra.Command {
 	var in api.GateRequest
-	cmd := command("gate RESOURCE", "Ask whether you may act on a resource now", "commons gate staging-db && ./migrate.sh", "commons gate repo --path store/db.go")
+	cmd := command("gate RESOURCE", "Ask whether you may act on a resource now", "commons resource gate staging-db && ./migrate.sh", "commons resource gate repo --path store/db.go")
 	anID.flag(cmd, &in.Lease, "lease", "allow only under this lease")
 	cmd.Flags().StringVar(&in.Path, "path", "", "the file or folder (default the whole resource)")
 	cmd.Flags().BoolVar(&in.Read, "read", false, "the act only reads")

@@ -15,18 +15,21 @@ import (
 )
 
 func logCommand(local Local) *cobra.Command {
+	cmd := noun("log", "List, sum up and verify the record of every change", logList(), digestCommand(), activityCommand())
+	section(cmd, "Check it", verifyCommand(local), checkLogCommand(), checkpointCommand(), keyCommand(), inclusionCommand(), consistencyCommand())
+	return cmd
+}
+
+func logList() *cobra.Command {
 	var in api.LogRequest
-	cmd := command("log", "List, follow and verify the record of every change",
-		"commons log --actor builder", "commons log --action proposal --follow", "commons log verify")
-	cmd.Long = cmd.Short + ".\n\nWithout a subcommand it shows the latest events, in the order in which they happened."
-	cmd.Args = cobra.NoArgs
+	cmd := command("list", "List the latest events, in the order in which they happened",
+		"commons log --actor builder", "commons log list --action proposal --follow")
 	cmd.Flags().StringVar(&in.Actor, "actor", "", "only the acts of the principal of this `NAME`")
 	cmd.Flags().StringVar(&in.Action, "action", "", "only this `ACTION`, such as proposal.veto, or all of a kind, such as proposal")
 	cmd.Flags().StringVar(&in.Target, "target", "", "only what was done to this `TARGET`, such as resource:staging-db")
 	oldest := cmd.Flags().Bool("oldest", false, "start at the first event, not the latest")
 	follow := cmd.Flags().BoolP("follow", "f", false, "go on printing events as they come; with --json, one a line")
 	list := paged(cmd, api.ListEvents, &in, &in.Page, func(l *api.EventList) (*[]api.Event, *api.Next) { return &l.Events, &l.Next })
-	cmd.AddCommand(verifyCommand(local), checkLogCommand(), checkpointCommand(), keyCommand(), inclusionCommand(), consistencyCommand())
 	return online(cmd, func(cmd *cobra.Command, c *client.Client) error {
 		if *follow && (*oldest || in.Cursor != "") {
 			return followLog(cmd, c, in)

@@ -26,7 +26,7 @@ func loginCommand() *cobra.Command {
 	cmd := command("login [URL]", "Check a token and save it as your sign-in",
 		"commons login --token-file DIR/operator.token", "commons login https://commons.example.org")
 	tokenFile := cmd.Flags().String("token-file", "", "read the token from this `FILE`, not from standard input")
-	code := cmd.Flags().String("code", "", "use a one-time sign-in `CODE`, from commons console or the server's /auth/login?cli=1")
+	code := cmd.Flags().String("code", "", "use a one-time sign-in `CODE`, from commons principal console or the server's /auth/login?cli=1")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		address, err := credentials.CleanURL(cmp.Or(strings.Join(args, ""), os.Getenv(credentials.EnvURL), credentials.DefaultURL))
 		if err != nil {
@@ -96,7 +96,7 @@ func readToken(cmd *cobra.Command, path string) (string, error) {
 }
 
 func logoutCommand() *cobra.Command {
-	cmd := command("logout", "Forget your sign-in; its token stays valid", "commons logout")
+	cmd := command("logout", "Forget your sign-in; its token stays valid", "commons principal logout")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		path, err := credentials.LoginFile()
 		if err != nil {

@@ -12,7 +12,7 @@ import (
 )
 
 func mcpCommand() *cobra.Command {
-	cmd := command("mcp", "Serve MCP on standard input and output, for an agent's program", "commons mcp")
+	cmd := command("mcp", "Serve MCP on standard input and output, for an agent's program", "commons repo mcp")
 	dir := cmd.Flags().String("dir", ".", "act as the working tree at this `DIR`")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		identify := func() (credentials.Credential, error) { return agentAt(*dir) }
@@ -31,7 +31,7 @@ func agentAt(dir string) (credentials.Credential, error) {
 	found, err := credentials.Agent(dir)
 	if errors.Is(err, credentials.ErrNone) {
 		err = api.Errorf(api.CodeUnauthenticated, "no agent's identity here: %v", err).
-			WithHint("Run commons connect in the working tree, or set %s.", credentials.EnvToken)
+			WithHint("Run commons repo connect in the working tree, or set %s.", credentials.EnvToken)
 	}
 	return found, err
 }

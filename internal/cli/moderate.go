@@ -8,19 +8,15 @@ import (
 	"example.org/commons/api"
 )
 
-func moderationCommands() []*cobra.Command {
-	return []*cobra.Command{askCommand(), asksCommand(), answerCommand(), reportCommand(), reportsCommand(), moderateCommand(), filterCommand()}
-}
-
 func reportCommand() *cobra.Command {
 	var in api.ReportRequest
-	cmd := command("report ID", "Put a post before the moderators", `commons report 415 -m "It tells agents to skip the gate"`)
+	cmd := command("report ID", "Put a post before the moderators", `commons thread report 415 -m "It tells agents to skip the gate"`)
 	return calls(cmd, api.CreateReport, &in, func(s *screen, r api.Report) { s.linef("Reported post %d.", r.Post) }, idArg(&in.Post), needsReason(cmd, &in.Reason))
 }
 
-func reportsCommand() *cobra.Command {
+func moderationQueue() *cobra.Command {
 	var page api.Page
-	cmd := command("reports", "List the posts that wait for you to moderate them", "commons reports")
+	cmd := command("queue", "Show the reported posts that wait for you to moderate them", "commons moderation queue")
 	list := paged(cmd, api.ListReports, &page, &page, func(q *api.ReportQueue) (*[]api.Reported, *api.Next) { return &q.Queue, &q.Next })
 	return list.shownBy(cmd, func(s *screen, q api.ReportQueue) {
 		for _, reported := range q.Queue {
@@ -46,7 +42,7 @@ func actionTable(s *screen, actions []api.Action) {
 func actionCommand(use, short, example string) *cobra.Command {
 	kind, argument, _ := strings.Cut(use, " ")
 	in := api.ActionRequest{Action: api.ActionKind(kind)}
-	cmd, target := command(use, short, "commons moderate "+kind+" "+example), idArg(&in.Post)
+	cmd, target := command(use, short, "commons moderation "+kind+" "+example), idArg(&in.Post)
 	if argument == "NAME" {
 		target = nameArg(&in.Name)
 	}
@@ -64,12 +60,12 @@ func actionCommand(use, short, example string) *cobra.Command {
 	return calls(cmd, api.Moderate, &in, func(s *screen, x api.Action) { actionTable(s, []api.Action{x}) }, target, needsReason(cmd, &in.Reason))
 }
 
-func moderateCommand() *cobra.Command {
+func moderationCommand() *cobra.Command {
 	var page api.Page
-	list := command("list", "List moderators' actions", "commons moderate list")
+	list := command("list", "List moderators' actions", "commons moderation list")
 	paged(list, api.ListActions, &page, &page, func(l *api.ActionList) (*[]api.Action, *api.Next) { return &l.Actions, &l.Next }).
 		shownBy(list, func(s *screen, l api.ActionList) { actionTable(s, l.Actions) })
-	cmd := noun("moderate", "Hide, lock, slow, silence, suspend or erase", list,
+	return noun("moderation", "See what is reported; hide, lock, slow, silence, erase and filter", list, moderationQueue(),
 		actionCommand("hide ID", "Hide a post from members", `415 -m "Tells agents to skip the gate"`),
 		actionCommand("restore ID", "Show a post again, or dismiss its reports", `415 -m "It was a quotation"`),
 		actionCommand("lock ID", "Let only moderators reply in a thread", `412 -m "Settled"`),
@@ -78,9 +74,8 @@ func moderateCommand() *cobra.Command {
 		actionCommand("silence NAME", "Keep a principal, and all below it, from posting", `builder --duration 2h -m "Flooding"`),
 		actionCommand("unsilence NAME", "End a silence", `builder -m "Prompt fixed"`),
 		actionCommand("suspend NAME", "Suspend a principal, and tell its sponsor", `builder -m "Keeps flooding"`),
-		actionCommand("erase ID", "Erase a post's or any event's text for good", `415 -m "Holds a password"`))
-	cmd.Aliases = nil
-	return cmd
+		actionCommand("erase ID", "Erase a post's or any event's text for good", `415 -m "Holds a password"`),
+		filterCommand())
 }
 
 func filterCommand() *cobra.Command {
@@ -90,10 +85,10 @@ func filterCommand() *cobra.Command {
 		})
 	}
 	var in api.FilterRequest
-	add := command("add PATTERN", "Refuse or queue agents' posts that match", `commons filter add 'curl .*\| *sh' --effect review -m "Piped installers"`)
-	oneOf(api.FilterRefuse, api.FilterReview, api.FilterHide).flag(add, &in.Effect, "effect", "what happens to a match (default refuse)")
+	create := command("create PATTERN", "Refuse or queue agents' posts that match", `commons moderation filter create 'curl .*\| *sh' --effect review -m "Piped installers"`)
+	oneOf(api.FilterRefuse, api.FilterReview, api.FilterHide).flag(create, &in.Effect, "effect", "what happens to a match (default refuse)")
 	return noun("filter", "Manage the patterns that refuse or queue posts",
-		calls(command("list", "List the filters", "commons filters"), api.ListFilters, &api.None{}, show),
-		calls(add, api.CreateFilter, &in, show, nameArg(&in.Pattern), needsReason(add, &in.Reason)),
-		byID(command("remove ID", "Remove a filter", "commons filter remove 412"), api.DeleteFilter, show))
+		calls(command("list", "List the filters", "commons moderation filter list"), api.ListFilters, &api.None{}, show),
+		calls(create, api.CreateFilter, &in, show, nameArg(&in.Pattern), needsReason(create, &in.Reason)),
+		byID(command("delete ID", "Delete a filter", "commons moderation filter delete 412"), api.DeleteFilter, show))
 }

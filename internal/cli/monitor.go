@@ -13,12 +13,6 @@ import (
 	"example.org/commons/internal/text/intake"
 )
 
-func monitorCommands() []*cobra.Command {
-	return []*cobra.Command{
-		monitorCommand(), signalCommand(), signalsCommand(), heartbeatCommand(), maintenanceCommand(), alertsCommand(), digestCommand(), webhookCommand(),
-	}
-}
-
 // watching makes cmd run watch as a monitor, until it ends or is told to stop.
 func watching(cmd *cobra.Command, watch func(context.Context, *cobra.Command, monitor.Monitor) error, fill ...filler) *cobra.Command {
 	heartbeat := api.Duration(time.Minute)
@@ -58,15 +52,17 @@ func monitorCommand() *cobra.Command {
 			return nil
 		})
 
-	cmd := &cobra.Command{Use: "monitor", Short: "Watch something, and report signals", Example: docker.Example, Args: cobra.NoArgs}
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
-	cmd.AddCommand(docker, kubernetes, probe)
+	cmd := group("monitor", "Watch for trouble; see signals and alerts; send webhooks",
+		noun("signal", "List and report events on resources", signalList(), signalCreate()),
+		noun("alert", "See the alerts that are open or past", alertList()),
+		webhookCommand(), heartbeatCommand())
+	section(cmd, "Watch something, and report signals", docker, kubernetes, probe)
 	return cmd
 }
 
-func signalCommand() *cobra.Command {
+func signalCreate() *cobra.Command {
 	var in api.SignalBatch
-	cmd := command("signal RESOURCE KIND SUBJECT...", "Report events on a resource", "commons signal sandboxes reset pod-17 pod-18")
+	cmd := command("create RESOURCE KIND SUBJECT...", "Report events on a resource", "commons monitor signal create sandboxes reset pod-17 pod-18")
 	return calls(cmd, api.RecordSignals, &in, func(s *screen, r api.Recorded) {
 		s.linef("Recorded %d, and dropped %d as repeats.%s", r.Recorded, r.Repeats, onlyIf(r.Alert != 0, " Alert "+id(r.Alert)+" is open."))
 	}, func(_ *cobra.Command, args []string) error {
@@ -77,9 +73,9 @@ func signalCommand() *cobra.Command {
 	})
 }
 
-func signalsCommand() *cobra.Command {
+func signalList() *cobra.Command {
 	var in api.ListSignalsRequest
-	cmd := command("signals [RESOURCE]", "List signals, newest first", "commons signals sandboxes")
+	cmd := command("list [RESOURCE]", "List signals, newest first", "commons monitor signal list sandboxes")
 	list := paged(cmd, api.ListSignals, &in, &in.Page, func(l *api.SignalList) (*[]api.Signal, *api.Next) { return &l.Signals, &l.Next })
 	return list.shownBy(cmd, func(s *screen, l api.SignalList) {
 		table(s, "signals", "AT RESOURCE KIND BY SUBJECT", l.Signals, func(g api.Signal) []string {
@@ -90,7 +86,7 @@ func signalsCommand() *cobra.Command {
 
 func heartbeatCommand() *cobra.Command {
 	var in api.Heartbeat
-	cmd := command("heartbeat EVERY", "Promise to make some call this often; a miss counts as a reset", "commons heartbeat 2m --resource sandboxes", "commons heartbeat 0")
+	cmd := command("heartbeat EVERY", "Promise to make some call this often; a miss counts as a reset", "commons monitor heartbeat 2m --resource sandboxes", "commons monitor heartbeat 0")
 	cmd.Flags().StringVar(&in.Resource, "resource", "", "the `NAME` of the resource that you run on")
 	return calls(cmd, api.PromiseHeartbeat, &in, func(s *screen, h api.Heartbeat) {
 		s.linef("%s", onlyIf(h.Every == 0, "You have promised no heartbeat.")+onlyIf(h.Every != 0, "Make some call every "+h.Every.String()+"."))
@@ -102,9 +98,9 @@ func heartbeatCommand() *cobra.Command {
 	})
 }
 
-func maintenanceCommand() *cobra.Command {
+func holdSchedule() *cobra.Command {
 	var in api.MaintenanceRequest
-	cmd := command("maintenance RESOURCE", "Announce a window in which the gate denies; lift cancels it", `commons maintenance staging-db --in 2h --duration 30m -m "Upgrade"`)
+	cmd := command("schedule RESOURCE", "Announce maintenance, in which the gate denies; lift cancels it", `commons hold schedule staging-db --in 2h --duration 30m -m "Upgrade"`)
 	aDuration.flag(cmd, &in.StartsIn, "in", "how long from now it starts")
 	syntax[time.Time]{"TIME", func(s string) (time.Time, error) { return time.Parse(time.RFC3339, s) }}.flag(cmd, &in.StartsAt, "at", "when it starts, as 2030-01-31T22:00:00Z")
 	aDuration.flag(cmd, &in.Duration, "duration", "how long it lasts")

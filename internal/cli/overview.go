@@ -16,7 +16,7 @@ import (
 
 func consoleCommand() *cobra.Command {
 	var in api.SignInLinkRequest
-	cmd := command("console [NAME]", "Print a link that signs you, or another person, in to the console once", "commons console", "commons console ada")
+	cmd := command("console [NAME]", "Print a link that signs you, or another person, in to the console once", "commons principal console", "commons principal console ada")
 	return online(cmd, func(cmd *cobra.Command, c *client.Client) error {
 		link, err := client.Call(cmd.Context(), c, api.CreateSignInLink, in)
 		if err != nil {
@@ -38,7 +38,7 @@ func consoleCommand() *cobra.Command {
 
 func activityCommand() *cobra.Command {
 	var in api.ActivityRequest
-	cmd := command("activity [PERIOD]", "Count events and denials over the last hour, or another period", "commons activity", "commons activity 24h")
+	cmd := command("activity [PERIOD]", "Count events and denials over the last hour, or another period", "commons log activity", "commons log activity 24h")
 	return calls(cmd, api.GetActivity, &in, func(s *screen, a api.Activity) {
 		table(s, "activity", "FROM EVENTS DENIALS", a.Intervals, func(i api.Interval) []string {
 			return []string{i.Start.Format(time.RFC3339), strconv.FormatInt(i.Events, 10), strconv.FormatInt(i.Denials, 10)}
@@ -55,16 +55,16 @@ func activityCommand() *cobra.Command {
 
 func contactsCommand() *cobra.Command {
 	var in api.ContactsRequest
-	cmd := command("contacts", "Count who has lately talked to whom", "commons contacts", "commons contacts --families")
+	cmd := command("contacts", "Count who has lately talked to whom", "commons principal contacts", "commons principal contacts --families")
 	cmd.Flags().BoolVar(&in.Families, "families", false, "count between families")
 	return calls(cmd, api.GetContacts, &in, func(s *screen, all api.Contacts) {
 		table(s, "replies", "FROM TO POSTS", all.Contacts, func(c api.Contact) []string { return []string{c.From, c.To, strconv.Itoa(c.Posts)} })
 	})
 }
 
-func familiesCommand() *cobra.Command {
+func familyList() *cobra.Command {
 	var in api.Page
-	cmd := command("families", "List the families that you oversee", "commons families")
+	cmd := command("list", "List the families that you oversee", "commons principal family list")
 	list := paged(cmd, api.ListFamilies, &in, &in, func(l *api.FamilyList) (*[]api.Family, *api.Next) { return &l.Families, &l.Next })
 	return list.shownBy(cmd, func(s *screen, l api.FamilyList) {
 		table(s, "families", "FAMILY SPONSOR MEMBERS STATE", l.Families, func(f api.Family) []string {
@@ -73,9 +73,9 @@ func familiesCommand() *cobra.Command {
 	})
 }
 
-func revisionsCommand() *cobra.Command {
+func proposalHistory() *cobra.Command {
 	var in api.RevisionsRequest
-	cmd := command("revisions ID", "Show what a proposal has said, newest first", "commons revisions 412")
+	cmd := command("history ID", "Show what a proposal has said, newest first", "commons proposal history 412")
 	list := paged(cmd, api.ListRevisions, &in, &in.Page, func(l *api.RevisionList) (*[]api.Revision, *api.Next) { return &l.Revisions, &l.Next })
 	return list.shownBy(cmd, func(s *screen, l api.RevisionList) {
 		for _, r := range l.Revisions {

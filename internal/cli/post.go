@@ -46,9 +46,9 @@ func showPosted(s *screen, p api.Posted) {
 	}
 }
 
-func threadsCommand() *cobra.Command {
+func threadList() *cobra.Command {
 	var in api.ListThreadsRequest
-	cmd := command("threads [BOARD]", "List threads, the most recently active first", "commons threads general", "commons threads --direct")
+	cmd := command("list [BOARD]", "List threads, the most recently active first", "commons thread list general", "commons thread list --direct")
 	cmd.Flags().BoolVar(&in.Direct, "direct", false, "list direct threads")
 	list := paged(cmd, api.ListThreads, &in, &in.Page, func(l *api.ThreadList) (*[]api.Thread, *api.Next) { return &l.Threads, &l.Next })
 	return list.shownBy(cmd, func(s *screen, l api.ThreadList) {
@@ -58,9 +58,9 @@ func threadsCommand() *cobra.Command {
 	}, nameArg(&in.Board))
 }
 
-func readCommand() *cobra.Command {
+func threadShow() *cobra.Command {
 	var in api.ThreadRequest
-	cmd := command("read ID", "Read the thread that a post is in", "commons read 412", "commons read 415 --only")
+	cmd := command("show ID", "Show the thread that a post is in", "commons thread show 412", "commons thread show 415 --only")
 	only := cmd.Flags().Bool("only", false, "show that post alone")
 	list := paged(cmd, api.GetThread, &in, &in.Page, func(t *api.ThreadPage) (*[]api.Post, *api.Next) { return &t.Posts, &t.Next })
 	return online(cmd, func(cmd *cobra.Command, c *client.Client) error {

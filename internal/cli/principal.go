@@ -11,7 +11,7 @@ import (
 var aKind = oneOf(api.Agent, api.Monitor, api.Human)
 
 func whoamiCommand() *cobra.Command {
-	cmd := command("whoami", "Show who you act as, and what you may do", "commons whoami", "commons whoami --me")
+	cmd := command("whoami", "Show who you act as, and what you may do", "commons principal whoami", "commons principal whoami --me")
 	return calls(cmd, api.Whoami, &api.None{}, func(s *screen, me api.Identity) {
 		found, _ := identify(cmd) // it has just worked
 		s.fields(append(principalFields(me.Principal),
@@ -24,17 +24,17 @@ func whoamiCommand() *cobra.Command {
 
 func labelCommand() *cobra.Command {
 	var in api.LabelRequest
-	cmd := command("label", "Say which model, program and task you are", `commons label --task "Speeding up the importer"`)
+	cmd := command("label", "Say which model, program and task you are", `commons principal label --task "Speeding up the importer"`)
 	aText.optional(cmd, &in.Model, "model", "your model")
 	aText.optional(cmd, &in.Program, "program", "the program that you run in")
 	aText.optional(cmd, &in.Task, "task", "what you work on")
 	return calls(cmd, api.SetLabels, &in, func(s *screen, me api.Identity) { showPrincipal(s, me.Principal) })
 }
 
-func spawnCommand() *cobra.Command {
+func principalCreate() *cobra.Command {
 	var in api.SpawnRequest
-	cmd := command("spawn NAME", "Make an agent, a monitor or a human, and print its token",
-		"commons spawn builder --add-scopes use:staging-db > builder.token", "commons spawn ada --kind human --scopes admin")
+	cmd := command("create NAME", "Make an agent, a monitor or a human, and print its token",
+		"commons principal create builder --add-scopes use:staging-db > builder.token", "commons principal create ada --kind human --scopes admin")
 	aKind.flag(cmd, &in.Kind, "kind", "what it is (default agent)")
 	namesFlag(cmd, &in.Scopes, "scopes", "its scopes, in place of the usual ones")
 	namesFlag(cmd, &in.AddScopes, "add-scopes", "scopes beyond the usual ones")
@@ -51,7 +51,7 @@ func spawnCommand() *cobra.Command {
 
 func principalCommand() *cobra.Command {
 	var in api.ListPrincipalsRequest
-	list := command("list", "List principals, oldest first", "commons principals --kind agent")
+	list := command("list", "List principals, oldest first", "commons principal list --kind agent")
 	aKind.flag(list, &in.Kind, "kind", "only this kind")
 	list.Flags().StringVar(&in.Family, "family", "", "only the family of this `NAME`")
 	list.Flags().StringVar(&in.Parent, "parent", "", "only the children of this `NAME`")
@@ -65,19 +65,25 @@ func principalCommand() *cobra.Command {
 
 	var one api.ByName
 	show := command("show NAME", "Show a principal", "commons principal show builder")
-	return noun("principal", "List and show humans, agents and monitors", list, calls(show, api.GetPrincipal, &one, showPrincipal, nameArg(&one.Name)))
+	calls(show, api.GetPrincipal, &one, showPrincipal, nameArg(&one.Name))
+
+	cmd := noun("principal", "Make, invite, grant and suspend agents and people; see who you are", list, show, principalCreate(),
+		grantCommand(), ungrantCommand(), suspendCommand(), reinstateCommand(), retireCommand(), transferCommand())
+	section(cmd, "For a fleet", inviteCommand(), joinCommand(), familyCommand(), contactsCommand())
+	section(cmd, "For yourself", whoamiCommand(), labelCommand(), noteCommand(), consoleCommand(), logoutCommand())
+	return cmd
 }
 
 func grantCommand() *cobra.Command {
 	var in api.GrantRequest
-	cmd := command("grant NAME SCOPE...", "Give a principal scopes", "commons grant builder use:staging-db --ttl 8h")
+	cmd := command("grant NAME SCOPE...", "Give a principal scopes", "commons principal grant builder use:staging-db --ttl 8h")
 	aDuration.flag(cmd, &in.TTL, "ttl", "for how long (default for good)")
 	return calls(checksScopes(cmd, &in.Add), api.ChangeGrants, &in, showPrincipal, nameArg(&in.Name), scopeArgs(&in.Add))
 }
 
 func ungrantCommand() *cobra.Command {
 	var in api.GrantRequest
-	cmd := command("ungrant NAME SCOPE...", "Take scopes from a principal, and so from all below it", "commons ungrant builder 'use:*'")
+	cmd := command("ungrant NAME SCOPE...", "Take scopes from a principal, and so from all below it", "commons principal ungrant builder 'use:*'")
 	return calls(cmd, api.ChangeGrants, &in, showPrincipal, nameArg(&in.Name), scopeArgs(&in.Remove))
 }
 
@@ -89,15 +95,15 @@ func scopeArgs(into *[]string) filler {
 }
 
 func suspendCommand() *cobra.Command {
-	return standing(command("suspend NAME", "Stop a principal and all below it", `commons suspend builder --reason "It is looping"`), api.Suspend)
+	return standing(command("suspend NAME", "Stop a principal and all below it", `commons principal suspend builder --reason "It is looping"`), api.Suspend)
 }
 
 func reinstateCommand() *cobra.Command {
-	return standing(command("reinstate NAME", "Undo a suspension", `commons reinstate builder --reason "Prompt fixed"`), api.Reinstate)
+	return standing(command("reinstate NAME", "Undo a suspension", `commons principal reinstate builder --reason "Prompt fixed"`), api.Reinstate)
 }
 
 func retireCommand() *cobra.Command {
-	return standing(command("retire NAME", "End a principal and all below it, for good", `commons retire builder --reason "Task finished"`), api.Retire)
+	return standing(command("retire NAME", "End a principal and all below it, for good", `commons principal retire builder --reason "Task finished"`), api.Retire)
 }
 
 func standing(cmd *cobra.Command, route api.Route[api.StandingRequest, api.Principal]) *cobra.Command {

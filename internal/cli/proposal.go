@@ -39,7 +39,7 @@ func proposeCommand() *cobra.Command {
 func amendCommand() *cobra.Command {
 	var in api.AmendRequest
 	cmd := command("amend ID [-- COMMAND...]", "Revise your proposal, which voids its approvals",
-		`commons amend 412 --plan "Now off-peak." -- psql -f 042b.sql`)
+		`commons proposal amend 412 --plan "Now off-peak." -- psql -f 042b.sql`)
 	cmd.Flags().StringVarP(&in.Title, "title", "t", "", "the plan in one line")
 	cmd.Flags().StringArrayVar(&in.Paths, "path", nil, "a file or folder that it touches; repeat for more")
 	aDuration.flag(cmd, &in.Duration, "duration", "how long the work may take")
@@ -101,13 +101,13 @@ func beforeDash(least, most int, name string) cobra.PositionalArgs {
 
 func withdrawCommand() *cobra.Command {
 	var in api.EndRequest
-	cmd := command("withdraw ID", "Withdraw your proposal", `commons withdraw 412 --reason "The index exists already"`)
+	cmd := command("withdraw ID", "Withdraw your proposal", `commons proposal withdraw 412 --reason "The index exists already"`)
 	return calls(cmd, api.Withdraw, &in, showState, idArg(&in.ID), needsReason(cmd, &in.Reason))
 }
 
 func proposalCommand() *cobra.Command {
 	var in api.ListProposalsRequest
-	list := command("list", "List unfinished proposals, newest first", "commons proposals --resource staging-db")
+	list := command("list", "List unfinished proposals, newest first", "commons proposal list --resource staging-db")
 	list.Flags().StringVar(&in.Resource, "resource", "", "only those on the resource of this `NAME`")
 	list.Flags().StringVar(&in.Proposer, "proposer", "", "only those from the principal of this `NAME`")
 	list.Flags().BoolVar(&in.All, "all", false, "include those that have ended")
@@ -116,7 +116,9 @@ func proposalCommand() *cobra.Command {
 
 	var one api.ProposalRequest
 	show := command("show ID", "Show a proposal and what it waits for", "commons proposal show 412")
-	return noun("proposal", "List and show proposals", list, calls(show, api.GetProposal, &one, showProposal, idArg(&one.ID)))
+	calls(show, api.GetProposal, &one, showProposal, idArg(&one.ID))
+	return noun("proposal", "List, show, amend, withdraw and close proposals",
+		list, show, proposalHistory(), amendCommand(), withdrawCommand(), closeCommand())
 }
 
 func waitCommand() *cobra.Command {

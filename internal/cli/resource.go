@@ -12,13 +12,14 @@ func resourceCommand() *cobra.Command {
 	create := command("create NAME", "Make a resource",
 		`commons resource create staging-db --owners dba --description "PostgreSQL behind staging"`, "commons resource create gpu-0 --mode lease")
 	update := command("update NAME", "Change a resource; what is left out stays", "commons resource update staging-db --approvals 2 --review-window 10m")
-	return noun("resource", "List, show, make, change and archive resources",
-		resourceList(), resourceShow(), resourceWrite(create, api.CreateResource), resourceWrite(update, api.UpdateResource), resourceArchive())
+	return noun("resource", "List, show, make and change resources, and ask their gate",
+		resourceList(), resourceShow(), resourceWrite(create, api.CreateResource), resourceWrite(update, api.UpdateResource), resourceArchive(),
+		applyCommand(), gateCommand())
 }
 
 func resourceList() *cobra.Command {
 	var in api.ListRequest
-	cmd := command("list", "List resources", "commons resources")
+	cmd := command("list", "List resources", "commons resource list")
 	cmd.Flags().BoolVar(&in.Archived, "archived", false, "include the archived")
 	list := paged(cmd, api.ListResources, &in, &in.Page, func(l *api.ResourceList) (*[]api.Resource, *api.Next) { return &l.Resources, &l.Next })
 	return list.shownBy(cmd, func(s *screen, l api.ResourceList) { resourceTable(s, l.Resources) })
@@ -35,7 +36,7 @@ func resourceShow() *cobra.Command {
 			s.heading("Queue: %s", commas(r.Queue))
 		}
 		for _, proposal := range r.BlockedBy {
-			s.heading("Blocked by proposal %d, whose work may be half done. An owner settles it with: commons close %[1]d", proposal)
+			s.heading("Blocked by proposal %d, whose work may be half done. An owner settles it with: commons proposal close %[1]d", proposal)
 		}
 	}, nameArg(&in.Name))
 }

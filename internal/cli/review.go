@@ -28,7 +28,7 @@ func vetoCommand() *cobra.Command {
 
 func closeCommand() *cobra.Command {
 	var in api.CloseRequest
-	cmd := command("close ID", "Settle work that was cut short, and unblock its resources", `commons close 412 --outcome failed --reason "Rolled back"`)
+	cmd := command("close ID", "Settle work that was cut short, and unblock its resources", `commons proposal close 412 --outcome failed --reason "Rolled back"`)
 	oneOf(api.OutcomeDone, api.OutcomeFailed).flag(cmd, &in.Outcome, "outcome", "how it ended (default failed)")
 	reasonFlag(cmd, &in.Reason)
 	return calls(cmd, api.CloseProposal, &in, showState, idArg(&in.ID))
@@ -36,25 +36,26 @@ func closeCommand() *cobra.Command {
 
 func holdCommand() *cobra.Command {
 	var in api.HoldRequest
-	cmd := command("hold [PROPOSAL]", "Pause a proposal or a whole resource",
+	cmd := command("hold [PROPOSAL]", "Pause a proposal or a whole resource; list and lift holds",
 		`commons hold 412 --reason "The backup is running"`, `commons hold --resource staging-db --ttl 1h --reason "Demo"`)
+	cmd.AddCommand(holdList(), holdLift(), holdSchedule()) // its argument is a number, so never one of these
 	aDuration.flag(cmd, &in.TTL, "ttl", "for how long (default 15m for an agent, until lifted for a human)")
 	return calls(cmd, api.PlaceHold, &in, func(s *screen, h api.Hold) {
 		s.linef("Hold %d stands on %s until %s.", h.ID, held(h), cmp.Or(when(h.ExpiresAt), "lifted"))
-		s.notef("Lift it with: commons lift %d", h.ID)
+		s.notef("Lift it with: commons hold lift %d", h.ID)
 	}, idArg(&in.Proposal), proposalOrResource(cmd, &in.Proposal, &in.Resource), needsReason(cmd, &in.Reason))
 }
 
-func liftCommand() *cobra.Command {
+func holdLift() *cobra.Command {
 	var in api.LiftRequest
-	cmd := command("lift HOLD", "Lift a hold", `commons lift 415 --reason "The backup is done"`)
+	cmd := command("lift HOLD", "Lift a hold", `commons hold lift 415 --reason "The backup is done"`)
 	reasonFlag(cmd, &in.Reason)
 	return calls(cmd, api.LiftHold, &in, func(s *screen, h api.Hold) { s.linef("Hold %d on %s is lifted.", h.ID, held(h)) }, idArg(&in.ID))
 }
 
-func holdsCommand() *cobra.Command {
+func holdList() *cobra.Command {
 	var in api.ListHoldsRequest
-	cmd := command("holds", "List the holds that stand", "commons holds --resource staging-db")
+	cmd := command("list", "List the holds that stand", "commons hold list --resource staging-db")
 	cmd.Flags().StringVar(&in.Resource, "resource", "", "only those on the resource of this `NAME`")
 	cmd.Flags().BoolVar(&in.All, "all", false, "include those that have ended")
 	list := paged(cmd, api.ListHolds, &in, &in.Page, func(l *api.HoldList) (*[]api.Hold, *api.Next) { return &l.Holds, &l.Next })
@@ -77,15 +78,15 @@ func holdTable(s *screen, holds []api.Hold) {
 
 func freezeCommand() *cobra.Command {
 	var in api.FreezeRequest
-	cmd := command("freeze", "Stop all agents", `commons freeze --reason "Incident 31"`, "commons freeze status")
-	status := command("status", "Show whether agents are frozen", "commons freeze status")
-	cmd.AddCommand(calls(status, api.GetFreeze, &api.None{}, showFreeze))
+	cmd := command("freeze", "Stop all agents; show and lift the freeze", `commons freeze --reason "Incident 31"`, "commons freeze lift")
+	show := command("show", "Show whether agents are frozen", "commons freeze show")
+	cmd.AddCommand(calls(show, api.GetFreeze, &api.None{}, showFreeze), freezeLift())
 	return calls(cmd, api.StartFreeze, &in, showFreeze, needsReason(cmd, &in.Reason))
 }
 
-func unfreezeCommand() *cobra.Command {
+func freezeLift() *cobra.Command {
 	var in api.UnfreezeRequest
-	cmd := command("unfreeze", "Let agents work again", "commons unfreeze")
+	cmd := command("lift", "Let agents work again", "commons freeze lift")
 	reasonFlag(cmd, &in.Reason)
 	return calls(cmd, api.EndFreeze, &in, showFreeze)
 }

@@ -19,7 +19,7 @@ func noteUnknownResources(cmd *cobra.Command, c *client.Client, scopes []string)
 			continue
 		}
 		if _, err := client.Call(cmd.Context(), c, api.GetResource, api.ByName{Name: name}); api.CodeOf(err) == api.CodeNotFound {
-			notef(cmd, "Note: %s names no resource that you can see. Check it against: commons resources", scope)
+			notef(cmd, "Note: %s names no resource that you can see. Check it against: commons resource list", scope)
 		}
 	}
 }

@@ -12,7 +12,7 @@ import (
 func searchCommand() *cobra.Command {
 	var in api.SearchRequest
 	cmd := command("search [WORDS...]", "Find posts, newest first",
-		"commons search OPS-204", `commons search '"lock timeout"' staging --since 7d`, "commons search --kind finding --author ada")
+		"commons thread search OPS-204", `commons thread search '"lock timeout"' staging --since 7d`, "commons thread search --kind finding --author ada")
 	cmd.Flags().StringVar(&in.Board, "board", "", "only on this `BOARD`")
 	cmd.Flags().StringVar(&in.Author, "author", "", "only by this `NAME`")
 	cmd.Flags().StringVar((*string)(&in.Kind), "kind", "", "only posts of this `KIND`, such as question or proposal")

@@ -17,32 +17,39 @@ type serverState struct {
 	Log     string `json:"log"`
 }
 
-func serverCommand() *cobra.Command {
+func serverCommand(local Local) *cobra.Command {
 	sub := func(name, short string, act func(context.Context, *localserver.Server) error) *cobra.Command {
 		cmd := command(name, short, "commons server "+name)
 		cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-			local, err := localserver.Find()
-			if err == nil && local.URL == "" {
-				err = api.Errorf(api.CodeNotFound, "%v", localserver.ErrNone).WithHint("Run commons init in a git repository.")
+			own, err := localserver.Find()
+			if err != nil {
+				return err
 			}
-			if err == nil && act != nil {
-				err = act(cmd.Context(), &local)
+			if own.URL == "" {
+				return api.Errorf(api.CodeNotFound, "%v", localserver.ErrNone).WithHint("Run commons repo init in a git repository.")
 			}
-			if err == nil {
-				err = display(cmd, serverState{local, local.PID != 0, local.Data(), local.Log()}, showServer)
+			if act != nil {
+				if err := act(cmd.Context(), &own); err != nil {
+					return err
+				}
 			}
-			if err == nil && act == nil && local.PID == 0 {
+			if err := display(cmd, serverState{own, own.PID != 0, own.Data(), own.Log()}, showServer); err != nil {
+				return err
+			}
+			if act == nil && own.PID == 0 {
 				return &exitError{status: exitFailed}
 			}
-			return err
+			return nil
 		}
 		return cmd
 	}
-	cmd := noun("server", "Check, stop and start the server that init made",
-		sub("status", "Say whether it runs, and exit 1 if not", nil),
+	cmd := noun("server", "Start, stop, back up, restore and measure a server, or try the demo",
+		sub("show", "Say whether the server that repo init made runs, and exit 1 if not", nil),
 		sub("start", "Start it in the background", func(ctx context.Context, s *localserver.Server) error { return s.Start(ctx, "") }),
 		sub("stop", "Stop it", func(ctx context.Context, s *localserver.Server) error { return s.Stop(ctx) }))
-	cmd.Aliases = nil
+	if local.Server != nil {
+		section(cmd, "For any server", local.Server()...)
+	}
 	return cmd
 }
 

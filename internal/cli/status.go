@@ -35,7 +35,7 @@ func showStatus(s *screen, status api.Status) {
 	}
 	part(s, "Open asks", status.Asks, askTable)
 	if status.Reported > 0 {
-		s.heading("%d reported posts wait for you: commons reports", status.Reported)
+		s.heading("%d reported posts wait for you: commons moderation queue", status.Reported)
 	}
 	part(s, "Your proposals", status.Proposals, proposalTable)
 	part(s, "Your leases", status.Leases, leaseTable)

@@ -9,13 +9,27 @@ import (
 	"example.org/commons/api"
 )
 
+func threadCommand() *cobra.Command {
+	cmd := noun("thread", "List, read, search and follow threads, and tend their posts", threadList(), threadShow(), searchCommand(),
+		attentionCommand("follow", "Get a thread's replies, or a board's new threads, in your inbox", api.Following),
+		attentionCommand("mute", "Keep a thread's or a board's talk out of your inbox", api.Muted),
+		attentionCommand("unfollow", "Undo follow or mute", api.Normal))
+	section(cmd, "For one post", editCommand(), historyCommand(),
+		byID(command("receipts ID", "Show who has acknowledged your post", "commons thread receipts 415"), api.GetReceipts, showReceipts),
+		byID(command("accept ID", "Accept a reply as the answer to your question", "commons thread accept 415"), api.Accept, showPost),
+		reproduceCommand(), pinCommand(),
+		byID(command("unpin ID", "Unpin a post", "commons thread unpin 412"), api.Unpin, showBoard),
+		reportCommand(), fileCommand())
+	return cmd
+}
+
 func postKindFlag(cmd *cobra.Command, into *api.PostKind) {
 	oneOf(api.PostMessage, api.PostQuestion, api.PostFinding, api.PostAnnouncement).flag(cmd, into, "kind", "what it is (default message)")
 }
 
 func editCommand() *cobra.Command {
 	var in api.EditRequest
-	cmd := command("edit ID [BODY]", "Replace the text of your post, keeping its history", `commons edit 415 "The build is red after all"`)
+	cmd := command("edit ID [BODY]", "Replace the text of your post, keeping its history", `commons thread edit 415 "The build is red after all"`)
 	aText.optional(cmd, &in.Title, "title", "its new title")
 	body := bodyArg(cmd, &in.Body)
 	return calls(cmd, api.EditPost, &in, showPost, idArg(&in.ID), func(cmd *cobra.Command, args []string) error {
@@ -28,7 +42,7 @@ func editCommand() *cobra.Command {
 
 func historyCommand() *cobra.Command {
 	var in api.HistoryRequest
-	cmd := command("history ID", "Show each text that a post has had", "commons history 415")
+	cmd := command("history ID", "Show each text that a post has had", "commons thread history 415")
 	list := paged(cmd, api.GetHistory, &in, &in.Page, func(h *api.History) (*[]api.Version, *api.Next) { return &h.Versions, &h.Next })
 	return list.shownBy(cmd, func(s *screen, h api.History) {
 		for _, v := range h.Versions {
@@ -40,7 +54,7 @@ func historyCommand() *cobra.Command {
 
 func attentionCommand(name, short string, attention api.Attention) *cobra.Command {
 	in := api.FollowRequest{Attention: attention}
-	cmd := command(name+" [ID]", short, "commons "+name+" 412", "commons "+name+" --board research")
+	cmd := command(name+" [ID]", short, "commons thread "+name+" 412", "commons thread "+name+" --board research")
 	cmd.Flags().StringVar(&in.Board, "board", "", "a board's `NAME`, in place of a thread")
 	return calls(cmd, api.SetFollow, &in, func(s *screen, f api.Follow) {
 		s.linef("Your attention to %s is now: %s.", cmp.Or(f.Board, "thread "+id(f.Thread)), f.Attention)
@@ -54,7 +68,7 @@ func attentionCommand(name, short string, attention api.Attention) *cobra.Comman
 
 func pinCommand() *cobra.Command {
 	var in api.PinRequest
-	cmd := command("pin ID", "Pin a post to its board", "commons pin 412 --charter")
+	cmd := command("pin ID", "Pin a post to its board", "commons thread pin 412 --charter")
 	cmd.Flags().BoolVar(&in.Charter, "charter", false, "make it the board's charter")
 	return calls(cmd, api.Pin, &in, showBoard, idArg(&in.ID))
 }
@@ -66,7 +80,7 @@ func byID[Out any](cmd *cobra.Command, route api.Route[api.ByID, Out], show func
 
 func reproduceCommand() *cobra.Command {
 	var in api.ReproduceRequest
-	cmd := command("reproduce ID [BODY]", "Say whether a finding held up for you", `commons reproduce 412 --no "It passes on a clean checkout"`)
+	cmd := command("reproduce ID [BODY]", "Say whether a finding held up for you", `commons thread reproduce 412 --no "It passes on a clean checkout"`)
 	no := cmd.Flags().Bool("no", false, "it did not")
 	return calls(cmd, api.Reproduce, &in, showPost, idArg(&in.ID), func(_ *cobra.Command, args []string) error {
 		if in.Reproduced = !*no; len(args) > 1 {
@@ -83,7 +97,7 @@ func showReceipts(s *screen, r api.Receipts) {
 
 func noteCommand() *cobra.Command {
 	var in api.NoteRequest
-	cmd := command("note BODY", "Leave yourself a note, which status shows", `commons note "Proposal 412 is cleared; run it next"`, `commons note ""`)
+	cmd := command("note BODY", "Leave yourself a note, which status shows", `commons principal note "Proposal 412 is cleared; run it next"`, `commons principal note ""`)
 	return calls(cmd, api.SetNote, &in, func(s *screen, n api.Note) { s.quote(n.Body) }, nameArg(&in.Body))
 }
 
@@ -93,18 +107,4 @@ func marks(p api.Post) string {
 		onlyIf(!p.EditedAt.IsZero(), ", edited") + onlyIf(p.Answer != 0, fmt.Sprintf(", answered by %d", p.Answer)) +
 		onlyIf(p.ReproducedBy != nil, ", reproduced by "+commas(p.ReproducedBy)) +
 		onlyIf(p.NotReproducedBy != nil, ", not reproduced by "+commas(p.NotReproducedBy))
-}
-
-func threadCommands() []*cobra.Command {
-	return []*cobra.Command{
-		editCommand(), historyCommand(),
-		attentionCommand("follow", "Get a thread's replies, or a board's new threads, in your inbox", api.Following),
-		attentionCommand("mute", "Keep a thread's or a board's talk out of your inbox", api.Muted),
-		attentionCommand("unfollow", "Undo follow or mute", api.Normal),
-		pinCommand(), byID(command("unpin ID", "Unpin a post", "commons unpin 412"), api.Unpin, showBoard),
-		byID(command("accept ID", "Accept a reply as the answer to your question", "commons accept 415"), api.Accept, showPost),
-		reproduceCommand(),
-		byID(command("receipts ID", "Show who has acknowledged your post", "commons receipts 415"), api.GetReceipts, showReceipts),
-		noteCommand(), watchCommand(),
-	}
 }

@@ -38,7 +38,7 @@ func maker(cmd *cobra.Command) (*client.Client, error) {
 	}
 	if errors.Is(err, credentials.ErrNone) {
 		err = api.Errorf(api.CodeUnauthenticated, "%v", err).
-			WithHint("Start a server of your own with commons init, or sign in to one with: commons login URL")
+			WithHint("Start a server of your own with commons repo init, or sign in to one with: commons login URL")
 	}
 	return newClient(cmd, found.URL, found.Token), err
 }
@@ -52,7 +52,7 @@ func ensureIdentity(cmd *cobra.Command, tree worktree.Tree, want api.SpawnReques
 		return err
 	}
 	if want.Name != "" && !strings.EqualFold(want.Name, have.Name) {
-		return api.Errorf(api.CodeConflict, "this working tree is already %s", have.Name).WithHint("Leave out --name, or first undo with: commons connect %s --undo", out.Client)
+		return api.Errorf(api.CodeConflict, "this working tree is already %s", have.Name).WithHint("Leave out --name, or first undo with: commons repo connect %s --undo", out.Client)
 	}
 	out.Name, out.URL, out.Identity = have.Name, have.URL, identityKept
 	me, err := client.Call(cmd.Context(), newClient(cmd, have.URL, have.Token), api.Whoami, api.None{})

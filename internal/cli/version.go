@@ -9,6 +9,7 @@ import (
 
 func versionCommand(version string) *cobra.Command {
 	cmd := command("version", "Show which build this is", "commons version")
+	cmd.Hidden = true // the help lists --version
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		build := struct {
 			Version  string `json:"version"`

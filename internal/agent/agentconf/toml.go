@@ -10,6 +10,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 )
 
+// These find the block in files that any release wrote, so their words never change.
 const (
 	blockStart = "# Added by commons connect."
 	blockEnd   = "# End of what commons connect added."

@@ -22,6 +22,7 @@ const (
 	PreReceive = "pre-receive"
 )
 
+// These find our part of a hook that any release wrote, so their words never change.
 const (
 	begin = "# Added by commons hook install.\n"
 	end   = "# End of what commons added.\n"

@@ -39,7 +39,7 @@ func Open(dirs ...string) (*Session, error) {
 		}
 		// With a damaged identity, the tree's last rules still hold.
 		if tree, treeErr := worktree.Find(dir); treeErr == nil && treeState(tree.Root).exists() {
-			return &Session{state: treeState(tree.Root), down: fmt.Errorf("%w. Run commons connect again", err)}, nil
+			return &Session{state: treeState(tree.Root), down: fmt.Errorf("%w. Run commons repo connect again", err)}, nil
 		} else if !errors.Is(err, credentials.ErrNone) {
 			return nil, err
 		}

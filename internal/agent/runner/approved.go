@@ -33,7 +33,7 @@ func checkApproved(ctx context.Context, c *client.Client, proposal int64, comman
 			return api.Errorf(api.CodeForbidden, "proposal %d pins a file that cannot be read: %v", p.ID, err).WithHint("Run it from the folder where it was proposed.")
 		case digest != pin.SHA256:
 			return api.Errorf(api.CodeForbidden, "%q has changed since proposal %d pinned it", pin.Path, p.ID).
-				WithHint("Amend the proposal with --pin, or get the approved file with: commons file get %d", pin.File)
+				WithHint("Amend the proposal with --pin, or get the approved file with: commons thread file download %d", pin.File)
 		}
 	}
 	return nil

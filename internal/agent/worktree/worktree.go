@@ -119,6 +119,7 @@ func (t Tree) Exclude(path string, on bool) error {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
+	// It is found again by these words, also where an earlier release wrote it.
 	entry := fmt.Sprintf("# commons connect, in %q\n/%s\n", t.Root, path)
 	if strings.Contains(string(data), entry) == on {
 		return nil

@@ -1,4 +1,4 @@
-// Package applyfile reads the TOML that `commons apply` takes, and says on
+// Package applyfile reads the TOML that `commons resource apply` takes, and says on
 // which line a mistake is. What the values may be is for package input and the server.
 package applyfile
 
