@@ -1,8 +1,8 @@
 # Three nodes on PostgreSQL and S3. Build the image from the Dockerfile, then make the secret:
-#   commons keygen signing.key
+#   commons server keygen signing.key
 #   kubectl create secret generic commons --from-file=signing.key --from-file=commons.toml
 # where commons.toml sets database, public_url and [s3]. For the first operator's token:
-#   kubectl exec deploy/commons -- /commons recover --config /etc/commons/commons.toml --data /data --signing-key /etc/commons/signing.key --json
+#   kubectl exec deploy/commons -- /commons server recover --config /etc/commons/commons.toml --data /data --signing-key /etc/commons/signing.key --json
 apiVersion: apps/v1
 kind: Deployment
 metadata:
