@@ -61,3 +61,17 @@ func (tx *Tx) Holds(by HoldFilter, w Window) ([]policy.Hold, error) {
 			UNION ALL SELECT id FROM holds WHERE lifted_at = 0 AND until > ?)`, now)
 	return list(tx, holdFields, selectHold, f, "id", true, w)
 }
+
+// Upcoming is a window of maintenance, and the last event at which its lease holders were warned.
+type Upcoming struct{ Hold, Warned int64 }
+
+// UpcomingMaintenance gives the windows that start after now and by a time.
+func (tx *Tx) UpcomingMaintenance(now, by time.Time) ([]Upcoming, error) {
+	return all(tx, func(u *Upcoming) []any { return []any{&u.Hold, &u.Warned} },
+		`SELECT id, warned FROM holds WHERE lifted_at = 0 AND until > ? AND maintenance AND at > ? AND at <= ?`, micros(now), micros(now), micros(by))
+}
+
+// MarkHoldWarned records that the holders of leases up to an event have been warned of a window.
+func (tx *Tx) MarkHoldWarned(hold, event int64) error {
+	return tx.exec(`UPDATE holds SET warned = ? WHERE id = ?`, event, hold)
+}

@@ -9,15 +9,10 @@ import (
 const (
 	coverageColumns = "holder, proposal, resources, paths, shared"
 	leaseColumns    = "id, ttl, created_at, expires_at, deadline, ended_at, outcome, claimed, " + coverageColumns
-	waiterColumns   = "id, until, " + coverageColumns
 	selectLease     = "SELECT " + leaseColumns + " FROM leases"
-	selectWaiter    = "SELECT " + waiterColumns + " FROM waiters"
 )
 
-var (
-	putLease  = upsert("leases", leaseColumns)
-	putWaiter = upsert("waiters", waiterColumns)
-)
+var putLease = upsert("leases", leaseColumns)
 
 func coverageFields(c *policy.Coverage) []any {
 	return []any{&c.Holder, &c.Proposal, asJSON(&c.Resources), asJSON(&c.Paths), &c.Shared}
@@ -26,10 +21,6 @@ func coverageFields(c *policy.Coverage) []any {
 func leaseFields(l *policy.Lease) []any {
 	return append([]any{&l.ID, (*int64)(&l.TTL), at(&l.CreatedAt), at(&l.ExpiresAt), at(&l.Deadline), at(&l.EndedAt), &l.Outcome, &l.Claimed},
 		coverageFields(&l.Coverage)...)
-}
-
-func waiterFields(w *policy.Waiter) []any {
-	return append([]any{&w.ID, at(&w.Until)}, coverageFields(&w.Coverage)...)
 }
 
 // PutLease stores a lease.
@@ -67,33 +58,4 @@ func (tx *Tx) Leases(by LeaseFilter, w Window) ([]policy.Lease, error) {
 // LapsedLeases gives leases that have expired, and are not yet recorded as ended.
 func (tx *Tx) LapsedLeases(now time.Time, limit int) ([]policy.Lease, error) {
 	return all(tx, leaseFields, selectLease+" WHERE ended_at = 0 AND expires_at <= ? ORDER BY expires_at LIMIT ?", micros(now), limit)
-}
-
-// Queue gives those who wait for a resource, in order.
-func (tx *Tx) Queue(resource string, now time.Time) ([]policy.Waiter, error) {
-	return all(tx, waiterFields, selectWaiter+" WHERE "+onResource+" ORDER BY id", resource, ofWaiter, micros(now))
-}
-
-// Waiters gives every place in every queue, kept or not.
-func (tx *Tx) Waiters() ([]policy.Waiter, error) {
-	return all(tx, waiterFields, selectWaiter)
-}
-
-// PutWaiter stores a place in the queue.
-func (tx *Tx) PutWaiter(w policy.Waiter) error {
-	if err := tx.exec(putWaiter, waiterFields(&w)...); err != nil {
-		return err
-	}
-	return tx.putOnResources(w.Resources, ofWaiter, w.ID, micros(w.Until))
-}
-
-// DropWaiter gives up a place in the queue.
-func (tx *Tx) DropWaiter(w policy.Waiter) error {
-	err := tx.exec(`DELETE FROM waiters WHERE id = ?`, w.ID)
-	for _, name := range w.Resources {
-		if err == nil {
-			err = tx.exec(`DELETE FROM on_resource WHERE resource = ? AND kind = ? AND id = ?`, name, ofWaiter, w.ID)
-		}
-	}
-	return err
 }

@@ -1,9 +1,6 @@
 package store
 
-import (
-	"example.org/commons/internal/policy"
-	"example.org/commons/internal/storage/ledger"
-)
+import "example.org/commons/internal/storage/ledger"
 
 // The names of texts that the store reads back beside other facts.
 const (
@@ -18,33 +15,6 @@ const (
 	TextProgram     = "program"
 	TextTask        = "task"
 )
-
-// Head is the end of the log.
-type Head struct {
-	stamp
-	LastID     int64
-	Tree       ledger.Tree
-	Origin     string
-	Checkpoint string
-}
-
-func headFields(h *Head) []any {
-	return append([]any{&h.LastID, &h.Tree.Size, &h.Tree.Edge, &h.Origin, &h.Checkpoint}, h.fields()...)
-}
-
-// Head gives the end of the log.
-func (tx *Tx) Head() (Head, error) { return tx.head("") }
-
-// head reads the clock outside the subquery, so that it is read after the lock is won.
-func (tx *Tx) head(lock string) (Head, error) {
-	return one(tx, headFields, `SELECT h.*, `+tx.db.clock+
-		` FROM (SELECT last_id, size, edge, origin, checkpoint, `+stampColumns+` FROM head`+lock+`) h`)
-}
-
-func (tx *Tx) putHead(h Head) error {
-	return tx.exec(`UPDATE head SET last_id = ?, size = ?, edge = ?, origin = ?, checkpoint = ?, last_at = ?, access_epoch = ?, rules_epoch = ?`,
-		h.LastID, h.Tree.Size, h.Tree.Edge, h.Origin, h.Checkpoint, micros(h.LastAt), h.epochs[access], h.epochs[rules])
-}
 
 // Event is an event with the tree hashes that are kept beside it.
 type Event struct {
@@ -129,16 +99,14 @@ func (tx *Tx) TreeHashes(leaf int64) ([]byte, error) {
 	return one(tx, value[[]byte], `SELECT hashes FROM events WHERE leaf = ?`, leaf)
 }
 
-// Freeze gives the freeze that is on, or the zero value.
-func (tx *Tx) Freeze() (policy.Freeze, error) {
-	return cached(tx, access, cacheKey{kind: "freeze"}, func() (policy.Freeze, error) {
-		return one(tx, func(f *policy.Freeze) []any { return []any{&f.Event, &f.By, at(&f.At), &f.Reason} },
-			`SELECT freeze_event, COALESCE(actor, ''), COALESCE(at, 0), `+shown("freeze_event", TextBody)+
-				` FROM head LEFT JOIN events ON events.id = freeze_event`)
-	})
-}
-
-// SetFreeze records the event that froze all agents, or 0 to end the freeze.
-func (tx *Tx) SetFreeze(event int64) error {
-	return tx.change(access, `UPDATE head SET freeze_event = ?`, event)
+// Event gives an event with its texts.
+func (tx *Tx) Event(id int64) (Event, error) {
+	events, err := tx.Events(EventFilter{}, Window{From: id - 1, Limit: 1})
+	if err != nil {
+		return Event{}, err
+	}
+	if len(events) == 0 || events[0].ID != id {
+		return Event{}, ErrNotFound
+	}
+	return events[0], nil
 }

@@ -13,15 +13,3 @@ func (tx *Tx) SeenAt(principal string) (time.Time, error) {
 	return one(tx, func(t *time.Time) []any { return []any{at(t)} },
 		`SELECT COALESCE((SELECT seen_at FROM presence WHERE principal = ?), 0)`, principal)
 }
-
-var selectNote = "SELECT " + text("noted", TextBody) + " FROM principals WHERE name = ?"
-
-// Note gives a principal's note to itself.
-func (tx *Tx) Note(principal string) (string, error) {
-	return one(tx, value[string], selectNote, principal)
-}
-
-// SetNote records the event whose body is a principal's note.
-func (tx *Tx) SetNote(principal string, event int64) error {
-	return tx.exec(`UPDATE principals SET noted = ? WHERE name = ?`, event, principal)
-}

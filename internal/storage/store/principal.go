@@ -2,6 +2,7 @@ package store
 
 import (
 	"errors"
+	"time"
 
 	"example.org/commons/api"
 	"example.org/commons/internal/policy"
@@ -119,15 +120,18 @@ func (tx *Tx) NamesOfLength(name string) ([]string, error) {
 		len(name)-2, len(name)+2)
 }
 
-var selectLabels = "SELECT " + text("labelled", TextModel) + ", " + text("labelled", TextProgram) + ", " + text("labelled", TextTask) +
-	" FROM principals WHERE name = ?"
-
-// Labels gives what a principal says of itself.
-func (tx *Tx) Labels(name string) (api.Labels, error) {
-	return one(tx, func(l *api.Labels) []any { return []any{&l.Model, &l.Program, &l.Task} }, selectLabels, name)
+// Reparent moves a human's children and invites to another human.
+func (tx *Tx) Reparent(from, to string) error {
+	if err := tx.exec(`UPDATE invites SET maker = ? WHERE maker = ?`, to, from); err != nil {
+		return err
+	}
+	return tx.change(access, `UPDATE principals SET parent = ? WHERE parent = ? AND state <> 'retired'`, to, from)
 }
 
-// SetLabels records the event whose texts are a principal's labels.
-func (tx *Tx) SetLabels(name string, event int64) error {
-	return tx.exec(`UPDATE principals SET labelled = ? WHERE name = ?`, event, name)
+// Idle gives active agents and monitors that have made no call since a time, and have nobody left below them.
+func (tx *Tx) Idle(since time.Time, limit int) ([]policy.Principal, error) {
+	return all(tx, principalFields, selectPrincipal+` WHERE parent <> '' AND state = 'active' AND created_at <= ?
+		AND NOT EXISTS (SELECT 1 FROM presence WHERE principal = principals.name AND seen_at > ?)
+		AND NOT EXISTS (SELECT 1 FROM principals below WHERE below.parent = principals.name AND below.state <> 'retired')
+		ORDER BY id LIMIT ?`, micros(since), micros(since), limit)
 }

@@ -4,7 +4,6 @@ import (
 	"time"
 
 	"example.org/commons/api"
-	"example.org/commons/internal/policy"
 )
 
 const selectSignal = "SELECT id, resource, kind, subject, author, at FROM signals"
@@ -57,62 +56,3 @@ func (tx *Tx) OldestSignals(before time.Time, limit int) ([]int64, error) {
 
 // DropSignal forgets a signal.
 func (tx *Tx) DropSignal(id int64) error { return tx.exec(`DELETE FROM signals WHERE id = ?`, id) }
-
-// SetTrouble records that a subject is down as of now, or with the zero time that it is not.
-func (tx *Tx) SetTrouble(resource, subject string, now time.Time) error {
-	if now.IsZero() {
-		return tx.exec(`DELETE FROM troubles WHERE resource = ? AND subject = ?`, resource, subject)
-	}
-	return tx.exec(`INSERT INTO troubles (resource, subject, at) VALUES (?, ?, ?) ON CONFLICT (resource, subject) DO UPDATE SET at = excluded.at`,
-		resource, subject, micros(now))
-}
-
-// RefreshTrouble records that a subject, if it is down, still is.
-func (tx *Tx) RefreshTrouble(resource, subject string, now time.Time) error {
-	return tx.exec(`UPDATE troubles SET at = ? WHERE resource = ? AND subject = ?`, micros(now), resource, subject)
-}
-
-// Troubles gives the subjects of a resource that were last said to be down after a time.
-func (tx *Tx) Troubles(resource string, after time.Time) ([]string, error) {
-	return all(tx, value[string], `SELECT subject FROM troubles WHERE resource = ? AND at > ? ORDER BY subject`, resource, micros(after))
-}
-
-// DropTroubles forgets what was down on a resource.
-func (tx *Tx) DropTroubles(resource string) error {
-	return tx.exec(`DELETE FROM troubles WHERE resource = ?`, resource)
-}
-
-// PutHeartbeat stores a promise, or withdraws one whose Every is 0.
-func (tx *Tx) PutHeartbeat(h policy.Heartbeat) error {
-	if err := tx.exec(`DELETE FROM heartbeats WHERE principal = ?`, h.Principal); err != nil || h.Every == 0 {
-		return err
-	}
-	return tx.exec(`INSERT INTO heartbeats (principal, every, resource, promised_at, missed_at) VALUES (?, ?, ?, ?, ?)`,
-		h.Principal, int64(h.Every), h.Resource, micros(h.PromisedAt), micros(h.MissedAt))
-}
-
-// QuietHeartbeats gives the promises that are at least half way to a miss. Of
-// those whose silence has been counted, it gives only monitors'.
-func (tx *Tx) QuietHeartbeats(now time.Time) ([]policy.Heartbeat, error) {
-	return all(tx, func(h *policy.Heartbeat) []any {
-		return []any{&h.Principal, (*int64)(&h.Every), &h.Resource, at(&h.PromisedAt), at(&h.MissedAt), at(&h.SeenAt)}
-	}, `SELECT h.principal, every, resource, promised_at, missed_at, COALESCE(seen_at, 0)
-		FROM heartbeats h LEFT JOIN presence s ON s.principal = h.principal
-		WHERE COALESCE(seen_at, 0) + every / 2000 <= ?
-		AND EXISTS (SELECT 1 FROM principals p WHERE p.name = h.principal AND state = 'active' AND (kind = 'monitor' OR missed_at <= COALESCE(seen_at, 0)))`,
-		micros(now))
-}
-
-// Upcoming is a window of maintenance, and the last event at which its lease holders were warned.
-type Upcoming struct{ Hold, Warned int64 }
-
-// UpcomingMaintenance gives the windows that start after now and by a time.
-func (tx *Tx) UpcomingMaintenance(now, by time.Time) ([]Upcoming, error) {
-	return all(tx, func(u *Upcoming) []any { return []any{&u.Hold, &u.Warned} },
-		`SELECT id, warned FROM holds WHERE lifted_at = 0 AND until > ? AND maintenance AND at > ? AND at <= ?`, micros(now), micros(now), micros(by))
-}
-
-// MarkHoldWarned records that the holders of leases up to an event have been warned of a window.
-func (tx *Tx) MarkHoldWarned(hold, event int64) error {
-	return tx.exec(`UPDATE holds SET warned = ? WHERE id = ?`, event, hold)
-}

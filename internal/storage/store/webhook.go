@@ -1,8 +1,6 @@
 package store
 
-import (
-	"example.org/commons/internal/policy"
-)
+import "example.org/commons/internal/policy"
 
 const webhookColumns = "id, url, secret, format, events, sent, retry_at, failures, last_error, gone"
 

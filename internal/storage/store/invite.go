@@ -1,0 +1,45 @@
+package store
+
+import "example.org/commons/internal/policy"
+
+const (
+	inviteColumns = "id, maker, token, narrowed, prefix, scopes, uses, used, token_ttl, expires_at, revoked_at"
+	selectInvite  = "SELECT " + inviteColumns + " FROM invites"
+)
+
+func inviteFields(i *policy.Invite) []any {
+	return []any{
+		&i.ID, &i.Maker, &i.Token, asJSON(&i.Narrowed), &i.Prefix, asJSON(&i.Scopes), &i.Uses, &i.Used,
+		(*int64)(&i.TokenTTL), at(&i.ExpiresAt), at(&i.RevokedAt),
+	}
+}
+
+// AddInvite stores an invite under the hash of its code.
+func (tx *Tx) AddInvite(i policy.Invite, hash []byte) error {
+	return tx.exec(insert("invites", inviteColumns+", hash"), append(inviteFields(&i), hash)...)
+}
+
+// RekeyInvite gives an invite a new code.
+func (tx *Tx) RekeyInvite(id int64, hash []byte) error {
+	return tx.exec(`UPDATE invites SET hash = ? WHERE id = ?`, hash, id)
+}
+
+// UpdateInvite stores an invite's use or revocation.
+func (tx *Tx) UpdateInvite(i policy.Invite) error {
+	return tx.exec(`UPDATE invites SET used = ?, revoked_at = ? WHERE id = ?`, i.Used, micros(i.RevokedAt), i.ID)
+}
+
+// Invite gives an invite.
+func (tx *Tx) Invite(id int64) (policy.Invite, error) {
+	return one(tx, inviteFields, selectInvite+" WHERE id = ?", id)
+}
+
+// InviteByHash finds an invite by the hash of its code.
+func (tx *Tx) InviteByHash(hash []byte) (policy.Invite, error) {
+	return one(tx, inviteFields, selectInvite+" WHERE hash = ?", hash)
+}
+
+// Invites lists invites, newest first.
+func (tx *Tx) Invites(w Window) ([]policy.Invite, error) {
+	return list(tx, inviteFields, selectInvite, new(filter), "id", true, w)
+}

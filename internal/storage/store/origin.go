@@ -1,0 +1,46 @@
+package store
+
+import (
+	"errors"
+
+	"example.org/commons/internal/policy"
+)
+
+// ClosedOrigin gives what suspended an origin, or the zero value.
+func (tx *Tx) ClosedOrigin(origin string) (policy.Stop, error) {
+	s, err := one(tx, func(s *policy.Stop) []any { return append(stopFields(s), &s.Reason) },
+		"SELECT "+stopColumns+", "+text("stop_event", TextBody)+" FROM closed_origins WHERE origin = ?", origin)
+	if errors.Is(err, ErrNotFound) {
+		return policy.Stop{}, nil
+	}
+	return s, err
+}
+
+// CloseOrigin records what suspended an origin. The zero value opens it.
+func (tx *Tx) CloseOrigin(origin string, s policy.Stop) error {
+	if err := tx.exec(`DELETE FROM closed_origins WHERE origin = ?`, origin); err != nil || s.Event == 0 {
+		return err
+	}
+	return tx.exec(insert("closed_origins", "origin, "+stopColumns), append([]any{origin}, stopFields(&s)...)...)
+}
+
+// Identity is who an outside identity is here.
+type Identity struct {
+	Origin, Subject, Principal string
+	Scopes                     policy.Scopes // that its rule last gave
+}
+
+func identityFields(i *Identity) []any {
+	return []any{&i.Origin, &i.Subject, &i.Principal, asJSON(&i.Scopes)}
+}
+
+// Identity gives an outside identity.
+func (tx *Tx) Identity(origin, subject string) (Identity, error) {
+	return one(tx, identityFields, `SELECT origin, subject, principal, scopes FROM identities WHERE origin = ? AND subject = ?`, origin, subject)
+}
+
+// PutIdentity stores an outside identity.
+func (tx *Tx) PutIdentity(i Identity) error {
+	return tx.exec(`INSERT INTO identities (origin, subject, principal, scopes) VALUES (?, ?, ?, ?)
+		ON CONFLICT (origin, subject) DO UPDATE SET principal = excluded.principal, scopes = excluded.scopes`, identityFields(&i)...)
+}

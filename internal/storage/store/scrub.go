@@ -1,0 +1,30 @@
+package store
+
+import (
+	"context"
+	"errors"
+)
+
+// Scrub empties SQLite's WAL, which keeps the pages as they were before an
+// erasure. It fails while a long read, such as a backup, still needs them.
+// PostgreSQL's own files are for its administrator.
+func (db *DB) Scrub(ctx context.Context) error {
+	if db.shared {
+		return nil
+	}
+	s, _, err := db.writer.get(ctx)
+	if err != nil {
+		return err
+	}
+	// It holds up every write meanwhile, so it does not wait long for readers.
+	var busy, frames, moved int
+	_, err = s.conn.ExecContext(ctx, "PRAGMA busy_timeout = 100")
+	if err == nil {
+		err = s.conn.QueryRowContext(ctx, "PRAGMA wal_checkpoint(TRUNCATE)").Scan(&busy, &frames, &moved)
+	}
+	db.writer.put(s, true) // the next session has the usual timeout
+	if err == nil && busy != 0 {
+		err = errors.New("a reader still needs the WAL")
+	}
+	return err
+}
