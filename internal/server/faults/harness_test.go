@@ -74,8 +74,8 @@ var planted = sync.OnceValue(func() string {
 	var overlay struct{ Replace map[string]string }
 	overlay.Replace = map[string]string{}
 	for _, bug := range []struct{ file, right, wrong string }{
-		{"cache.go", "ok = ok && c.epoch == epoch", ""},           // a node trusts its cache after another's write
-		{"sqlite.go", "synchronous(FULL)", "synchronous(NORMAL)"}, // a commit is not synced
+		{"epoch.go", "*c.keys = append(*c.keys, key(binary.BigEndian.Uint64(data)))", ""}, // a node trusts its cache after another's write
+		{"sqlite.go", "synchronous(FULL)", "synchronous(NORMAL)"},                         // a commit is not synced
 	} {
 		path := must(filepath.Abs("../../storage/store/" + bug.file))
 		source := string(must(os.ReadFile(path)))

@@ -19,17 +19,17 @@ func actionFields(x *policy.Action) []any { return append(actionValues(x), &x.Re
 
 // AddAction stores a moderator's act.
 func (tx *Tx) AddAction(x policy.Action) error {
-	return tx.exec(insert("actions", actionColumns), actionValues(&x)...)
+	return tx.exec(writes(actions), insert("actions", actionColumns), actionValues(&x)...)
 }
 
 // Action gives a moderator's act.
 func (tx *Tx) Action(id int64) (policy.Action, error) {
-	return one(tx, actionFields, selectAction+" WHERE id = ?", id)
+	return one(tx, reads(actions, texts), actionFields, selectAction+" WHERE id = ?", id)
 }
 
 // LastAction gives the latest act of either kind on a target and board, or the zero value.
 func (tx *Tx) LastAction(target, board string, kinds [2]api.ActionKind) (policy.Action, error) {
-	x, err := one(tx, actionFields, selectAction+" WHERE target = ? AND board = ? AND action IN (?, ?) ORDER BY id DESC LIMIT 1", target, board, kinds[0], kinds[1])
+	x, err := one(tx, reads(actions, texts), actionFields, selectAction+" WHERE target = ? AND board = ? AND action IN (?, ?) ORDER BY id DESC LIMIT 1", target, board, kinds[0], kinds[1])
 	if errors.Is(err, ErrNotFound) {
 		return policy.Action{}, nil
 	}
@@ -38,5 +38,5 @@ func (tx *Tx) LastAction(target, board string, kinds [2]api.ActionKind) (policy.
 
 // Actions lists moderators' acts, newest first.
 func (tx *Tx) Actions(w Window) ([]policy.Action, error) {
-	return list(tx, actionFields, selectAction, new(filter), "id", true, w)
+	return list(tx, reads(actions, texts), actionFields, selectAction, new(filter), "id", true, w)
 }

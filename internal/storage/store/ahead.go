@@ -1,7 +1,5 @@
 package store
 
-import "cmp"
-
 // Needs is what an operation is likely to look up. It is only a hint.
 type Needs struct {
 	Receipt []byte // its key
@@ -22,63 +20,111 @@ type threadAhead struct {
 	followers []Follower
 }
 
-func (a *ahead) forget(r reach) {
-	if r.bulks[newReceipts] {
+var (
+	receiptsAhead  = reads(idempotency)
+	threadsAhead   = reads(posts, threads)
+	followersAhead = reads(follows)
+)
+
+// forget drops what a statement could change.
+func (a *ahead) forget(d declaration) {
+	if receiptsAhead.touches(d) {
 		a.receipts = nil
 	}
-	if r.bulks[newThreads] || r.bulks[newPosts] || r.bulks[newFollows] {
+	if threadsAhead.touches(d) || followersAhead.touches(d) {
 		a.threadOf, a.threads = nil, nil
 	}
 }
 
 // ReadAhead loads in a few statements what the next operations would each ask for.
 func (tx *Tx) ReadAhead(needs []Needs) error {
-	a := ahead{map[string]*Receipt{}, map[int64]int64{}, map[int64]*threadAhead{}}
-	var keys, posts, threads []any
-	for _, n := range needs {
-		if n.Receipt != nil {
-			keys, a.receipts[string(n.Receipt)] = append(keys, n.Receipt), nil
-		}
-		if n.ReplyTo != 0 {
-			posts = append(posts, n.ReplyTo)
-		}
-	}
 	if err := tx.flushAll(); err != nil {
 		return err
 	}
-	receipts, receiptsErr := allIn(tx, receiptFields, "SELECT "+receiptColumns+" FROM idempotency WHERE key", keys)
+	var a ahead
+	if err := a.loadReceipts(tx, needs); err != nil {
+		return err
+	}
+	if err := a.loadThreads(tx, needs); err != nil {
+		return err
+	}
+	if err := a.loadFollowers(tx); err != nil {
+		return err
+	}
+	tx.ahead = a
+	return nil
+}
+
+func (a *ahead) loadReceipts(tx *Tx, needs []Needs) error {
+	a.receipts = map[string]*Receipt{}
+	var keys []any
+	for _, n := range needs {
+		if n.Receipt != nil {
+			keys = append(keys, n.Receipt)
+			a.receipts[string(n.Receipt)] = nil
+		}
+	}
+	receipts, err := allIn(tx, receiptsAhead, receiptFields, "SELECT "+receiptColumns+" FROM idempotency WHERE key", keys)
+	if err != nil {
+		return err
+	}
 	for _, r := range receipts {
 		a.receipts[string(r.Key)] = &r
+	}
+	return nil
+}
+
+func (a *ahead) loadThreads(tx *Tx, needs []Needs) error {
+	var ids []any
+	for _, n := range needs {
+		if n.ReplyTo != 0 {
+			ids = append(ids, n.ReplyTo)
+		}
 	}
 	type placed struct {
 		post int64
 		Thread
 	}
-	places, placesErr := allIn(tx, func(p *placed) []any { return append(threadFields(&p.Thread), &p.post) },
-		"SELECT "+threadColumns+", post FROM (SELECT id AS post, thread FROM posts) p CROSS JOIN threads WHERE id = thread AND post", posts)
+	places, err := allIn(tx, threadsAhead, func(p *placed) []any { return append(threadFields(&p.Thread), &p.post) },
+		"SELECT "+threadColumns+", post FROM (SELECT id AS post, thread FROM posts) p CROSS JOIN threads WHERE id = thread AND post", ids)
+	if err != nil {
+		return err
+	}
+	a.threadOf, a.threads = map[int64]int64{}, map[int64]*threadAhead{}
 	for _, p := range places {
-		if a.threadOf[p.post] = p.ID; a.threads[p.ID] == nil {
-			threads, a.threads[p.ID] = append(threads, p.ID), &threadAhead{Thread: p.Thread}
+		a.threadOf[p.post] = p.ID
+		if a.threads[p.ID] == nil {
+			a.threads[p.ID] = &threadAhead{Thread: p.Thread}
 		}
+	}
+	return nil
+}
+
+func (a *ahead) loadFollowers(tx *Tx) error {
+	var ids []any
+	for id := range a.threads {
+		ids = append(ids, id)
 	}
 	type follow struct {
 		thread int64
 		Follower
 	}
-	follows, err := allIn(tx, func(f *follow) []any { return []any{&f.thread, &f.Name, &f.Muted} }, "SELECT thread, principal, muted FROM follows WHERE thread", threads)
-	for _, f := range follows {
-		a.threads[f.thread].followers = append(a.threads[f.thread].followers, f.Follower)
+	found, err := allIn(tx, followersAhead, func(f *follow) []any { return []any{&f.thread, &f.Name, &f.Muted} },
+		"SELECT thread, principal, muted FROM follows WHERE thread", ids)
+	if err != nil {
+		return err
 	}
-	if err = cmp.Or(receiptsErr, placesErr, err); err == nil {
-		tx.ahead = a
+	for _, f := range found {
+		t := a.threads[f.thread]
+		t.followers = append(t.followers, f.Follower)
 	}
-	return err
+	return nil
 }
 
 // allIn loads the rows whose column, with which query ends, has one of the values.
-func allIn[T any](tx *Tx, fields func(*T) []any, query string, values []any) (rows []T, err error) {
+func allIn[T any](tx *Tx, d declaration, fields func(*T) []any, query string, values []any) (rows []T, err error) {
 	err = rowsStatement{before: query + " IN (", row: "?", after: ")"}.each(values, func(query string, args []any) error {
-		some, err := all(tx, fields, query, args...)
+		some, err := all(tx, d, fields, query, args...)
 		rows = append(rows, some...)
 		return err
 	})

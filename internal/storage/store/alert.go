@@ -22,11 +22,13 @@ func alertValues(a *policy.Alert) []any {
 func alertFields(a *policy.Alert) []any { return append(alertValues(a), &a.Title) }
 
 // PutAlert stores an alert.
-func (tx *Tx) PutAlert(a policy.Alert) error { return tx.exec(putAlert, alertValues(&a)...) }
+func (tx *Tx) PutAlert(a policy.Alert) error {
+	return tx.exec(writes(alerts), putAlert, alertValues(&a)...)
+}
 
 // OpenAlert gives the open alert of a kind and key. Where there is none, it has no id.
 func (tx *Tx) OpenAlert(kind api.AlertKind, key string) (policy.Alert, error) {
-	a, err := one(tx, alertFields, selectAlert+" WHERE closed_at = 0 AND kind = ? AND key = ?", kind, key)
+	a, err := one(tx, reads(alerts, posts, texts), alertFields, selectAlert+" WHERE closed_at = 0 AND kind = ? AND key = ?", kind, key)
 	if errors.Is(err, ErrNotFound) {
 		return policy.Alert{Kind: kind, Key: key}, nil
 	}
@@ -35,5 +37,5 @@ func (tx *Tx) OpenAlert(kind api.AlertKind, key string) (policy.Alert, error) {
 
 // Alerts lists the open alerts, or all, newest first.
 func (tx *Tx) Alerts(closed bool, w Window) ([]policy.Alert, error) {
-	return list(tx, alertFields, selectAlert, new(filter).and(!closed, "closed_at = 0"), "id", true, w)
+	return list(tx, reads(alerts, posts, texts), alertFields, selectAlert, new(filter).and(!closed, "closed_at = 0"), "id", true, w)
 }

@@ -21,20 +21,20 @@ func askFields(k *policy.Ask) []any { return append(askValues(k), &k.Reason, &k.
 
 // PutAsk stores an ask.
 func (tx *Tx) PutAsk(k policy.Ask) error {
-	return tx.exec(upsert("asks", askColumns), askValues(&k)...)
+	return tx.exec(writes(asks), upsert("asks", askColumns), askValues(&k)...)
 }
 
 // Ask gives an ask.
 func (tx *Tx) Ask(id int64) (policy.Ask, error) {
-	return one(tx, askFields, selectAsk+" WHERE id = ?", id)
+	return one(tx, reads(asks, texts, hiddenReasons), askFields, selectAsk+" WHERE id = ?", id)
 }
 
 // Asks lists the open asks, or all, newest first.
 func (tx *Tx) Asks(closed bool, w Window) ([]policy.Ask, error) {
-	return list(tx, askFields, selectAsk, new(filter).and(!closed, "state = 'open'"), "id", true, w)
+	return list(tx, reads(asks, texts, hiddenReasons), askFields, selectAsk, new(filter).and(!closed, "state = 'open'"), "id", true, w)
 }
 
 // Unanswered gives the open asks from before a time that have not gone to the operators.
 func (tx *Tx) Unanswered(before time.Time, limit int) ([]policy.Ask, error) {
-	return all(tx, askFields, selectAsk+" WHERE state = 'open' AND NOT escalated AND created_at <= ? ORDER BY id LIMIT ?", micros(before), limit)
+	return all(tx, reads(asks, texts, hiddenReasons), askFields, selectAsk+" WHERE state = 'open' AND NOT escalated AND created_at <= ? ORDER BY id LIMIT ?", micros(before), limit)
 }

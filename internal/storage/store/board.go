@@ -12,19 +12,19 @@ func boardFields(b *policy.Board) []any {
 
 // PutBoard stores a board.
 func (tx *Tx) PutBoard(b policy.Board) error {
-	return tx.change(access, upsert("boards", boardColumns), b.ID, b.Name, b.Described, b.Archived, asJSON(&b.ArchivedBy), b.Charter, asJSON(&b.Pins), int64(b.Slow))
+	return tx.exec(writes(boards.named(b.Name)), upsert("boards", boardColumns), b.ID, b.Name, b.Described, b.Archived, asJSON(&b.ArchivedBy), b.Charter, asJSON(&b.Pins), int64(b.Slow))
 }
 
 // Board gives a board.
 func (tx *Tx) Board(name string) (policy.Board, error) {
-	return cached(tx, access, cacheKey{"board", name}, func() (policy.Board, error) {
-		return one(tx, boardFields, selectBoard+" WHERE name = ?", name)
+	return cached(tx, factName{"board", name}, func() (policy.Board, error) {
+		return one(tx, reads(boards.named(name), texts), boardFields, selectBoard+" WHERE name = ?", name)
 	})
 }
 
 // Boards gives every board, oldest first.
 func (tx *Tx) Boards() ([]policy.Board, error) {
-	return cached(tx, access, cacheKey{kind: "boards"}, func() ([]policy.Board, error) {
-		return all(tx, boardFields, selectBoard+" ORDER BY id")
+	return cached(tx, factName{kind: "boards"}, func() ([]policy.Board, error) {
+		return all(tx, reads(boards, texts), boardFields, selectBoard+" ORDER BY id")
 	})
 }

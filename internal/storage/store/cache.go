@@ -1,103 +1,139 @@
 package store
 
 import (
-	"math/rand/v2"
-	"strconv"
+	"slices"
 	"sync"
-	"time"
 )
-
-// A domain is a set of tables with one epoch. Any change that could outdate a
-// cached fact gives its domain a new epoch, in the same transaction. A
-// transaction uses only what was cached under the epoch that it read, so the
-// cache is never staler than the database. Absence is never cached.
-type domain int
 
 const (
-	access domain = iota // principals, tokens, boards, the freeze
-	rules                // resources and what stands on them
-	domains
+	maxFacts = 200_000
+	// maxOutdated is how many keys the cache remembers as outdated, at the least.
+	// A fact that goes unused while so many change is loaded again.
+	maxOutdated = 100_000
 )
 
-const maxCached = 200_000
+// A version is an epoch's place in the order in which this node has learned of them.
+type version int64
 
-// stamp is the part of the head that every transaction needs.
-type stamp struct {
-	LastAt time.Time
-	epochs [domains]int64 // 0 where the cache must not be used
-	clock  time.Time      // the database's
-}
+// noVersion is that of a transaction that does not use the cache.
+const noVersion version = 0
 
-const stampColumns = "last_at, access_epoch, rules_epoch"
-
-func (s *stamp) fields() []any {
-	return []any{at(&s.LastAt), &s.epochs[access], &s.epochs[rules], at(&s.clock)}
-}
-
-func (s stamp) uncached(changed [domains]bool) *stamp {
-	for d := range domains {
-		if changed[d] {
-			s.epochs[d] = 0
-		}
-	}
-	return &s
-}
-
-// nextStamp uses random epochs, as a counter would repeat after a restore or a lossy failover.
-func (tx *Tx) nextStamp(lastAt time.Time) stamp {
-	s := stamp{LastAt: lastAt, epochs: tx.stamp.epochs}
-	for d := range domains {
-		if tx.changed[d] {
-			s.epochs[d] = rand.Int64() | 1 //nolint:gosec // It need only differ.
-		}
-	}
-	return s
-}
-
-// change runs a statement that may outdate what is cached of d.
-func (tx *Tx) change(d domain, query string, args ...any) error {
-	tx.changed[d] = true
-	return tx.exec(query, args...)
-}
-
-// add runs a statement that makes a row which no cached fact depends on.
-func (tx *Tx) add(query string, args ...any) error {
-	tx.added = true
-	return tx.exec(query, args...)
-}
-
-type cacheKey struct{ kind, name string }
-
+// cache keeps facts. Outdating only notes the version at which a key changed,
+// and a fact is checked against those notes when it is next used.
 type cache struct {
+	maxFacts, maxOutdated int
+
 	mu    sync.RWMutex
-	epoch int64
-	facts map[cacheKey]any
+	facts map[factName]*fact
+
+	epoch    epoch // the latest that is known
+	version  version
+	versions [keptEpochs]knownEpoch // by number, so that a snapshot that is a little behind finds its own
+
+	// Every change after the floor is in one of these, and every change after the split is in the newer.
+	older, newer map[key]version
+	floor, split version
 }
 
-// cached gives a fact of domain d. It is shared, and must not be changed.
-func cached[T any](tx *Tx, d domain, key cacheKey, load func() (T, error)) (T, error) {
-	c, epoch := &tx.db.caches[d], tx.stamp.epochs[d]
-	if epoch == 0 || tx.changed[d] {
-		return load()
-	}
+type knownEpoch struct {
+	epoch   epoch
+	version version
+}
+
+// get gives a fact if it is true at a version, and otherwise nil.
+func (c *cache) get(name factName, at version) *fact {
 	c.mu.RLock()
-	fact, ok := c.facts[key].(T)
-	ok = ok && c.epoch == epoch
-	c.mu.RUnlock()
-	if ok {
-		return fact, nil
+	defer c.mu.RUnlock()
+	f := c.facts[name]
+	if f == nil || at < f.from {
+		return nil
 	}
-	fact, err := load()
-	if err != nil || tx.added {
-		return fact, err
+	if through := version(f.through.Load()); at > through {
+		if c.changedAfter(through, f.keys) {
+			return nil
+		}
+		f.through.Store(int64(c.version))
 	}
+	return f
+}
+
+// latest gives a fact whether or not it is still true, or nil.
+func (c *cache) latest(name factName) *fact {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	return c.facts[name]
+}
+
+// put keeps a fact, unless it was outdated while it was being loaded.
+func (c *cache) put(name factName, f *fact) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.epoch != epoch || len(c.facts) >= maxCached {
-		c.epoch, c.facts = epoch, map[cacheKey]any{}
+	if c.changedAfter(f.from, f.keys) {
+		return
 	}
-	c.facts[key] = fact
-	return fact, nil
+	if c.facts[name] == nil && len(c.facts) >= c.maxFacts {
+		for evicted := range c.facts { // which starts at random
+			delete(c.facts, evicted)
+			break
+		}
+	}
+	f.through.Store(int64(c.version))
+	c.facts[name] = f
 }
 
-func idKey(kind string, id int64) cacheKey { return cacheKey{kind, strconv.FormatInt(id, 10)} }
+func (c *cache) changedAfter(v version, keys []key) bool {
+	return v < c.floor || slices.ContainsFunc(keys, func(k key) bool { return c.newer[k] > v || c.older[k] > v })
+}
+
+// find gives an epoch's version, or noVersion, and the latest epoch.
+func (c *cache) find(e epoch) (version, epoch) {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	return c.versionOf(e), c.epoch
+}
+
+func (c *cache) versionOf(e epoch) version {
+	known := c.versions[e.slot()]
+	if known.epoch != e || known.version < c.floor {
+		return noVersion
+	}
+	return known.version
+}
+
+// advance follows the turns to an epoch, and gives its version. If they do not
+// lead there, as after a restore, anything may have changed.
+func (c *cache) advance(turns []turn, to epoch) version {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, t := range turns {
+		if t.previous != c.epoch.id { // another transaction has taken it, or one is missing
+			continue
+		}
+		c.outdate(t.outdated)
+		c.enter(t.epoch)
+	}
+	if v := c.versionOf(to); v != noVersion {
+		return v
+	}
+	c.enter(to)
+	c.facts, c.older, c.newer = map[factName]*fact{}, nil, map[key]version{}
+	c.floor, c.split = c.version, c.version
+	return c.version
+}
+
+// outdate notes that keys change with the next version.
+func (c *cache) outdate(keys []key) {
+	if len(c.newer) >= c.maxOutdated {
+		c.older, c.newer = c.newer, map[key]version{}
+		c.floor, c.split = c.split, c.version
+	}
+	for _, k := range keys {
+		c.newer[k] = c.version + 1
+	}
+}
+
+func (c *cache) enter(e epoch) {
+	c.epoch = e
+	c.version++
+	c.versions[e.slot()] = knownEpoch{e, c.version}
+}

@@ -17,7 +17,7 @@ type Rows func(t Table, yield func(row []byte) error) error
 
 // Count gives the number of rows in a table.
 func (tx *Tx) Count(t Table) (int64, error) {
-	return one(tx, value[int64], `SELECT COUNT(*) FROM "`+t.Name+`"`)
+	return one(tx, reads(table(t.Name)), value[int64], `SELECT COUNT(*) FROM "`+t.Name+`"`)
 }
 
 // Rows is the Rows of this transaction, in no set order.
@@ -26,8 +26,8 @@ func (tx *Tx) Rows(t Table, yield func(row []byte) error) error {
 	if err != nil {
 		return err
 	}
-	query := `SELECT ` + t.columnList() + ` FROM "` + t.Name + `"`
-	stmt, err := tx.statement(query)
+	d, query := reads(table(t.Name)), `SELECT `+t.columnList()+` FROM "`+t.Name+`"`
+	stmt, err := tx.statement(d, query)
 	if err != nil {
 		return tx.check(query, err)
 	}
@@ -36,19 +36,27 @@ func (tx *Tx) Rows(t Table, yield func(row []byte) error) error {
 		return tx.check(query, err)
 	}
 	defer func() { _ = rows.Close() }()
-	for rows.Next() {
+	var count int64
+	for ; rows.Next(); count++ {
 		if err := rows.Scan(fields...); err != nil {
 			return tx.check(query, err)
 		}
 		row, err := json.Marshal(fields)
-		if err == nil {
-			err = yield(row)
+		if err != nil {
+			return err
 		}
-		if err = errors.Join(err, tx.waitCtx.Err()); err != nil {
+		if err := yield(row); err != nil {
+			return err
+		}
+		if err := tx.waitCtx.Err(); err != nil {
 			return err
 		}
 	}
-	return tx.check(query, rows.Err())
+	if err := rows.Err(); err != nil {
+		return tx.check(query, err)
+	}
+	tx.observe(d, query, count)
+	return nil
 }
 
 // Fill makes a database of a format from rows, in one transaction. It commits
@@ -68,7 +76,7 @@ func Fill(ctx context.Context, opts Options, format int64, rows Rows, check func
 	}
 	tx := db.longTx(ctx, db.writer)
 	defer tx.Close()
-	switch size, err := one(tx, value[int64], `SELECT size FROM head`+db.lockHead); {
+	switch size, err := one(tx, reads(logHead), value[int64], `SELECT size FROM head`+db.lockHead); {
 	case err != nil:
 		return err
 	case size > 0:
@@ -82,15 +90,13 @@ func Fill(ctx context.Context, opts Options, format int64, rows Rows, check func
 	if err := check(tx); err != nil {
 		return err
 	}
-	if err := tx.exec("COMMIT"); err != nil {
-		return fmt.Errorf("%w: %w", ErrOutcomeUnknown, err)
-	}
-	tx.open = false
-	return nil
+	return tx.commit()
 }
 
 func (tx *Tx) fill(t Table, rows Rows) error {
-	if err := tx.exec(`DELETE FROM "` + t.Name + `"`); err != nil { // what a migration put there
+	d := writes(table(t.Name)) // No node has anything of this database cached.
+	// A migration may have put rows there.
+	if err := tx.exec(d, `DELETE FROM "`+t.Name+`"`); err != nil {
 		return err
 	}
 	perStatement := 1
@@ -99,18 +105,25 @@ func (tx *Tx) fill(t Table, rows Rows) error {
 	}
 	var args []any
 	into, values := insert(`"`+t.Name+`"`, t.columnList()), ", (?"+strings.Repeat(", ?", len(t.Columns)-1)+")"
-	flush := func() (err error) {
-		if len(args) > 0 {
-			err = tx.exec(into+strings.Repeat(values, len(args)/len(t.Columns)-1), args...)
+	flush := func() error {
+		if err := tx.waitCtx.Err(); err != nil {
+			return err
 		}
+		if len(args) == 0 {
+			return nil
+		}
+		err := tx.exec(d, into+strings.Repeat(values, len(args)/len(t.Columns)-1), args...)
 		args = args[:0]
-		return errors.Join(err, tx.waitCtx.Err())
+		return err
 	}
 	err := rows(t, func(row []byte) (err error) {
-		if args, err = t.appendValues(args, row); err == nil && len(args) == perStatement*len(t.Columns) {
-			err = flush()
+		if args, err = t.appendValues(args, row); err != nil {
+			return err
 		}
-		return err
+		if len(args) < perStatement*len(t.Columns) {
+			return nil
+		}
+		return flush()
 	})
 	if err != nil {
 		return err
@@ -119,9 +132,12 @@ func (tx *Tx) fill(t Table, rows Rows) error {
 }
 
 func (t Table) appendValues(args []any, row []byte) ([]any, error) {
-	var cells []json.RawMessage
 	fields, err := t.newRow()
-	if err := errors.Join(err, json.Unmarshal(row, &cells)); err != nil {
+	if err != nil {
+		return nil, err
+	}
+	var cells []json.RawMessage
+	if err := json.Unmarshal(row, &cells); err != nil {
 		return nil, err
 	}
 	if len(cells) != len(fields) {

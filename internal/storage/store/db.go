@@ -1,12 +1,12 @@
 // Package store owns all SQL, written once for SQLite and PostgreSQL.
 //
 // It stores and loads facts, and decides nothing. A dialect covers only
-// connection, DDL, locking and notification.
+// connection, DDL, locking and notification. Each statement declares what it
+// reads and writes, in the names of tables.go.
 package store
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -25,6 +25,9 @@ type Options struct {
 	URL string // PostgreSQL, if set
 	// AroundCommit lets a test delay a batch's commit, or fail it before or after it is stored.
 	AroundCommit func(commit func() error) error
+	// Observe lets a test hear of each statement that succeeds, but for those that
+	// begin and end transactions and steps. It is called from many goroutines.
+	Observe func(Statement)
 }
 
 // dialect is all that differs between the databases.
@@ -45,9 +48,16 @@ type DB struct {
 	opts    Options
 	readers *pool
 	writer  *pool
-	caches  [domains]cache
-	// published is the last committed state, where this process is the only writer.
-	published atomic.Pointer[stamp]
+	cache   cache
+	// published is where readers start, if this process is the only writer.
+	published atomic.Pointer[published]
+}
+
+// published is the last state that is known to be committed.
+type published struct {
+	stamp   stamp
+	version version
+	inDoubt keySet // written by a later commit, whose outcome is not known
 }
 
 // Open connects to a database and brings its format up to date. It refuses
@@ -73,6 +83,7 @@ func connect(opts Options) (*DB, error) {
 		return nil, err
 	}
 	db.opts = opts
+	db.cache.maxFacts, db.cache.maxOutdated = maxFacts, maxOutdated
 	return db, nil
 }
 
@@ -93,7 +104,7 @@ func (db *DB) start(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("read the log's head: %w", err)
 	}
-	db.published.Store(&head.stamp)
+	db.published.Store(&published{stamp: head.stamp, version: db.cache.advance(nil, head.epoch)})
 	return nil
 }
 
@@ -115,11 +126,4 @@ func (db *DB) Close() error {
 // Full reports whether err means that the disk has no room.
 func Full(err error) bool {
 	return sqliteFull(err) || postgresFull(err) || errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT)
-}
-
-func notFound(err error) error {
-	if errors.Is(err, sql.ErrNoRows) {
-		return ErrNotFound
-	}
-	return err
 }

@@ -23,48 +23,50 @@ func fileValues(f *policy.File) []any {
 func fileFields(f *policy.File) []any { return append(fileValues(f), &f.Name) }
 
 // AddFile stores an upload.
-func (tx *Tx) AddFile(f policy.File) error { return tx.exec(insertFile, fileValues(&f)...) }
+func (tx *Tx) AddFile(f policy.File) error {
+	return tx.exec(writes(files), insertFile, fileValues(&f)...)
+}
 
 // File gives a file.
 func (tx *Tx) File(id int64) (policy.File, error) {
-	return one(tx, fileFields, selectFile+" WHERE id = ?", id)
+	return one(tx, reads(files, texts), fileFields, selectFile+" WHERE id = ?", id)
 }
 
 // FilesOf gives a post's files, in the order of their upload.
 func (tx *Tx) FilesOf(post int64) ([]policy.File, error) {
-	return all(tx, fileFields, selectFile+" WHERE post = ? ORDER BY id", post)
+	return all(tx, reads(files, texts), fileFields, selectFile+" WHERE post = ? ORDER BY id", post)
 }
 
 // FileNames gives the names of a post's files.
 func (tx *Tx) FileNames(post int64) ([]string, error) {
-	return all(tx, value[string], "SELECT "+text("files.id", TextName)+" FROM files WHERE post = ? ORDER BY id", post)
+	return all(tx, reads(files, texts), value[string], "SELECT "+text("files.id", TextName)+" FROM files WHERE post = ? ORDER BY id", post)
 }
 
 // Attach puts a file on a post.
 func (tx *Tx) Attach(file, post int64) error {
-	return tx.exec(`UPDATE files SET post = ? WHERE id = ?`, post, file)
+	return tx.exec(writes(files), `UPDATE files SET post = ? WHERE id = ?`, post, file)
 }
 
 // Unattached gives files that were uploaded by a time, and are on no post.
 func (tx *Tx) Unattached(by time.Time, limit int) ([]policy.File, error) {
-	return all(tx, fileFields, selectFile+" WHERE post = 0 AND at <= ? ORDER BY id LIMIT ?", micros(by), limit)
+	return all(tx, reads(files, texts), fileFields, selectFile+" WHERE post = 0 AND at <= ? ORDER BY id LIMIT ?", micros(by), limit)
 }
 
 // DropFile forgets a file, and has the sweep look at its object from a time on.
 func (tx *Tx) DropFile(f policy.File, checkAt time.Time) error {
-	if err := tx.exec(`DELETE FROM files WHERE id = ?`, f.ID); err != nil {
+	if err := tx.exec(writes(files), `DELETE FROM files WHERE id = ?`, f.ID); err != nil {
 		return err
 	}
-	return tx.exec(`UPDATE objects SET check_at = ? WHERE name = ? AND check_at < ?`, micros(checkAt), f.Object, micros(checkAt))
+	return tx.exec(writes(objects), `UPDATE objects SET check_at = ? WHERE name = ? AND check_at < ?`, micros(checkAt), f.Object, micros(checkAt))
 }
 
 // FileBytes gives how much of its quota a family has used.
 func (tx *Tx) FileBytes(family string) (int64, error) {
-	return one(tx, value[int64], `SELECT CAST(COALESCE(SUM(CASE WHEN size < ? THEN ? ELSE size END), 0) AS BIGINT) FROM files WHERE family = ?`,
+	return one(tx, reads(files), value[int64], `SELECT CAST(COALESCE(SUM(CASE WHEN size < ? THEN ? ELSE size END), 0) AS BIGINT) FROM files WHERE family = ?`,
 		policy.LeastFileCost, policy.LeastFileCost, family)
 }
 
 // FilesWith gives every file whose content is an object.
 func (tx *Tx) FilesWith(object string) ([]policy.File, error) {
-	return all(tx, fileFields, selectFile+" WHERE object = ?", object)
+	return all(tx, reads(files, texts), fileFields, selectFile+" WHERE object = ?", object)
 }

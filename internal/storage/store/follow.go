@@ -14,9 +14,9 @@ type Follower struct {
 // Follow sets a principal's attention to a thread.
 func (tx *Tx) Follow(thread int64, principal string, to api.Attention) error {
 	if to == api.Normal {
-		return tx.exec(`DELETE FROM follows WHERE thread = ? AND principal = ?`, thread, principal)
+		return tx.exec(writes(follows), `DELETE FROM follows WHERE thread = ? AND principal = ?`, thread, principal)
 	}
-	return tx.exec(`INSERT INTO follows (thread, principal, muted) VALUES (?, ?, ?)
+	return tx.exec(writes(follows), `INSERT INTO follows (thread, principal, muted) VALUES (?, ?, ?)
 		ON CONFLICT (thread, principal) DO UPDATE SET muted = excluded.muted`, thread, principal, to == api.Muted)
 }
 
@@ -33,30 +33,31 @@ func (tx *Tx) Followers(thread int64) ([]Follower, error) {
 	if t := tx.ahead.threads[thread]; t != nil {
 		return t.followers, nil
 	}
-	return all(tx, func(f *Follower) []any { return []any{&f.Name, &f.Muted} }, `SELECT principal, muted FROM follows WHERE thread = ?`, thread)
+	return all(tx, reads(follows), func(f *Follower) []any { return []any{&f.Name, &f.Muted} }, `SELECT principal, muted FROM follows WHERE thread = ?`, thread)
 }
 
 // FollowBoard sets a principal's attention to a board, from the event since.
 func (tx *Tx) FollowBoard(board, principal string, to api.Attention, since int64) error {
+	d := writes(boardFollows.named(principal).onBoard(board))
 	if to == api.Normal {
-		return tx.change(access, `DELETE FROM board_follows WHERE board = ? AND principal = ?`, board, principal)
+		return tx.exec(d, `DELETE FROM board_follows WHERE board = ? AND principal = ?`, board, principal)
 	}
-	return tx.change(access, `INSERT INTO board_follows (board, principal, muted, since) VALUES (?, ?, ?, ?)
+	return tx.exec(d, `INSERT INTO board_follows (board, principal, muted, since) VALUES (?, ?, ?, ?)
 		ON CONFLICT (board, principal) DO UPDATE SET muted = excluded.muted, since = excluded.since WHERE board_follows.muted <> excluded.muted`,
 		board, principal, to == api.Muted, since)
 }
 
 // BoardFollows gives a principal's attention to boards.
 func (tx *Tx) BoardFollows(principal string) (policy.BoardFollows, error) {
-	return cached(tx, access, cacheKey{"follows", principal}, func() (policy.BoardFollows, error) {
-		return all(tx, func(f *policy.BoardFollow) []any { return []any{&f.Board, &f.Muted, &f.Since} },
+	return cached(tx, factName{"follows", principal}, func() (policy.BoardFollows, error) {
+		return all(tx, reads(boardFollows.named(principal)), func(f *policy.BoardFollow) []any { return []any{&f.Board, &f.Muted, &f.Since} },
 			`SELECT board, muted, since FROM board_follows WHERE principal = ?`, principal)
 	})
 }
 
 // BoardFollowed reports whether anyone follows a board.
 func (tx *Tx) BoardFollowed(board string) (bool, error) {
-	return cached(tx, access, cacheKey{"followed", board}, func() (bool, error) {
-		return one(tx, value[bool], `SELECT EXISTS (SELECT 1 FROM board_follows WHERE board = ? AND NOT muted)`, board)
+	return cached(tx, factName{"followed", board}, func() (bool, error) {
+		return one(tx, reads(boardFollows.onBoard(board)), value[bool], `SELECT EXISTS (SELECT 1 FROM board_follows WHERE board = ? AND NOT muted)`, board)
 	})
 }

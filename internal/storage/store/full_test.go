@@ -17,7 +17,7 @@ func TestADatabaseAtItsSizeLimitIsFull(t *testing.T) {
 			return err
 		}
 		defer tx.Close()
-		if _, err := one(tx, value[int64], "PRAGMA max_page_count = "+pages); err != nil {
+		if _, err := one(tx, reads(), value[int64], "PRAGMA max_page_count = "+pages); err != nil {
 			return err
 		}
 		stepErr, txErr := tx.Step(func() error { return tx.MarkImported(strings.Repeat("k", 1<<20), 1) })

@@ -8,17 +8,17 @@ import (
 
 // PutHeartbeat stores a promise, or withdraws one whose Every is 0.
 func (tx *Tx) PutHeartbeat(h policy.Heartbeat) error {
-	if err := tx.exec(`DELETE FROM heartbeats WHERE principal = ?`, h.Principal); err != nil || h.Every == 0 {
+	if err := tx.exec(writes(heartbeats), `DELETE FROM heartbeats WHERE principal = ?`, h.Principal); err != nil || h.Every == 0 {
 		return err
 	}
-	return tx.exec(`INSERT INTO heartbeats (principal, every, resource, promised_at, missed_at) VALUES (?, ?, ?, ?, ?)`,
+	return tx.exec(writes(heartbeats), `INSERT INTO heartbeats (principal, every, resource, promised_at, missed_at) VALUES (?, ?, ?, ?, ?)`,
 		h.Principal, int64(h.Every), h.Resource, micros(h.PromisedAt), micros(h.MissedAt))
 }
 
 // QuietHeartbeats gives the promises that are at least half way to a miss. Of
 // those whose silence has been counted, it gives only monitors'.
 func (tx *Tx) QuietHeartbeats(now time.Time) ([]policy.Heartbeat, error) {
-	return all(tx, func(h *policy.Heartbeat) []any {
+	return all(tx, reads(heartbeats, presence, principals), func(h *policy.Heartbeat) []any {
 		return []any{&h.Principal, (*int64)(&h.Every), &h.Resource, at(&h.PromisedAt), at(&h.MissedAt), at(&h.SeenAt)}
 	}, `SELECT h.principal, every, resource, promised_at, missed_at, COALESCE(seen_at, 0)
 		FROM heartbeats h LEFT JOIN presence s ON s.principal = h.principal

@@ -27,7 +27,7 @@ func (tx *Tx) Receipt(key []byte) (Receipt, error) {
 	} else if known {
 		return Receipt{}, ErrNotFound
 	}
-	return one(tx, receiptFields, "SELECT "+receiptColumns+" FROM idempotency WHERE key = ?", key)
+	return one(tx, reads(idempotency), receiptFields, "SELECT "+receiptColumns+" FROM idempotency WHERE key = ?", key)
 }
 
 // AddReceipt stores a receipt.
@@ -40,12 +40,12 @@ func (tx *Tx) AddReceipt(r Receipt) error {
 
 // ReplaceResult points a receipt at another result.
 func (tx *Tx) ReplaceResult(key []byte, result int64) error {
-	return tx.exec(`UPDATE idempotency SET result = ? WHERE key = ?`, result, key)
+	return tx.exec(writes(idempotency), `UPDATE idempotency SET result = ? WHERE key = ?`, result, key)
 }
 
 // DropReceipts forgets the old receipts in one sixteenth of the keys, from 0
 // to 15, so that no transaction is long.
 func (tx *Tx) DropReceipts(sixteenth byte, before time.Time) error {
-	return tx.exec(`DELETE FROM idempotency WHERE key BETWEEN ? AND ? AND at < ?`,
+	return tx.exec(writes(idempotency), `DELETE FROM idempotency WHERE key BETWEEN ? AND ? AND at < ?`,
 		[]byte{sixteenth << 4}, append([]byte{sixteenth<<4 | 15}, bytes.Repeat([]byte{0xff}, 32)...), micros(before))
 }

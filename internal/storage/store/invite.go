@@ -16,30 +16,30 @@ func inviteFields(i *policy.Invite) []any {
 
 // AddInvite stores an invite under the hash of its code.
 func (tx *Tx) AddInvite(i policy.Invite, hash []byte) error {
-	return tx.exec(insert("invites", inviteColumns+", hash"), append(inviteFields(&i), hash)...)
+	return tx.exec(writes(invites), insert("invites", inviteColumns+", hash"), append(inviteFields(&i), hash)...)
 }
 
 // RekeyInvite gives an invite a new code.
 func (tx *Tx) RekeyInvite(id int64, hash []byte) error {
-	return tx.exec(`UPDATE invites SET hash = ? WHERE id = ?`, hash, id)
+	return tx.exec(writes(invites), `UPDATE invites SET hash = ? WHERE id = ?`, hash, id)
 }
 
 // UpdateInvite stores an invite's use or revocation.
 func (tx *Tx) UpdateInvite(i policy.Invite) error {
-	return tx.exec(`UPDATE invites SET used = ?, revoked_at = ? WHERE id = ?`, i.Used, micros(i.RevokedAt), i.ID)
+	return tx.exec(writes(invites), `UPDATE invites SET used = ?, revoked_at = ? WHERE id = ?`, i.Used, micros(i.RevokedAt), i.ID)
 }
 
 // Invite gives an invite.
 func (tx *Tx) Invite(id int64) (policy.Invite, error) {
-	return one(tx, inviteFields, selectInvite+" WHERE id = ?", id)
+	return one(tx, reads(invites), inviteFields, selectInvite+" WHERE id = ?", id)
 }
 
 // InviteByHash finds an invite by the hash of its code.
 func (tx *Tx) InviteByHash(hash []byte) (policy.Invite, error) {
-	return one(tx, inviteFields, selectInvite+" WHERE hash = ?", hash)
+	return one(tx, reads(invites), inviteFields, selectInvite+" WHERE hash = ?", hash)
 }
 
 // Invites lists invites, newest first.
 func (tx *Tx) Invites(w Window) ([]policy.Invite, error) {
-	return list(tx, inviteFields, selectInvite, new(filter), "id", true, w)
+	return list(tx, reads(invites), inviteFields, selectInvite, new(filter), "id", true, w)
 }

@@ -23,9 +23,9 @@ func leaseFields(l *policy.Lease) []any {
 		coverageFields(&l.Coverage)...)
 }
 
-// PutLease stores a lease.
+// PutLease stores a lease. Its resources never change.
 func (tx *Tx) PutLease(l policy.Lease) error {
-	if err := tx.change(rules, putLease, leaseFields(&l)...); err != nil {
+	if err := tx.exec(writes(leases.id(l.ID).on(l.Resources...)), putLease, leaseFields(&l)...); err != nil {
 		return err
 	}
 	return tx.putOnResources(l.Resources, ofLease, l.ID, foreverUnless(!l.EndedAt.IsZero()))
@@ -33,8 +33,16 @@ func (tx *Tx) PutLease(l policy.Lease) error {
 
 // Lease gives a lease.
 func (tx *Tx) Lease(id int64) (policy.Lease, error) {
-	return cached(tx, rules, idKey("lease", id), func() (policy.Lease, error) {
-		return one(tx, leaseFields, selectLease+" WHERE id = ?", id)
+	return cached(tx, idName("lease", id), func() (policy.Lease, error) {
+		return one(tx, reads(leases.id(id)), leaseFields, selectLease+" WHERE id = ?", id)
+	})
+}
+
+// openLeases gives the leases on a resource that have not ended, oldest first.
+func (tx *Tx) openLeases(resource string) ([]policy.Lease, error) {
+	return cached(tx, factName{"leases on", resource}, func() ([]policy.Lease, error) {
+		return all(tx, reads(leases.on(resource), leasesOn.on(resource)), leaseFields,
+			selectLease+" WHERE "+onResource+" ORDER BY id", resource, ofLease.name, int64(forever))
 	})
 }
 
@@ -48,14 +56,14 @@ type LeaseFilter struct {
 // Leases lists leases, newest first. One that has not ended may have lapsed.
 func (tx *Tx) Leases(by LeaseFilter, w Window) ([]policy.Lease, error) {
 	f := new(filter).
-		and(by.Resource != "", onResource, by.Resource, ofLease, foreverUnless(by.Ended)).
+		and(by.Resource != "", onResource, by.Resource, ofLease.name, foreverUnless(by.Ended)).
 		and(by.Holder != "", "holder = ?", by.Holder).
 		and(by.Claimed, "claimed").
 		and(!by.Ended, "ended_at = 0")
-	return list(tx, leaseFields, selectLease, f, "id", true, w)
+	return list(tx, reads(leases, leasesOn), leaseFields, selectLease, f, "id", true, w)
 }
 
 // LapsedLeases gives leases that have expired, and are not yet recorded as ended.
 func (tx *Tx) LapsedLeases(now time.Time, limit int) ([]policy.Lease, error) {
-	return all(tx, leaseFields, selectLease+" WHERE ended_at = 0 AND expires_at <= ? ORDER BY expires_at LIMIT ?", micros(now), limit)
+	return all(tx, reads(leases), leaseFields, selectLease+" WHERE ended_at = 0 AND expires_at <= ? ORDER BY expires_at LIMIT ?", micros(now), limit)
 }

@@ -27,12 +27,15 @@ const eventColumns = "id, leaf, at, actor, token, action, target, details, hashe
 // AddEvent stores an event and its texts.
 func (tx *Tx) AddEvent(e Event) error {
 	err := tx.later(newEvents, e.ID, e.Index, micros(e.Time), e.Actor, e.Token, e.Action, e.Target, string(e.Details), e.Hashes)
+	if err != nil {
+		return err
+	}
 	for _, t := range e.Texts {
-		if err == nil {
-			err = tx.later(newTexts, e.ID, t.Name, t.Salt, t.Body)
+		if err := tx.later(newTexts, e.ID, t.Name, t.Salt, t.Body); err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }
 
 // EventFilter picks events. An empty field picks all.
@@ -48,22 +51,22 @@ func (tx *Tx) Events(by EventFilter, w Window) ([]Event, error) {
 		and(by.Actor != "", "actor = ?", by.Actor).
 		and(by.Target != "", "target = ?", by.Target).
 		and(by.Action != "", "(action = ? OR action BETWEEN ? AND ?)", by.Action, by.Action+".", by.Action+".~")
-	events, err := list(tx, func(e *Event) []any {
+	found, err := list(tx, reads(events), func(e *Event) []any {
 		return []any{&e.ID, &e.Index, at(&e.Time), &e.Actor, &e.Token, &e.Action, &e.Target, &e.Details, &e.Hashes}
 	}, "SELECT "+eventColumns+" FROM events", f, "id", by.Newest, w)
 	if err != nil {
 		return nil, err
 	}
 	// A run of neighbours gets its texts from one query.
-	for start, end := 0, 1; start < len(events); start, end = end, end+1 {
-		for end < len(events) && max(events[end].Index-events[end-1].Index, events[end-1].Index-events[end].Index) == 1 {
+	for start, end := 0, 1; start < len(found); start, end = end, end+1 {
+		for end < len(found) && max(found[end].Index-found[end-1].Index, found[end-1].Index-found[end].Index) == 1 {
 			end++
 		}
-		if err := tx.loadTexts(events[start:end]); err != nil {
+		if err := tx.loadTexts(found[start:end]); err != nil {
 			return nil, err
 		}
 	}
-	return events, nil
+	return found, nil
 }
 
 func (tx *Tx) loadTexts(run []Event) error {
@@ -72,41 +75,44 @@ func (tx *Tx) loadTexts(run []Event) error {
 		ledger.Text
 	}
 	first, last := run[0].ID, run[len(run)-1].ID
-	rows, err := all(tx, func(r *row) []any { return []any{&r.event, &r.Name, &r.Salt, &r.Hash, &r.Body} },
+	rows, err := all(tx, reads(texts), func(r *row) []any { return []any{&r.event, &r.Name, &r.Salt, &r.Hash, &r.Body} },
 		`SELECT event, name, salt, hash, body FROM texts WHERE event BETWEEN ? AND ? ORDER BY event, name`, min(first, last), max(first, last))
-	texts := map[int64][]ledger.Text{}
+	if err != nil {
+		return err
+	}
+	byEvent := map[int64][]ledger.Text{}
 	for _, r := range rows {
-		texts[r.event] = append(texts[r.event], r.Text)
+		byEvent[r.event] = append(byEvent[r.event], r.Text)
 	}
 	for i := range run {
-		run[i].Texts = texts[run[i].ID]
+		run[i].Texts = byEvent[run[i].ID]
 	}
-	return err
+	return nil
 }
 
 // Text gives one text of an event, or "".
 func (tx *Tx) Text(event int64, name string) (string, error) {
-	return one(tx, value[string], `SELECT COALESCE((SELECT body FROM texts WHERE event = ? AND name = ?), '')`, event, name)
+	return one(tx, reads(texts), value[string], `SELECT COALESCE((SELECT body FROM texts WHERE event = ? AND name = ?), '')`, event, name)
 }
 
 // LeafIndex gives an event's place in the tree.
 func (tx *Tx) LeafIndex(id int64) (int64, error) {
-	return one(tx, value[int64], `SELECT leaf FROM events WHERE id = ?`, id)
+	return one(tx, reads(events), value[int64], `SELECT leaf FROM events WHERE id = ?`, id)
 }
 
 // TreeHashes is a ledger.HashSource.
 func (tx *Tx) TreeHashes(leaf int64) ([]byte, error) {
-	return one(tx, value[[]byte], `SELECT hashes FROM events WHERE leaf = ?`, leaf)
+	return one(tx, reads(events), value[[]byte], `SELECT hashes FROM events WHERE leaf = ?`, leaf)
 }
 
 // Event gives an event with its texts.
 func (tx *Tx) Event(id int64) (Event, error) {
-	events, err := tx.Events(EventFilter{}, Window{From: id - 1, Limit: 1})
+	found, err := tx.Events(EventFilter{}, Window{From: id - 1, Limit: 1})
 	if err != nil {
 		return Event{}, err
 	}
-	if len(events) == 0 || events[0].ID != id {
+	if len(found) == 0 || found[0].ID != id {
 		return Event{}, ErrNotFound
 	}
-	return events[0], nil
+	return found[0], nil
 }

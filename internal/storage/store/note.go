@@ -7,22 +7,22 @@ var selectLabels = "SELECT " + text("labelled", TextModel) + ", " + text("labell
 
 // Labels gives what a principal says of itself.
 func (tx *Tx) Labels(name string) (api.Labels, error) {
-	return one(tx, func(l *api.Labels) []any { return []any{&l.Model, &l.Program, &l.Task} }, selectLabels, name)
+	return one(tx, reads(principalNotes, texts), func(l *api.Labels) []any { return []any{&l.Model, &l.Program, &l.Task} }, selectLabels, name)
 }
 
 // SetLabels records the event whose texts are a principal's labels.
 func (tx *Tx) SetLabels(name string, event int64) error {
-	return tx.exec(`UPDATE principals SET labelled = ? WHERE name = ?`, event, name)
+	return tx.exec(writes(principalNotes), `UPDATE principals SET labelled = ? WHERE name = ?`, event, name)
 }
 
 var selectNote = "SELECT " + text("noted", TextBody) + " FROM principals WHERE name = ?"
 
 // Note gives a principal's note to itself.
 func (tx *Tx) Note(principal string) (string, error) {
-	return one(tx, value[string], selectNote, principal)
+	return one(tx, reads(principalNotes, texts), value[string], selectNote, principal)
 }
 
 // SetNote records the event whose body is a principal's note.
 func (tx *Tx) SetNote(principal string, event int64) error {
-	return tx.exec(`UPDATE principals SET noted = ? WHERE name = ?`, event, principal)
+	return tx.exec(writes(principalNotes), `UPDATE principals SET noted = ? WHERE name = ?`, event, principal)
 }

@@ -23,7 +23,7 @@ func (tx *Tx) notify(node string, topics []string) error {
 		for len(topics) > 0 && len(payload)+len(topics[0]) < maxPayload {
 			payload, topics = append(append(payload, ' '), topics[0]...), topics[1:]
 		}
-		if err := tx.exec(`SELECT pg_notify('commons', ?)`, string(payload)); err != nil {
+		if err := tx.exec(reads(), `SELECT pg_notify('commons', ?)`, string(payload)); err != nil {
 			return err
 		}
 	}

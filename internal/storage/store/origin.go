@@ -8,7 +8,7 @@ import (
 
 // ClosedOrigin gives what suspended an origin, or the zero value.
 func (tx *Tx) ClosedOrigin(origin string) (policy.Stop, error) {
-	s, err := one(tx, func(s *policy.Stop) []any { return append(stopFields(s), &s.Reason) },
+	s, err := one(tx, reads(closedOrigins, texts), func(s *policy.Stop) []any { return append(stopFields(s), &s.Reason) },
 		"SELECT "+stopColumns+", "+text("stop_event", TextBody)+" FROM closed_origins WHERE origin = ?", origin)
 	if errors.Is(err, ErrNotFound) {
 		return policy.Stop{}, nil
@@ -18,10 +18,10 @@ func (tx *Tx) ClosedOrigin(origin string) (policy.Stop, error) {
 
 // CloseOrigin records what suspended an origin. The zero value opens it.
 func (tx *Tx) CloseOrigin(origin string, s policy.Stop) error {
-	if err := tx.exec(`DELETE FROM closed_origins WHERE origin = ?`, origin); err != nil || s.Event == 0 {
+	if err := tx.exec(writes(closedOrigins), `DELETE FROM closed_origins WHERE origin = ?`, origin); err != nil || s.Event == 0 {
 		return err
 	}
-	return tx.exec(insert("closed_origins", "origin, "+stopColumns), append([]any{origin}, stopFields(&s)...)...)
+	return tx.exec(writes(closedOrigins), insert("closed_origins", "origin, "+stopColumns), append([]any{origin}, stopFields(&s)...)...)
 }
 
 // Identity is who an outside identity is here.
@@ -36,11 +36,11 @@ func identityFields(i *Identity) []any {
 
 // Identity gives an outside identity.
 func (tx *Tx) Identity(origin, subject string) (Identity, error) {
-	return one(tx, identityFields, `SELECT origin, subject, principal, scopes FROM identities WHERE origin = ? AND subject = ?`, origin, subject)
+	return one(tx, reads(identities), identityFields, `SELECT origin, subject, principal, scopes FROM identities WHERE origin = ? AND subject = ?`, origin, subject)
 }
 
 // PutIdentity stores an outside identity.
 func (tx *Tx) PutIdentity(i Identity) error {
-	return tx.exec(`INSERT INTO identities (origin, subject, principal, scopes) VALUES (?, ?, ?, ?)
+	return tx.exec(writes(identities), `INSERT INTO identities (origin, subject, principal, scopes) VALUES (?, ?, ?, ?)
 		ON CONFLICT (origin, subject) DO UPDATE SET principal = excluded.principal, scopes = excluded.scopes`, identityFields(&i)...)
 }

@@ -8,12 +8,12 @@ import (
 
 // EventsBefore counts the events before a time. Times never fall as the log grows, so that is one leaf's place.
 func (tx *Tx) EventsBefore(t time.Time) (int64, error) {
-	return one(tx, value[int64], `SELECT COALESCE((SELECT leaf + 1 FROM events WHERE at < ? ORDER BY at DESC, leaf DESC LIMIT 1), 0)`, micros(t))
+	return one(tx, reads(events), value[int64], `SELECT COALESCE((SELECT leaf + 1 FROM events WHERE at < ? ORDER BY at DESC, leaf DESC LIMIT 1), 0)`, micros(t))
 }
 
 // Denials counts the denials that were logged from one time up to another.
 func (tx *Tx) Denials(from, to time.Time) (int64, error) {
-	return one(tx, value[int64], `SELECT COUNT(*) FROM events WHERE action = 'denied' AND at >= ? AND at < ?`, micros(from), micros(to))
+	return one(tx, reads(events), value[int64], `SELECT COUNT(*) FROM events WHERE action = 'denied' AND at >= ? AND at < ?`, micros(from), micros(to))
 }
 
 // Address is who wrote a post, and to whom.
@@ -24,7 +24,7 @@ type Address struct {
 
 // Addresses gives those of the newest n posts. Imported posts have none, and are nobody's to answer.
 func (tx *Tx) Addresses(n int) ([]Address, error) {
-	return all(tx, func(a *Address) []any { return []any{&a.Author, &a.Answers, asJSON(&a.Members)} },
+	return all(tx, reads(posts, events, threads), func(a *Address) []any { return []any{&a.Author, &a.Answers, asJSON(&a.Members)} },
 		`SELECT (SELECT actor FROM events WHERE id = p.id),
 			COALESCE((SELECT actor FROM events WHERE id = (SELECT id FROM posts WHERE id = p.reply_to AND imported_at = 0)), ''),
 			(SELECT members FROM threads WHERE id = p.thread)
@@ -40,7 +40,7 @@ type FamilyCount struct {
 
 // Families lists the families of agents and monitors, oldest first.
 func (tx *Tx) Families(w Window) ([]FamilyCount, error) {
-	return all(tx, func(f *FamilyCount) []any { return []any{&f.Name, &f.First, &f.FirstID, &f.Members, &f.Active} },
+	return all(tx, reads(principals), func(f *FamilyCount) []any { return []any{&f.Name, &f.First, &f.FirstID, &f.Members, &f.Active} },
 		`SELECT f.family, (SELECT name FROM principals WHERE id = f.oldest), f.oldest, f.members, f.active FROM (
 			SELECT family, MIN(id) AS oldest, COUNT(*) AS members, COUNT(CASE WHEN state <> ? THEN 1 END) AS active
 			FROM principals WHERE kind <> ? AND state <> ? GROUP BY family
@@ -51,13 +51,13 @@ func (tx *Tx) Families(w Window) ([]FamilyCount, error) {
 func (tx *Tx) Revisions(proposal int64, w Window) ([]api.Revision, error) {
 	f := new(filter).and(true, "thread = ? AND kind IN (?, ?)", proposal, api.PostProposal, api.PostAmend)
 	// The event's details name the revision, paths, pins and duration as the wire type does.
-	return list(tx, func(r *api.Revision) []any { return []any{asJSON(r), &r.ID, asJSON(&r.Command)} },
+	return list(tx, reads(posts, events, texts), func(r *api.Revision) []any { return []any{asJSON(r), &r.ID, asJSON(&r.Command)} },
 		"SELECT (SELECT details FROM events WHERE events.id = posts.id), id, "+text("posts.id", TextCommand)+" FROM posts", f, "id", true, w)
 }
 
 // FamilyNames gives the family of each principal whose family is not named after it.
 func (tx *Tx) FamilyNames() (map[string]string, error) {
-	rows, err := all(tx, func(r *[2]string) []any { return []any{&r[0], &r[1]} }, `SELECT name, family FROM principals WHERE family <> name`)
+	rows, err := all(tx, reads(principals), func(r *[2]string) []any { return []any{&r[0], &r[1]} }, `SELECT name, family FROM principals WHERE family <> name`)
 	families := make(map[string]string, len(rows))
 	for _, r := range rows {
 		families[r[0]] = r[1]

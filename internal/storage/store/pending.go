@@ -3,16 +3,14 @@ package store
 import (
 	"errors"
 	"math/bits"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode/utf8"
 )
 
 // A bulk is a statement that every post needs. Its rows wait in the transaction,
 // and are sent many at a time: at the commit, or before any other statement
-// that names their table. No statement can therefore tell that they waited.
+// that declares their table. No statement can therefore tell that they waited.
 type bulk int
 
 // They are sent in this order.
@@ -29,26 +27,33 @@ const (
 )
 
 var bulkStatements = [bulks]rowsStatement{
-	newEvents:   inserting("events", eventColumns),
-	newTexts:    inserting("texts", "event, name, salt, body"),
-	newReceipts: inserting("idempotency", receiptColumns),
-	newThreads:  inserting("threads", threadColumns),
+	newEvents:   inserting(events, eventColumns),
+	newTexts:    inserting(addedTexts, "event, name, salt, body"),
+	newReceipts: inserting(idempotency, receiptColumns),
+	newThreads:  inserting(threads, threadColumns),
 	newReplies: {
-		table:  "threads",
-		before: "UPDATE /* in bulk */ threads SET posts = posts + r.n, last_post = r.last FROM (SELECT column1 AS thread, count(*) AS n, max(column2) AS last FROM (VALUES ",
-		row:    "(CAST(? AS BIGINT), CAST(? AS BIGINT))",
-		after:  ") v GROUP BY column1) r WHERE id = r.thread",
+		declaration: writes(threads),
+		before:      "UPDATE /* in bulk */ threads SET posts = posts + r.n, last_post = r.last FROM (SELECT column1 AS thread, count(*) AS n, max(column2) AS last FROM (VALUES ",
+		row:         "(CAST(? AS BIGINT), CAST(? AS BIGINT))",
+		after:       ") v GROUP BY column1) r WHERE id = r.thread",
 	},
-	newPosts:   inserting("posts", "id, thread, kind, reply_to, imported_at"),
-	newFollows: inserting("follows", "thread, principal"),
-	newItems:   inserting("inbox", "principal, post, kind, thread"),
+	newPosts:   inserting(posts, "id, thread, kind, reply_to, imported_at"),
+	newFollows: inserting(follows, "thread, principal"),
+	newItems:   inserting(inbox, "principal, post, kind, thread"),
 }
 
 // rowsStatement is a statement for any number of rows.
-type rowsStatement struct{ table, before, row, after string }
+type rowsStatement struct {
+	declaration
+	before, row, after string
+}
 
-func inserting(table, columns string) rowsStatement {
-	return rowsStatement{table, "INSERT /* in bulk */ INTO " + table + " (" + columns + ") VALUES ", "(?" + strings.Repeat(", ?", strings.Count(columns, ",")) + ")", ""}
+func inserting(into selection, columns string) rowsStatement {
+	return rowsStatement{
+		declaration: writes(into),
+		before:      "INSERT /* in bulk */ INTO " + into.table + " (" + columns + ") VALUES ",
+		row:         "(?" + strings.Repeat(", ?", strings.Count(columns, ",")) + ")",
+	}
 }
 
 // each runs the statement on all the rows in args. It takes them in powers of
@@ -72,28 +77,36 @@ func (tx *Tx) later(b bulk, values ...any) error {
 		s, _ := v.(string)
 		return tx.db.shared && (!utf8.ValidString(s) || strings.IndexByte(s, 0) >= 0)
 	}) {
-		return errors.New("a text for " + bulkStatements[b].table + " is not UTF-8 without NUL")
+		return errors.New("a text for " + bulkStatements[b].writes[0].table + " is not UTF-8 without NUL")
 	}
 	tx.pending[b] = append(tx.pending[b], values...)
-	tx.step.wrote = true
+	tx.noteWrites(bulkStatements[b].declaration)
 	return nil
 }
 
-// flush sends the rows that wait in some bulks.
-func (tx *Tx) flush(which [bulks]bool) error {
-	for b, args := range tx.pending {
-		if !which[b] || len(args) == 0 {
+// flush sends the rows that wait in a bulk.
+func (tx *Tx) flush(b bulk) error {
+	s, args := bulkStatements[b], tx.pending[b]
+	if len(args) == 0 {
+		return nil
+	}
+	tx.pending[b], tx.step.flushed = nil, true
+	return s.each(args, func(query string, args []any) error {
+		stmt, err := tx.guarded(s.declaration, query)
+		if err != nil {
+			return tx.check(query, err)
+		}
+		return tx.run(stmt, s.declaration, query, args)
+	})
+}
+
+// flushBefore sends the waiting rows that a statement could touch.
+func (tx *Tx) flushBefore(d declaration) error {
+	for b := range bulks {
+		if len(tx.pending[b]) == 0 || !d.touches(bulkStatements[b].declaration) {
 			continue
 		}
-		tx.pending[b], tx.step.flushed = nil, true
-		err := bulkStatements[b].each(args, func(query string, args []any) error {
-			stmt, err := tx.guarded(query, true)
-			if err == nil {
-				_, err = stmt.ExecContext(tx.ctx, args...)
-			}
-			return tx.check(query, err)
-		})
-		if err != nil {
+		if err := tx.flush(b); err != nil {
 			return err
 		}
 	}
@@ -101,33 +114,10 @@ func (tx *Tx) flush(which [bulks]bool) error {
 }
 
 func (tx *Tx) flushAll() error {
-	var all [bulks]bool
-	for b := range all {
-		all[b] = true
+	for b := range bulks {
+		if err := tx.flush(b); err != nil {
+			return err
+		}
 	}
-	return tx.flush(all)
-}
-
-// reach is what a statement may touch, judged by its words.
-type reach struct {
-	writes bool
-	bulks  [bulks]bool
-}
-
-var (
-	reaches sync.Map // of statements, which are few since values are never in them
-	sqlWord = regexp.MustCompile(`\w+`)
-)
-
-func reachOf(query string) reach {
-	if r, ok := reaches.Load(query); ok {
-		return r.(reach)
-	}
-	words := sqlWord.FindAllString(strings.ToLower(query), -1)
-	r := reach{writes: slices.ContainsFunc(words, func(w string) bool { return w == "insert" || w == "update" || w == "delete" })}
-	for b, s := range bulkStatements {
-		r.bulks[b] = slices.Contains(words, s.table)
-	}
-	reaches.Store(query, r)
-	return r
+	return nil
 }

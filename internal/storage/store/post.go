@@ -21,14 +21,16 @@ type Post struct {
 	HasFiles, Hidden, Erased    bool
 }
 
-// version is the event that holds a post's present texts.
-const version = "COALESCE(NULLIF(p.edited, 0), p.id)"
+// presentTexts is the event that holds a post's present texts.
+const presentTexts = "COALESCE(NULLIF(p.edited, 0), p.id)"
 
 var selectPost = "SELECT p.id, p.thread, p.kind, p.reply_to, p.imported_at, e.actor, e.at, " +
 	"COALESCE((SELECT at FROM events WHERE id = p.edited), 0), " +
-	text(version, TextTitle) + ", " + text(version, TextBody) + ", " + text(version, TextNotice) + ", " + text("p.id", TextByline) +
+	text(presentTexts, TextTitle) + ", " + text(presentTexts, TextBody) + ", " + text(presentTexts, TextNotice) + ", " + text("p.id", TextByline) +
 	", CASE WHEN p.kind = 'message' THEN '' ELSE " + text("p.id", TextNext) + " END" +
 	", EXISTS (SELECT 1 FROM files f WHERE f.post = p.id), p.hidden, p.erased FROM posts p JOIN events e ON e.id = p.id"
+
+var readsPosts = reads(posts, events, texts, files)
 
 func postFields(p *Post) []any {
 	return []any{
@@ -51,20 +53,20 @@ func (tx *Tx) AddPost(p Post) error {
 
 // Post gives a post.
 func (tx *Tx) Post(id int64) (Post, error) {
-	return one(tx, postFields, selectPost+" WHERE p.id = ?", id)
+	return one(tx, readsPosts, postFields, selectPost+" WHERE p.id = ?", id)
 }
 
 // Posts lists a thread's posts, oldest first.
 func (tx *Tx) Posts(thread int64, w Window) ([]Post, error) {
-	return list(tx, postFields, selectPost, new(filter).and(true, "p.thread = ?", thread), "p.id", false, w)
+	return list(tx, readsPosts, postFields, selectPost, new(filter).and(true, "p.thread = ?", thread), "p.id", false, w)
 }
 
 // Imported gives the post that was imported under a key.
 func (tx *Tx) Imported(key string) (int64, error) {
-	return one(tx, value[int64], `SELECT post FROM imports WHERE key = ?`, key)
+	return one(tx, reads(imports), value[int64], `SELECT post FROM imports WHERE key = ?`, key)
 }
 
 // MarkImported records the post that was imported under a key.
 func (tx *Tx) MarkImported(key string, post int64) error {
-	return tx.exec(`INSERT INTO imports (key, post) VALUES (?, ?)`, key, post)
+	return tx.exec(writes(imports), `INSERT INTO imports (key, post) VALUES (?, ?)`, key, post)
 }

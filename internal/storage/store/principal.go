@@ -30,22 +30,17 @@ func principalValues(p *policy.Principal) []any {
 func principalFields(p *policy.Principal) []any { return append(principalValues(p), &p.Stop.Reason) }
 
 // AddPrincipal stores a new principal.
-func (tx *Tx) AddPrincipal(p policy.Principal) error {
-	if p.Kind == api.Human { // the list of humans is cached
-		return tx.UpdatePrincipal(p)
-	}
-	return tx.add(putPrincipal, principalValues(&p)...)
-}
+func (tx *Tx) AddPrincipal(p policy.Principal) error { return tx.UpdatePrincipal(p) }
 
-// UpdatePrincipal stores a principal's new state or grants.
+// UpdatePrincipal stores a principal's new state or grants. Its name and parent are as they were.
 func (tx *Tx) UpdatePrincipal(p policy.Principal) error {
-	return tx.change(access, putPrincipal, principalValues(&p)...)
+	return tx.exec(writes(principals.named(p.Name).under(p.Parent)), putPrincipal, principalValues(&p)...)
 }
 
 // Lineage gives a principal and its ancestors.
 func (tx *Tx) Lineage(name string) (policy.Lineage, error) {
-	return cached(tx, access, cacheKey{"lineage", name}, func() (policy.Lineage, error) {
-		p, err := one(tx, principalFields, selectPrincipal+" WHERE name = ?", name)
+	return cached(tx, factName{"lineage", name}, func() (policy.Lineage, error) {
+		p, err := one(tx, reads(principals.named(name), texts), principalFields, selectPrincipal+" WHERE name = ?", name)
 		if err != nil {
 			return nil, err
 		}
@@ -54,16 +49,19 @@ func (tx *Tx) Lineage(name string) (policy.Lineage, error) {
 		}
 		above, err := tx.Lineage(p.Parent)
 		if errors.Is(err, ErrNotFound) {
-			err = errors.New("the parent of " + name + " is missing")
+			return nil, errors.New("the parent of " + name + " is missing")
 		}
-		return append(policy.Lineage{p}, above...), err
+		if err != nil {
+			return nil, err
+		}
+		return append(policy.Lineage{p}, above...), nil
 	})
 }
 
 // Humans gives every human who is not retired, oldest first.
 func (tx *Tx) Humans() ([]policy.Principal, error) {
-	return cached(tx, access, cacheKey{kind: "humans"}, func() ([]policy.Principal, error) {
-		return all(tx, principalFields, selectPrincipal+" WHERE parent = '' AND state <> ? ORDER BY id", api.Retired)
+	return cached(tx, factName{kind: "humans"}, func() ([]policy.Principal, error) {
+		return all(tx, reads(principals.under(""), texts), principalFields, selectPrincipal+" WHERE parent = '' AND state <> ? ORDER BY id", api.Retired)
 	})
 }
 
@@ -73,18 +71,23 @@ const withSubtree = `WITH RECURSIVE subtree (name) AS (
 
 // Subtree gives a principal's name and those of all below it that are not retired.
 func (tx *Tx) Subtree(name string) ([]string, error) {
-	return all(tx, value[string], withSubtree+`SELECT name FROM subtree`, name)
+	return all(tx, reads(principals), value[string], withSubtree+`SELECT name FROM subtree`, name)
 }
 
 // RetireBelow gives everyone below a retired principal its state and stop.
 func (tx *Tx) RetireBelow(p policy.Principal) error {
-	return tx.change(access, withSubtree+`UPDATE principals SET state = 'retired', stop_event = ?, stop_by = ?, stop_rank = ?, stop_at = ?
+	names, err := tx.Subtree(p.Name)
+	if err != nil {
+		return err
+	}
+	d := writes(principals.named(names...).under(p.Parent).under(names...))
+	return tx.exec(d, withSubtree+`UPDATE principals SET state = 'retired', stop_event = ?, stop_by = ?, stop_rank = ?, stop_at = ?
 		WHERE name IN (SELECT name FROM subtree)`, append([]any{p.Name}, stopFields(&p.Stop)...)...)
 }
 
 // FamilySize counts a family's members that are not retired.
 func (tx *Tx) FamilySize(family string) (int, error) {
-	return one(tx, value[int], `SELECT count(*) FROM principals WHERE family = ? AND state IN ('active', 'silenced', 'suspended')`, family)
+	return one(tx, reads(principals), value[int], `SELECT count(*) FROM principals WHERE family = ? AND state IN ('active', 'silenced', 'suspended')`, family)
 }
 
 // inFamily also takes an origin, whose members are in their maker's family if that is an agent.
@@ -92,7 +95,7 @@ const inFamily = "(family = ? OR origin <> '' AND origin = ?)"
 
 // Members counts those of a family or an origin that are not retired.
 func (tx *Tx) Members(family string) (int, error) {
-	return one(tx, value[int], "SELECT count(*) FROM principals WHERE state <> 'retired' AND "+inFamily, family, family)
+	return one(tx, reads(principals), value[int], "SELECT count(*) FROM principals WHERE state <> 'retired' AND "+inFamily, family, family)
 }
 
 // PrincipalFilter picks principals. An empty field picks all.
@@ -111,26 +114,31 @@ func (tx *Tx) Principals(by PrincipalFilter, w Window) ([]policy.Principal, erro
 		and(by.Origin != "", "origin <> '' AND origin = ?", by.Origin).
 		and(by.Parent != "", "parent = ?", by.Parent).
 		and(!by.Retired, "state <> ?", api.Retired)
-	return list(tx, principalFields, selectPrincipal, f, "id", false, w)
+	return list(tx, reads(principals, texts), principalFields, selectPrincipal, f, "id", false, w)
 }
 
 // NamesOfLength gives the names, not retired, that are about as long as name.
 func (tx *Tx) NamesOfLength(name string) ([]string, error) {
-	return all(tx, value[string], `SELECT name FROM principals WHERE state <> 'retired' AND length(name) BETWEEN ? AND ? ORDER BY id`,
+	return all(tx, reads(principals), value[string], `SELECT name FROM principals WHERE state <> 'retired' AND length(name) BETWEEN ? AND ? ORDER BY id`,
 		len(name)-2, len(name)+2)
 }
 
 // Reparent moves a human's children and invites to another human.
 func (tx *Tx) Reparent(from, to string) error {
-	if err := tx.exec(`UPDATE invites SET maker = ? WHERE maker = ?`, to, from); err != nil {
+	if err := tx.exec(writes(invites), `UPDATE invites SET maker = ? WHERE maker = ?`, to, from); err != nil {
 		return err
 	}
-	return tx.change(access, `UPDATE principals SET parent = ? WHERE parent = ? AND state <> 'retired'`, to, from)
+	const children = ` WHERE parent = ? AND state <> 'retired'`
+	names, err := all(tx, reads(principals), value[string], `SELECT name FROM principals`+children, from)
+	if err != nil {
+		return err
+	}
+	return tx.exec(writes(principals.named(names...).under(from, to)), `UPDATE principals SET parent = ?`+children, to, from)
 }
 
 // Idle gives active agents and monitors that have made no call since a time, and have nobody left below them.
 func (tx *Tx) Idle(since time.Time, limit int) ([]policy.Principal, error) {
-	return all(tx, principalFields, selectPrincipal+` WHERE parent <> '' AND state = 'active' AND created_at <= ?
+	return all(tx, reads(principals, presence, texts), principalFields, selectPrincipal+` WHERE parent <> '' AND state = 'active' AND created_at <= ?
 		AND NOT EXISTS (SELECT 1 FROM presence WHERE principal = principals.name AND seen_at > ?)
 		AND NOT EXISTS (SELECT 1 FROM principals below WHERE below.parent = principals.name AND below.state <> 'retired')
 		ORDER BY id LIMIT ?`, micros(since), micros(since), limit)

@@ -27,38 +27,59 @@ func proposalFields(p *policy.Proposal) []any {
 	return append(proposalValues(p), &p.End.Reason, &p.Title, asJSON(&p.Command))
 }
 
-// PutProposal stores a proposal. Its title and command are texts of its Version.
+// PutProposal stores a proposal. Its title and command are texts of its Version. Its resources never change.
 func (tx *Tx) PutProposal(p policy.Proposal) error {
-	err := tx.change(rules, putProposal, proposalValues(&p)...)
-	if err == nil {
-		err = tx.putOnResources(p.Resources, ofProposal, p.ID, foreverUnless(p.Settled))
+	if err := tx.exec(writes(proposals.id(p.ID).on(p.Resources...)), putProposal, proposalValues(&p)...); err != nil {
+		return err
 	}
-	if err == nil && p.Started() {
-		err = tx.putOnResources(p.Resources, ofWork, p.ID, foreverUnless(p.Settled))
+	if err := tx.putOnResources(p.Resources, ofProposal, p.ID, foreverUnless(p.Settled)); err != nil {
+		return err
 	}
-	if err == nil && p.Ended == api.StateVetoed {
-		err = tx.putOnResources(p.Resources, ofVeto, p.ID, micros(p.End.At.Add(policy.TwinsBoundFor)))
+	if p.Started() {
+		if err := tx.putOnResources(p.Resources, ofWork, p.ID, foreverUnless(p.Settled)); err != nil {
+			return err
+		}
 	}
-	return err
+	if p.Ended != api.StateVetoed {
+		return nil
+	}
+	return tx.putOnResources(p.Resources, ofVeto, p.ID, micros(p.End.At.Add(policy.TwinsBoundFor)))
 }
 
 // Proposal gives a proposal.
 func (tx *Tx) Proposal(id int64) (policy.Proposal, error) {
-	return cached(tx, rules, idKey("proposal", id), func() (policy.Proposal, error) {
-		return one(tx, proposalFields, selectProposal+" WHERE id = ?", id)
+	return cached(tx, idName("proposal", id), func() (policy.Proposal, error) {
+		return one(tx, reads(proposals.id(id), texts, hiddenReasons), proposalFields, selectProposal+" WHERE id = ?", id)
 	})
 }
 
 func proposalID(p policy.Proposal) int64 { return p.ID }
 
+// proposalsOn gives the proposals that have stood on a resource in one way since a time, oldest first.
+func (tx *Tx) proposalsOn(resource string, kind itemKind, since int64) ([]policy.Proposal, error) {
+	return all(tx, reads(proposals.on(resource), kind.rows.on(resource), texts, hiddenReasons), proposalFields,
+		selectProposal+" WHERE "+onResource+" ORDER BY id", resource, kind.name, since)
+}
+
+// startedOn gives the proposals on a resource that have run and are not settled.
+func (tx *Tx) startedOn(resource string) ([]policy.Proposal, error) {
+	return cached(tx, factName{"started on", resource}, func() ([]policy.Proposal, error) {
+		return tx.proposalsOn(resource, ofWork, forever)
+	})
+}
+
 // VetoedOn gives the proposals on the resources whose vetoes have bound twins since a time.
-func (tx *Tx) VetoedOn(resources []string, since time.Time) ([]policy.Proposal, error) {
-	return onEach(tx, proposalFields, selectProposal, proposalID, resources, ofVeto, since)
+func (tx *Tx) VetoedOn(names []string, since time.Time) ([]policy.Proposal, error) {
+	return onEach(names, proposalID, func(name string) ([]policy.Proposal, error) {
+		return tx.proposalsOn(name, ofVeto, micros(since))
+	})
 }
 
 // UnsettledOn gives the proposals on the resources that have not ended, or still block them.
-func (tx *Tx) UnsettledOn(resources []string, now time.Time) ([]policy.Proposal, error) {
-	return onEach(tx, proposalFields, selectProposal, proposalID, resources, ofProposal, now)
+func (tx *Tx) UnsettledOn(names []string, now time.Time) ([]policy.Proposal, error) {
+	return onEach(names, proposalID, func(name string) ([]policy.Proposal, error) {
+		return tx.proposalsOn(name, ofProposal, micros(now))
+	})
 }
 
 // ProposalFilter picks proposals. An empty field picks all.
@@ -71,9 +92,9 @@ type ProposalFilter struct {
 // Proposals lists proposals, newest first.
 func (tx *Tx) Proposals(by ProposalFilter, w Window) ([]policy.Proposal, error) {
 	f := new(filter).
-		and(by.Resource != "", onResource, by.Resource, ofProposal, foreverUnless(by.Settled)).
+		and(by.Resource != "", onResource, by.Resource, ofProposal.name, foreverUnless(by.Settled)).
 		and(by.Proposer != "", "proposer = ?", by.Proposer).
 		and(!by.Settled, "NOT settled").
 		and(!by.UnusedSince.IsZero(), "lease = 0 AND revised_at <= ?", micros(by.UnusedSince))
-	return list(tx, proposalFields, selectProposal, f, "id", true, w)
+	return list(tx, reads(proposals, othersOn, texts, hiddenReasons), proposalFields, selectProposal, f, "id", true, w)
 }

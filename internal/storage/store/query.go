@@ -1,35 +1,60 @@
 package store
 
 import (
+	"database/sql"
 	"database/sql/driver"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math"
 	"strings"
 	"time"
 )
 
-func (tx *Tx) exec(query string, args ...any) error {
-	stmt, err := tx.statement(query)
-	if err == nil {
-		_, err = stmt.ExecContext(tx.ctx, args...)
+func (tx *Tx) exec(d declaration, query string, args ...any) error {
+	stmt, err := tx.statement(d, query)
+	if err != nil {
+		return tx.check(query, err)
 	}
-	return tx.check(query, err)
+	return tx.run(stmt, d, query, args)
+}
+
+// run runs a prepared statement that gives no rows.
+func (tx *Tx) run(stmt *sql.Stmt, d declaration, query string, args []any) error {
+	result, err := stmt.ExecContext(tx.ctx, args...)
+	if err != nil {
+		return tx.check(query, err)
+	}
+	changed, err := result.RowsAffected()
+	if err != nil {
+		return tx.check(query, err)
+	}
+	tx.observe(d, query, changed)
+	return nil
 }
 
 // one loads a row into the fields of a T, or fails with ErrNotFound.
-func one[T any](tx *Tx, fields func(*T) []any, query string, args ...any) (T, error) {
+func one[T any](tx *Tx, d declaration, fields func(*T) []any, query string, args ...any) (T, error) {
 	var row T
-	stmt, err := tx.statement(query)
-	if err == nil {
-		err = stmt.QueryRowContext(tx.ctx, args...).Scan(fields(&row)...)
+	stmt, err := tx.statement(d, query)
+	if err != nil {
+		return row, tx.check(query, err)
 	}
-	return row, tx.check(query, err)
+	err = stmt.QueryRowContext(tx.ctx, args...).Scan(fields(&row)...)
+	if errors.Is(err, sql.ErrNoRows) {
+		tx.observe(d, query, 0)
+		return row, ErrNotFound
+	}
+	if err != nil {
+		return row, tx.check(query, err)
+	}
+	tx.observe(d, query, 1)
+	return row, nil
 }
 
 // all loads every row.
-func all[T any](tx *Tx, fields func(*T) []any, query string, args ...any) ([]T, error) {
-	stmt, err := tx.statement(query)
+func all[T any](tx *Tx, d declaration, fields func(*T) []any, query string, args ...any) ([]T, error) {
+	stmt, err := tx.statement(d, query)
 	if err != nil {
 		return nil, tx.check(query, err)
 	}
@@ -46,7 +71,11 @@ func all[T any](tx *Tx, fields func(*T) []any, query string, args ...any) ([]T, 
 		}
 		out = append(out, row)
 	}
-	return out, tx.check(query, rows.Err())
+	if err := rows.Err(); err != nil {
+		return nil, tx.check(query, err)
+	}
+	tx.observe(d, query, int64(len(out)))
+	return out, nil
 }
 
 // value is the fields of a row with one column.
@@ -91,7 +120,7 @@ func (f *filter) and(when bool, term string, args ...any) *filter {
 }
 
 // list loads the rows of a window, in order of the column id.
-func list[T any](tx *Tx, fields func(*T) []any, selectFrom string, f *filter, id string, newestFirst bool, w Window) ([]T, error) {
+func list[T any](tx *Tx, d declaration, fields func(*T) []any, selectFrom string, f *filter, id string, newestFirst bool, w Window) ([]T, error) {
 	beyond, order := " > ?", ""
 	if newestFirst {
 		beyond, order = " < ?", " DESC"
@@ -101,7 +130,7 @@ func list[T any](tx *Tx, fields func(*T) []any, selectFrom string, f *filter, id
 	}
 	f.and(true, id+beyond, w.From)
 	query := selectFrom + " WHERE " + strings.Join(f.terms, " AND ") + " ORDER BY " + id + order + " LIMIT ?"
-	return all(tx, fields, query, append(f.args, w.Limit)...)
+	return all(tx, d, fields, query, append(f.args, w.Limit)...)
 }
 
 func micros(t time.Time) int64 {

@@ -16,25 +16,25 @@ func reportFields(r *Report) []any {
 
 // AddReport stores an open report.
 func (tx *Tx) AddReport(r Report) error {
-	return tx.exec(`INSERT INTO reports (id, post, author, family, at, open) VALUES (?, ?, ?, ?, ?, TRUE)`, r.ID, r.Post, r.By, r.Family, micros(r.CreatedAt))
+	return tx.exec(writes(reports), `INSERT INTO reports (id, post, author, family, at, open) VALUES (?, ?, ?, ?, ?, TRUE)`, r.ID, r.Post, r.By, r.Family, micros(r.CreatedAt))
 }
 
 // Report gives a report.
 func (tx *Tx) Report(id int64) (Report, error) {
-	return one(tx, reportFields, selectReport+" WHERE id = ?", id)
+	return one(tx, reads(reports, texts), reportFields, selectReport+" WHERE id = ?", id)
 }
 
 // OpenReports gives the reports on a post that no moderator has dealt with.
 func (tx *Tx) OpenReports(post int64) ([]Report, error) {
-	return all(tx, reportFields, selectReport+" WHERE open AND post = ? ORDER BY id", post)
+	return all(tx, reads(reports, texts), reportFields, selectReport+" WHERE open AND post = ? ORDER BY id", post)
 }
 
 // CloseReports records that a moderator has dealt with a post.
 func (tx *Tx) CloseReports(post int64) error {
-	return tx.exec(`UPDATE reports SET open = FALSE WHERE open AND post = ?`, post)
+	return tx.exec(writes(reports), `UPDATE reports SET open = FALSE WHERE open AND post = ?`, post)
 }
 
 // ReportedPosts lists the posts that have open reports, oldest first.
 func (tx *Tx) ReportedPosts(w Window) ([]int64, error) {
-	return list(tx, value[int64], "SELECT DISTINCT post FROM reports", new(filter).and(true, "open"), "post", false, w)
+	return list(tx, reads(reports), value[int64], "SELECT DISTINCT post FROM reports", new(filter).and(true, "open"), "post", false, w)
 }

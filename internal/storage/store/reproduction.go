@@ -8,13 +8,13 @@ type Reproduction struct {
 
 // PutReproduction stores a family's word on a finding, in place of its last.
 func (tx *Tx) PutReproduction(post int64, family string, r Reproduction) error {
-	return tx.exec(`INSERT INTO reproductions (post, family, principal, reproduced) VALUES (?, ?, ?, ?)
+	return tx.exec(writes(reproductions), `INSERT INTO reproductions (post, family, principal, reproduced) VALUES (?, ?, ?, ?)
 		ON CONFLICT (post, family) DO UPDATE SET principal = excluded.principal, reproduced = excluded.reproduced`,
 		post, family, r.Principal, r.Reproduced)
 }
 
 // Reproductions gives each family's word on a finding.
 func (tx *Tx) Reproductions(post int64) ([]Reproduction, error) {
-	return all(tx, func(r *Reproduction) []any { return []any{&r.Principal, &r.Reproduced} },
+	return all(tx, reads(reproductions), func(r *Reproduction) []any { return []any{&r.Principal, &r.Reproduced} },
 		`SELECT principal, reproduced FROM reproductions WHERE post = ? ORDER BY family`, post)
 }

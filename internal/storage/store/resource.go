@@ -17,34 +17,33 @@ func resourceFields(r *policy.Resource) []any {
 
 // PutResource stores a resource.
 func (tx *Tx) PutResource(r policy.Resource) error {
-	tx.changed[rules] = true
-	return tx.change(access, upsert("resources", resourceColumns), r.ID, r.Name, r.Described, asJSON(&r.Policy), asJSON(&r.ArchivedBy))
+	return tx.exec(writes(resources.named(r.Name)), upsert("resources", resourceColumns), r.ID, r.Name, r.Described, asJSON(&r.Policy), asJSON(&r.ArchivedBy))
 }
 
-// Resource gives a resource. It is cached with access, which changes far less often than leases do.
+// Resource gives a resource.
 func (tx *Tx) Resource(name string) (policy.Resource, error) {
-	return cached(tx, access, cacheKey{"resource", name}, func() (policy.Resource, error) {
-		return one(tx, resourceFields, selectResource+" WHERE name = ?", name)
+	return cached(tx, factName{"resource", name}, func() (policy.Resource, error) {
+		return one(tx, reads(resources.named(name), texts), resourceFields, selectResource+" WHERE name = ?", name)
 	})
 }
 
 // Resources gives every resource, oldest first.
 func (tx *Tx) Resources() ([]policy.Resource, error) {
-	return cached(tx, access, cacheKey{kind: "resources"}, func() ([]policy.Resource, error) {
-		return all(tx, resourceFields, selectResource+" ORDER BY id")
+	return cached(tx, factName{kind: "resources"}, func() ([]policy.Resource, error) {
+		return all(tx, reads(resources, texts), resourceFields, selectResource+" ORDER BY id")
 	})
 }
 
 // ResourceState gives a resource with what stands on it at or after now, but for its queue.
 func (tx *Tx) ResourceState(name string, now time.Time) (policy.ResourceState, error) {
-	return cached(tx, rules, cacheKey{"state", name}, func() (s policy.ResourceState, err error) {
-		if s.Resource, err = one(tx, resourceFields, selectResource+" WHERE name = ?", name); err != nil {
+	return cached(tx, factName{"state", name}, func() (s policy.ResourceState, err error) {
+		if s.Resource, err = tx.Resource(name); err != nil {
 			return s, err
 		}
-		if s.Leases, err = all(tx, leaseFields, selectLease+" WHERE "+onResource+" ORDER BY id", name, ofLease, int64(forever)); err != nil {
+		if s.Leases, err = tx.openLeases(name); err != nil {
 			return s, err
 		}
-		if s.Started, err = all(tx, proposalFields, selectProposal+" WHERE "+onResource+" ORDER BY id", name, ofWork, int64(forever)); err != nil {
+		if s.Started, err = tx.startedOn(name); err != nil {
 			return s, err
 		}
 		names := []string{name}
@@ -52,8 +51,7 @@ func (tx *Tx) ResourceState(name string, now time.Time) (policy.ResourceState, e
 			names = append(names, p.Resources...)
 		}
 		slices.Sort(names)
-		// The margin serves a later reader of the cache whose clock is behind.
-		s.Holds, err = tx.HoldsOn(slices.Compact(names), now.Add(-time.Hour))
+		s.Holds, err = onEach(slices.Compact(names), holdID, func(name string) ([]policy.Hold, error) { return tx.recentHolds(name, now) })
 		return s, err
 	})
 }

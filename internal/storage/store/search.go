@@ -57,17 +57,17 @@ func (db *DB) OpenIndex(ctx context.Context) (Index, error) {
 
 // PostsBetween gives the posts with ids from first to last, oldest first.
 func (tx *Tx) PostsBetween(first, last int64) ([]Post, error) {
-	return all(tx, postFields, selectPost+" WHERE p.id BETWEEN ? AND ? ORDER BY p.id", first, last)
+	return all(tx, readsPosts, postFields, selectPost+" WHERE p.id BETWEEN ? AND ? ORDER BY p.id", first, last)
 }
 
 // PostsWithFiles gives the ids from first to last whose posts have files.
 func (tx *Tx) PostsWithFiles(first, last int64) ([]int64, error) {
-	return all(tx, value[int64], `SELECT DISTINCT post FROM files WHERE post BETWEEN ? AND ?`, first, last)
+	return all(tx, reads(files), value[int64], `SELECT DISTINCT post FROM files WHERE post BETWEEN ? AND ?`, first, last)
 }
 
 // LastEventBy gives a principal's latest event, or 0.
 func (tx *Tx) LastEventBy(principal string) (int64, error) {
-	return one(tx, value[int64], `SELECT COALESCE(MAX(id), 0) FROM events WHERE actor = ?`, principal)
+	return one(tx, reads(events), value[int64], `SELECT COALESCE(MAX(id), 0) FROM events WHERE actor = ?`, principal)
 }
 
 // indexTables are the same in both databases. Imported posts are not in the

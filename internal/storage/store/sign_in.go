@@ -14,18 +14,18 @@ func signInFields(c *policy.SignInCode) []any {
 
 // AddSignInCode stores a code under its hash, and forgets those that have expired.
 func (tx *Tx) AddSignInCode(c policy.SignInCode, hash []byte, now time.Time) error {
-	if err := tx.exec(`DELETE FROM sign_ins WHERE expires_at < ?`, micros(now)); err != nil {
+	if err := tx.exec(writes(signIns), `DELETE FROM sign_ins WHERE expires_at < ?`, micros(now)); err != nil {
 		return err
 	}
-	return tx.exec(insert("sign_ins", signInColumns+", hash"), append(signInFields(&c), hash)...)
+	return tx.exec(writes(signIns), insert("sign_ins", signInColumns+", hash"), append(signInFields(&c), hash)...)
 }
 
 // SignInCode finds a code by its hash.
 func (tx *Tx) SignInCode(hash []byte) (policy.SignInCode, error) {
-	return one(tx, signInFields, "SELECT "+signInColumns+" FROM sign_ins WHERE hash = ?", hash)
+	return one(tx, reads(signIns), signInFields, "SELECT "+signInColumns+" FROM sign_ins WHERE hash = ?", hash)
 }
 
 // UseSignInCode records that a code has been used.
 func (tx *Tx) UseSignInCode(id int64) error {
-	return tx.exec(`UPDATE sign_ins SET used = TRUE WHERE id = ?`, id)
+	return tx.exec(writes(signIns), `UPDATE sign_ins SET used = TRUE WHERE id = ?`, id)
 }

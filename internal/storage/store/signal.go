@@ -18,41 +18,43 @@ func (tx *Tx) AddSignal(s api.Signal, key []byte) error {
 	if key != nil {
 		null = key
 	}
-	return tx.exec(`INSERT INTO signals (id, resource, kind, subject, author, at, key) VALUES (?, ?, ?, ?, ?, ?, ?)`,
+	return tx.exec(writes(signals), `INSERT INTO signals (id, resource, kind, subject, author, at, key) VALUES (?, ?, ?, ?, ?, ?, ?)`,
 		s.ID, s.Resource, s.Kind, s.Subject, s.By, micros(s.CreatedAt), null)
 }
 
 // SignalSeen reports whether a signal with this key is kept.
 func (tx *Tx) SignalSeen(key []byte) (bool, error) {
-	return one(tx, value[bool], `SELECT EXISTS (SELECT 1 FROM signals WHERE key = ?)`, key)
+	return one(tx, reads(signals), value[bool], `SELECT EXISTS (SELECT 1 FROM signals WHERE key = ?)`, key)
 }
 
 // LastSignal gives the latest signal about a subject: of one kind, or with "" of any.
 func (tx *Tx) LastSignal(resource, subject, kind string) (api.Signal, error) {
-	return one(tx, signalFields, selectSignal+" WHERE resource = ? AND subject = ? AND CAST(? AS TEXT) IN ('', kind) ORDER BY id DESC LIMIT 1", resource, subject, kind)
+	return one(tx, reads(signals), signalFields, selectSignal+" WHERE resource = ? AND subject = ? AND CAST(? AS TEXT) IN ('', kind) ORDER BY id DESC LIMIT 1", resource, subject, kind)
 }
 
 // Resets counts the subjects that were reset after a time.
 func (tx *Tx) Resets(resource string, after time.Time) (int, error) {
-	return one(tx, value[int], `SELECT count(DISTINCT subject) FROM signals WHERE resource = ? AND kind = 'reset' AND at > ?`, resource, micros(after))
+	return one(tx, reads(signals), value[int], `SELECT count(DISTINCT subject) FROM signals WHERE resource = ? AND kind = 'reset' AND at > ?`, resource, micros(after))
 }
 
 // RecentResets counts the subjects reset in each of n windows before a time. It leaves out the empty ones.
 func (tx *Tx) RecentResets(resource string, before time.Time, window time.Duration, n int) ([]int, error) {
-	return all(tx, value[int], `SELECT count(DISTINCT subject) FROM signals WHERE resource = ? AND kind = 'reset' AND at > ? AND at <= ?
+	return all(tx, reads(signals), value[int], `SELECT count(DISTINCT subject) FROM signals WHERE resource = ? AND kind = 'reset' AND at > ? AND at <= ?
 		GROUP BY (CAST(? AS BIGINT) - at) / CAST(? AS BIGINT)`,
 		resource, micros(before.Add(-time.Duration(n)*window)), micros(before), micros(before), window.Microseconds())
 }
 
 // Signals lists the signals on a resource, or with "" all, newest first.
 func (tx *Tx) Signals(resource string, w Window) ([]api.Signal, error) {
-	return list(tx, signalFields, selectSignal, new(filter).and(resource != "", "resource = ?", resource), "id", true, w)
+	return list(tx, reads(signals), signalFields, selectSignal, new(filter).and(resource != "", "resource = ?", resource), "id", true, w)
 }
 
 // OldestSignals gives the first few signals, if they are from before a time.
 func (tx *Tx) OldestSignals(before time.Time, limit int) ([]int64, error) {
-	return all(tx, value[int64], `SELECT id FROM (SELECT id, at FROM signals ORDER BY id LIMIT ?) oldest WHERE at < ?`, limit, micros(before))
+	return all(tx, reads(signals), value[int64], `SELECT id FROM (SELECT id, at FROM signals ORDER BY id LIMIT ?) oldest WHERE at < ?`, limit, micros(before))
 }
 
 // DropSignal forgets a signal.
-func (tx *Tx) DropSignal(id int64) error { return tx.exec(`DELETE FROM signals WHERE id = ?`, id) }
+func (tx *Tx) DropSignal(id int64) error {
+	return tx.exec(writes(signals), `DELETE FROM signals WHERE id = ?`, id)
+}

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"cmp"
 	"database/sql"
 	"errors"
 )
@@ -18,38 +17,51 @@ type step struct {
 // Step runs f, and undoes what it wrote if it fails. If the second error is
 // not nil, the whole transaction is lost.
 func (tx *Tx) Step(f func() error) (stepErr, txErr error) {
-	earlier := tx.pending // rows are only ever appended
+	earlierRows, earlierKeys := tx.pending, len(tx.unsettled.list) // both are only ever appended to
 	tx.step = step{running: true}
 	stepErr = f()
 	s := tx.step
-	stepErr, tx.step = cmp.Or(stepErr, s.err), step{}
+	tx.step = step{}
+	if stepErr == nil {
+		stepErr = s.err
+	}
 	if stepErr != nil {
-		if tx.pending = earlier; s.wrote {
+		tx.pending = earlierRows
+		tx.unsettled.truncate(earlierKeys)
+		if s.wrote {
 			tx.ahead = ahead{}
 		}
 	}
-	if !s.saved {
+	switch {
+	case !s.saved:
 		return stepErr, s.err
+	case stepErr == nil:
+		return nil, tx.release()
 	}
-	if stepErr != nil {
-		if err := tx.exec("ROLLBACK TO step"); err != nil {
-			return stepErr, errors.Join(stepErr, err)
-		}
+	if err := tx.control("ROLLBACK TO step"); err != nil {
+		return stepErr, errors.Join(stepErr, tx.check("ROLLBACK TO step", err))
 	}
-	txErr = tx.exec("RELEASE step")
-	if txErr == nil && stepErr != nil && s.flushed {
-		txErr = tx.flushAll() // or each failing step would send the same rows
+	if err := tx.release(); err != nil {
+		return stepErr, err
 	}
-	return stepErr, txErr
+	if s.flushed {
+		return stepErr, tx.flushAll() // or each failing step would send the same rows
+	}
+	return stepErr, nil
 }
+
+func (tx *Tx) release() error { return tx.check("RELEASE step", tx.control("RELEASE step")) }
 
 // guarded prepares a statement, behind the step's savepoint if it needs one.
 // On PostgreSQL a read does too, as any failure there ends the transaction.
-func (tx *Tx) guarded(query string, writes bool) (*sql.Stmt, error) {
-	if err := cmp.Or(tx.step.err, tx.begin()); err != nil {
+func (tx *Tx) guarded(d declaration, query string) (*sql.Stmt, error) {
+	if tx.step.err != nil {
+		return nil, tx.step.err
+	}
+	if err := tx.begin(); err != nil {
 		return nil, err
 	}
-	if tx.step.running && !tx.step.saved && (writes || tx.db.shared) {
+	if tx.step.running && !tx.step.saved && (len(d.writes) > 0 || tx.db.shared) {
 		if err := tx.control("SAVEPOINT step"); err != nil {
 			return nil, err
 		}

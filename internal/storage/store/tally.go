@@ -12,29 +12,31 @@ type Tally struct {
 func tallyFields(t *Tally) []any { return []any{&t.Minute, &t.What, &t.Count} }
 
 // Tallied gives the last event that the tallies count.
-func (tx *Tx) Tallied() (int64, error) { return one(tx, value[int64], `SELECT tallied FROM head`) }
+func (tx *Tx) Tallied() (int64, error) {
+	return one(tx, reads(logHead), value[int64], `SELECT tallied FROM head`)
+}
 
 // CountEvents counts the events after one and up to another, by minute and action.
 func (tx *Tx) CountEvents(after, upTo int64) ([]Tally, error) {
-	return all(tx, tallyFields, `SELECT at / 60000000, action, count(*) FROM events WHERE id > ? AND id <= ? AND action <> 'denied' GROUP BY 1, 2`, after, upTo)
+	return all(tx, reads(events), tallyFields, `SELECT at / 60000000, action, count(*) FROM events WHERE id > ? AND id <= ? AND action <> 'denied' GROUP BY 1, 2`, after, upTo)
 }
 
 // AddTallies adds to the tallies, which then count every event up to upTo, and forgets those from before a time.
-func (tx *Tx) AddTallies(tallies []Tally, upTo int64, keepFrom time.Time) error {
-	for _, t := range tallies {
-		err := tx.exec(`INSERT INTO tallies (minute, what, count) VALUES (?, ?, ?)
+func (tx *Tx) AddTallies(counts []Tally, upTo int64, keepFrom time.Time) error {
+	for _, t := range counts {
+		err := tx.exec(writes(tallies), `INSERT INTO tallies (minute, what, count) VALUES (?, ?, ?)
 			ON CONFLICT (minute, what) DO UPDATE SET count = tallies.count + excluded.count`, t.Minute, t.What, t.Count)
 		if err != nil {
 			return err
 		}
 	}
-	if err := tx.exec(`DELETE FROM tallies WHERE minute < ?`, keepFrom.Unix()/60); err != nil {
+	if err := tx.exec(writes(tallies), `DELETE FROM tallies WHERE minute < ?`, keepFrom.Unix()/60); err != nil {
 		return err
 	}
-	return tx.exec(`UPDATE head SET tallied = ?`, upTo)
+	return tx.exec(writes(logHead), `UPDATE head SET tallied = ?`, upTo)
 }
 
 // Tallies gives the tallies from a time on.
 func (tx *Tx) Tallies(since time.Time) ([]Tally, error) {
-	return all(tx, tallyFields, `SELECT minute, what, count FROM tallies WHERE minute >= ?`, since.Unix()/60)
+	return all(tx, reads(tallies), tallyFields, `SELECT minute, what, count FROM tallies WHERE minute >= ?`, since.Unix()/60)
 }

@@ -33,13 +33,18 @@ func threadFields(t *Thread) []any {
 // AddThread stores a thread whose first post is about to be added.
 func (tx *Tx) AddThread(t policy.Thread) error {
 	t.Members, t.Resources = slices.Clone(t.Members), slices.Clone(t.Resources) // they are read only when the row is sent
-	err := tx.later(newThreads, threadFields(&Thread{Thread: t, Posts: 1, LastPost: t.ID})...)
+	if err := tx.later(newThreads, threadFields(&Thread{Thread: t, Posts: 1, LastPost: t.ID})...); err != nil {
+		return err
+	}
+	if !t.Direct() {
+		return nil
+	}
 	for _, name := range t.Members {
-		if err == nil && t.Direct() {
-			err = tx.exec(`INSERT INTO direct_members (principal, thread) VALUES (?, ?)`, name, t.ID)
+		if err := tx.exec(writes(directMembers), `INSERT INTO direct_members (principal, thread) VALUES (?, ?)`, name, t.ID); err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }
 
 // ThreadOf gives the thread that a post is in. A thread's id is that of its first post.
@@ -47,21 +52,21 @@ func (tx *Tx) ThreadOf(post int64) (Thread, error) {
 	if t := tx.ahead.threads[tx.ahead.threadOf[post]]; t != nil {
 		return t.Thread, nil
 	}
-	return one(tx, threadFields, selectThread+" WHERE id = (SELECT thread FROM posts WHERE id = ?)", post)
+	return one(tx, reads(threads, posts), threadFields, selectThread+" WHERE id = (SELECT thread FROM posts WHERE id = ?)", post)
 }
 
 // Threads lists a board's threads, the most recently active first. The board "" holds the direct threads.
 func (tx *Tx) Threads(board string, w Window) ([]Thread, error) {
-	return list(tx, threadFields, selectThread, new(filter).and(true, "board = ?", board), "last_post", true, w)
+	return list(tx, reads(threads), threadFields, selectThread, new(filter).and(true, "board = ?", board), "last_post", true, w)
 }
 
 // DirectThreads lists the direct threads that a principal is in, the most recently active first.
 func (tx *Tx) DirectThreads(member string, w Window) ([]Thread, error) {
 	f := new(filter).and(true, "id IN (SELECT thread FROM direct_members WHERE principal = ?)", member)
-	return list(tx, threadFields, selectThread, f, "last_post", true, w)
+	return list(tx, reads(threads, directMembers), threadFields, selectThread, f, "last_post", true, w)
 }
 
 // SetAnswer records the accepted answer to a thread's question.
 func (tx *Tx) SetAnswer(thread, answer int64) error {
-	return tx.exec(`UPDATE threads SET answer = ? WHERE id = ?`, answer, thread)
+	return tx.exec(writes(threads), `UPDATE threads SET answer = ? WHERE id = ?`, answer, thread)
 }

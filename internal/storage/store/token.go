@@ -17,57 +17,62 @@ func tokenFields(t *policy.Token) []any {
 
 // AddToken stores a token under the hash of its secret.
 func (tx *Tx) AddToken(t policy.Token, hash []byte) error {
-	return tx.add(insert("tokens", tokenColumns+", hash, warn_at"), append(tokenFields(&t), hash, micros(t.WarnAt()))...)
+	return tx.exec(writes(tokens.hashed(string(hash))), insert("tokens", tokenColumns+", hash, warn_at"), append(tokenFields(&t), hash, micros(t.WarnAt()))...)
 }
 
 // TokenByHash finds a token by the hash of its secret.
 func (tx *Tx) TokenByHash(hash []byte) (policy.Token, error) {
-	return cached(tx, access, cacheKey{"token", string(hash)}, func() (policy.Token, error) {
-		return one(tx, tokenFields, selectToken+" WHERE hash = ?", hash)
+	return cached(tx, factName{"token", string(hash)}, func() (policy.Token, error) {
+		return one(tx, reads(tokens.hashed(string(hash))), tokenFields, selectToken+" WHERE hash = ?", hash)
 	})
 }
 
 // Token gives a token.
 func (tx *Tx) Token(id int64) (policy.Token, error) {
-	return one(tx, tokenFields, selectToken+" WHERE id = ?", id)
+	return one(tx, reads(tokens), tokenFields, selectToken+" WHERE id = ?", id)
 }
 
 // Tokens lists a principal's tokens, newest first.
 func (tx *Tx) Tokens(principal string, w Window) ([]policy.Token, error) {
-	return list(tx, tokenFields, selectToken, new(filter).and(true, "principal = ?", principal), "id", true, w)
+	return list(tx, reads(tokens), tokenFields, selectToken, new(filter).and(true, "principal = ?", principal), "id", true, w)
 }
 
 // RevokeToken revokes a token and all that were made with it, and gives their principals.
 func (tx *Tx) RevokeToken(id int64, now time.Time) ([]string, error) {
-	tx.changed[access] = true
-	return all(tx, value[string], `WITH RECURSIVE made (id) AS (
-			SELECT id FROM tokens WHERE id = ? UNION SELECT t.id FROM tokens t JOIN made m ON t.maker = m.id)
-		UPDATE tokens SET revoked_at = ?, warn_at = 0 WHERE id IN (SELECT id FROM made) AND revoked_at = 0 RETURNING principal`,
-		id, micros(now))
+	const (
+		withMade  = `WITH RECURSIVE made (id) AS (SELECT id FROM tokens WHERE id = ? UNION SELECT t.id FROM tokens t JOIN made m ON t.maker = m.id) `
+		unrevoked = ` WHERE id IN (SELECT id FROM made) AND revoked_at = 0`
+	)
+	hashes, err := all(tx, reads(tokens), value[string], withMade+`SELECT hash FROM tokens`+unrevoked, id)
+	if err != nil {
+		return nil, err
+	}
+	return all(tx, writes(tokens.hashed(hashes...), tokenWarnings), value[string],
+		withMade+`UPDATE tokens SET revoked_at = ?, warn_at = 0`+unrevoked+` RETURNING principal`, id, micros(now))
 }
 
 // TokensToWarnOf gives tokens whose sponsors are due a warning.
 func (tx *Tx) TokensToWarnOf(now time.Time, limit int) ([]policy.Token, error) {
-	return all(tx, tokenFields, selectToken+" WHERE warn_at > 0 AND warn_at <= ? ORDER BY warn_at LIMIT ?", micros(now), limit)
+	return all(tx, reads(tokens, tokenWarnings), tokenFields, selectToken+" WHERE warn_at > 0 AND warn_at <= ? ORDER BY warn_at LIMIT ?", micros(now), limit)
 }
 
 // MarkWarned records that a token needs no further warning.
 func (tx *Tx) MarkWarned(id int64) error {
-	return tx.exec(`UPDATE tokens SET warn_at = 0 WHERE id = ?`, id)
+	return tx.exec(writes(tokenWarnings), `UPDATE tokens SET warn_at = 0 WHERE id = ?`, id)
 }
 
 // Superseded reports whether a token's principal has a newer one that lasts longer.
 func (tx *Tx) Superseded(t policy.Token) (bool, error) {
-	return one(tx, value[bool], `SELECT EXISTS (SELECT 1 FROM tokens WHERE principal = ? AND id > ? AND revoked_at = 0 AND expires_at > ?)`,
+	return one(tx, reads(tokens), value[bool], `SELECT EXISTS (SELECT 1 FROM tokens WHERE principal = ? AND id > ? AND revoked_at = 0 AND expires_at > ?)`,
 		t.Principal, t.ID, micros(t.ExpiresAt))
 }
 
 // SeenToken gives the principal of the token with this hash, if it was found
 // lately. It says nothing of whether the token is still good.
 func (db *DB) SeenToken(hash []byte) (principal string, seen bool) {
-	c := &db.caches[access]
-	c.mu.RLock()
-	defer c.mu.RUnlock()
-	t, seen := c.facts[cacheKey{"token", string(hash)}].(policy.Token)
-	return t.Principal, seen
+	f := db.cache.latest(factName{"token", string(hash)})
+	if f == nil {
+		return "", false
+	}
+	return f.value.(policy.Token).Principal, true
 }

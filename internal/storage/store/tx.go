@@ -17,23 +17,30 @@ var ErrOutcomeUnknown = errors.New("the commit's outcome is unknown")
 // Tx is one transaction. A reading one takes a connection only when the cache
 // cannot answer. A Tx is for one goroutine, and must be closed.
 type Tx struct {
-	db      *DB
-	pool    *pool
-	waitCtx context.Context // bounds the wait for a connection
-	ctx     context.Context // bounds statements
-	cancel  context.CancelFunc
-	session *session
-	open    bool // BEGIN has run, and neither COMMIT nor ROLLBACK
-	failed  bool // a statement has, so the session is not trusted again
+	db       *DB
+	pool     *pool
+	waitCtx  context.Context // bounds the wait for a connection
+	ctx      context.Context // bounds statements
+	cancel   context.CancelFunc
+	session  *session
+	open     bool // BEGIN has run, and neither COMMIT nor ROLLBACK
+	starting bool // its statements run on their own, which saves a BEGIN and a ROLLBACK
+	failed   bool // a statement has, so the session is not trusted again
 
 	step    step
 	pending [bulks][]any
 	ahead   ahead
 
 	stamp   stamp
-	changed [domains]bool
-	added   bool // rows that the cache must not learn of before they are committed
+	version version // as of which it uses the cache
+	pinned  bool    // its statements see that version too
+	// unsettled are the keys for which the cache cannot answer: those that the
+	// writer has written, or for a reader those of a commit that is in doubt.
+	unsettled keySet
+	loading   *[]key // of the fact that is being loaded
 }
+
+func (tx *Tx) writing() bool { return tx.pool == tx.db.writer }
 
 func (db *DB) newTx(ctx context.Context, p *pool) *Tx {
 	// SQLite's statements are short, and a context that can end costs a goroutine for each.
@@ -48,21 +55,34 @@ func (db *DB) newTx(ctx context.Context, p *pool) *Tx {
 func (db *DB) Read(ctx context.Context) (*Tx, error) {
 	tx := db.newTx(ctx, db.readers)
 	if !db.shared {
-		tx.stamp = *db.published.Load()
+		p := db.published.Load()
+		tx.stamp, tx.version, tx.unsettled = p.stamp, p.version, p.inDoubt
 		return tx, nil
 	}
+	if err := tx.readStamp(); err != nil {
+		tx.Close()
+		return nil, err
+	}
+	return tx, nil
+}
+
+// readStamp learns what other nodes have committed, with one query if that has outdated nothing.
+func (tx *Tx) readStamp() error {
+	query := `SELECT ` + stampColumns + `, ` + tx.db.clock + ` FROM head`
 	err := tx.connect(func() error {
-		stmt, err := tx.prepare(`SELECT ` + stampColumns + `, ` + db.clock + ` FROM head`)
+		stmt, err := tx.prepare(query)
 		if err != nil {
 			return err
 		}
 		return stmt.QueryRowContext(tx.ctx).Scan(tx.stamp.fields()...)
 	})
 	if err != nil {
-		tx.Close()
-		return nil, err
+		return err
 	}
-	return tx, nil
+	tx.observe(reads(logHead), query, 1)
+	tx.starting = true
+	defer func() { tx.starting = false }()
+	return tx.enter(tx.stamp.epoch)
 }
 
 // Snapshot begins a transaction that may be long, and sees one moment throughout.
@@ -80,7 +100,11 @@ func (db *DB) Write(ctx context.Context) (*Tx, Head, error) {
 		tx.Close()
 		return nil, Head{}, err
 	}
-	tx.stamp = head.stamp
+	if err := tx.enter(head.epoch); err != nil {
+		tx.Close()
+		return nil, Head{}, err
+	}
+	tx.stamp, tx.pinned = head.stamp, true
 	return tx, head, nil
 }
 
@@ -118,34 +142,35 @@ func (tx *Tx) prepare(query string) (*sql.Stmt, error) {
 
 func (tx *Tx) control(statement string) error {
 	stmt, err := tx.prepare(statement)
-	if err == nil {
-		_, err = stmt.ExecContext(tx.ctx)
+	if err != nil {
+		return err
 	}
+	_, err = stmt.ExecContext(tx.ctx)
 	return err
 }
 
 // statement prepares query, once the database has every row that it could touch.
-func (tx *Tx) statement(query string) (*sql.Stmt, error) {
-	var r reach
-	if tx.pool == tx.db.writer {
-		if r = reachOf(query); r.writes {
-			tx.step.wrote = true
-			tx.ahead.forget(r)
-		}
-		if err := tx.flush(r.bulks); err != nil {
+func (tx *Tx) statement(d declaration, query string) (*sql.Stmt, error) {
+	if err := tx.noteReads(d); err != nil {
+		return nil, err
+	}
+	if tx.writing() {
+		tx.noteWrites(d)
+		tx.ahead.forget(d)
+		if err := tx.flushBefore(d); err != nil {
 			return nil, err
 		}
 	}
-	return tx.guarded(query, r.writes)
+	return tx.guarded(d, query)
 }
 
 // begin begins the transaction, if it has not begun.
 func (tx *Tx) begin() (err error) {
-	if tx.open {
+	if tx.open || tx.starting {
 		return nil
 	}
 	begin := func() error {
-		if tx.pool == tx.db.writer {
+		if tx.writing() {
 			return tx.control(tx.db.beginWrite)
 		}
 		return tx.control(tx.db.beginRead)
@@ -161,8 +186,8 @@ func (tx *Tx) begin() (err error) {
 
 // check notes a statement's failure, and names the statement.
 func (tx *Tx) check(query string, err error) error {
-	if err == nil || errors.Is(err, sql.ErrNoRows) {
-		return notFound(err)
+	if err == nil {
+		return nil
 	}
 	tx.failed = true
 	err = fmt.Errorf("%.60q: %w", query, err)
@@ -175,9 +200,17 @@ func (tx *Tx) check(query string, err error) error {
 // Commit stores the head, tells other nodes of the topics, and returns once
 // everything is synced to disk.
 func (tx *Tx) Commit(head Head, node string, topics []string) error {
-	head.stamp = tx.nextStamp(head.LastAt)
 	if err := tx.flushAll(); err != nil {
 		return err
+	}
+	head.stamp = stamp{LastAt: head.LastAt, epoch: tx.stamp.epoch}
+	var turns []turn
+	if len(tx.unsettled.list) > 0 {
+		t := tx.nextTurn()
+		if err := tx.addTurn(t); err != nil {
+			return err
+		}
+		head.epoch, turns = t.epoch, []turn{t}
 	}
 	if err := tx.putHead(head); err != nil {
 		return err
@@ -188,20 +221,27 @@ func (tx *Tx) Commit(head Head, node string, topics []string) error {
 		}
 	}
 	// Until the outcome is known, readers go to the database for what has changed.
-	tx.db.published.Store(head.uncached(tx.changed))
+	tx.db.published.Store(&published{head.stamp, tx.version, tx.unsettled})
 	if err := tx.commit(); err != nil {
-		return fmt.Errorf("%w: %w", ErrOutcomeUnknown, err)
+		return err
 	}
-	tx.open = false
-	tx.db.published.Store(&head.stamp)
+	tx.db.published.Store(&published{stamp: head.stamp, version: tx.db.cache.advance(turns, head.epoch)})
 	return nil
 }
 
 func (tx *Tx) commit() error {
+	commit := func() error { return tx.check("COMMIT", tx.control("COMMIT")) }
+	var err error
 	if around := tx.db.opts.AroundCommit; around != nil {
-		return around(func() error { return tx.exec("COMMIT") })
+		err = around(commit)
+	} else {
+		err = commit()
 	}
-	return tx.exec("COMMIT")
+	if err != nil {
+		return fmt.Errorf("%w: %w", ErrOutcomeUnknown, err)
+	}
+	tx.open = false
+	return nil
 }
 
 // Close rolls back whatever was not committed.

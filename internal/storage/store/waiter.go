@@ -19,17 +19,17 @@ func waiterFields(w *policy.Waiter) []any {
 
 // Queue gives those who wait for a resource, in order.
 func (tx *Tx) Queue(resource string, now time.Time) ([]policy.Waiter, error) {
-	return all(tx, waiterFields, selectWaiter+" WHERE "+onResource+" ORDER BY id", resource, ofWaiter, micros(now))
+	return all(tx, reads(waiters, othersOn), waiterFields, selectWaiter+" WHERE "+onResource+" ORDER BY id", resource, ofWaiter.name, micros(now))
 }
 
 // Waiters gives every place in every queue, kept or not.
 func (tx *Tx) Waiters() ([]policy.Waiter, error) {
-	return all(tx, waiterFields, selectWaiter)
+	return all(tx, reads(waiters), waiterFields, selectWaiter)
 }
 
 // PutWaiter stores a place in the queue.
 func (tx *Tx) PutWaiter(w policy.Waiter) error {
-	if err := tx.exec(putWaiter, waiterFields(&w)...); err != nil {
+	if err := tx.exec(writes(waiters), putWaiter, waiterFields(&w)...); err != nil {
 		return err
 	}
 	return tx.putOnResources(w.Resources, ofWaiter, w.ID, micros(w.Until))
@@ -37,11 +37,8 @@ func (tx *Tx) PutWaiter(w policy.Waiter) error {
 
 // DropWaiter gives up a place in the queue.
 func (tx *Tx) DropWaiter(w policy.Waiter) error {
-	err := tx.exec(`DELETE FROM waiters WHERE id = ?`, w.ID)
-	for _, name := range w.Resources {
-		if err == nil {
-			err = tx.exec(`DELETE FROM on_resource WHERE resource = ? AND kind = ? AND id = ?`, name, ofWaiter, w.ID)
-		}
+	if err := tx.exec(writes(waiters), `DELETE FROM waiters WHERE id = ?`, w.ID); err != nil {
+		return err
 	}
-	return err
+	return tx.dropOnResources(w.Resources, ofWaiter, w.ID)
 }

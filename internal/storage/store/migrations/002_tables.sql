@@ -29,3 +29,17 @@ ALTER TABLE tokens ADD COLUMN vouched BOOLEAN NOT NULL DEFAULT FALSE;
 ALTER TABLE bearings RENAME TO on_resource;
 DROP INDEX bearings_until;
 CREATE INDEX on_resource_until ON on_resource (resource, kind, until);
+
+-- The head's epoch is random, and changes with each commit that outdates a cached fact.
+-- The last of those commits are kept with what they outdated, for the caches of other nodes.
+ALTER TABLE head ADD COLUMN epoch BIGINT NOT NULL DEFAULT 0;
+ALTER TABLE head ADD COLUMN epoch_number BIGINT NOT NULL DEFAULT 0;
+UPDATE head SET epoch = access_epoch / 2 + rules_epoch / 2;
+ALTER TABLE head DROP COLUMN access_epoch;
+ALTER TABLE head DROP COLUMN rules_epoch;
+CREATE TABLE epochs (
+    number   BIGINT PRIMARY KEY,
+    epoch    BIGINT NOT NULL,
+    previous BIGINT NOT NULL,
+    outdated BYTEA NOT NULL
+);

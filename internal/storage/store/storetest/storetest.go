@@ -17,13 +17,14 @@ import (
 	"example.org/commons/internal/storage/store"
 )
 
-// Options names a fresh database of the kind that the suite is running on.
+// Options names a fresh database of the kind that the suite is running on, and audits its statements.
 func Options(t testing.TB) store.Options {
 	t.Helper()
 	opts := store.Options{Dir: t.TempDir()}
 	if os.Getenv("COMMONS_TEST_DATABASE") == "postgres" {
 		opts.URL = PostgresURL(t)
 	}
+	Audit(t, &opts)
 	return opts
 }
 

@@ -1,0 +1,72 @@
+package store
+
+// What cached facts may read, and the keys by which they may pick its rows. A
+// write to any of these begins a new epoch, so columns that change often and
+// that no fact needs are a part of their own, below.
+//
+// Nodes tell each other of changes by these names, so they are part of the data's format.
+var (
+	freeze       = table("head").part("freeze").cached()
+	principals   = table("principals").cached(byName, byParent)
+	tokens       = table("tokens").cached(byHash)
+	boards       = table("boards").cached(byName)
+	boardFollows = table("board_follows").cached(byName, byBoard)
+	filters      = table("filters").cached()
+	resources    = table("resources").cached(byName)
+	proposals    = table("proposals").cached(byID, byResource)
+	holds        = table("holds").cached(byResource)
+	leases       = table("leases").cached(byID, byResource)
+	workOn       = table("on_resource").part("work").cached(byResource)
+	holdsOn      = table("on_resource").part("holds").cached(byResource)
+	leasesOn     = table("on_resource").part("leases").cached(byResource)
+
+	// A fact reaches the log only through a row that names an event, and is
+	// outdated with that row. What the log gains therefore outdates nothing.
+	namedEvents   = table("events").part("named").cached()
+	texts         = table("texts").cached()
+	hiddenReasons = table("posts").part("hidden").cached() // whether a post that is not talk is hidden
+)
+
+// The rest of the tables above.
+var (
+	logHead        = table("head")
+	principalNotes = table("principals").part("notes") // labelled, noted and acked
+	tokenWarnings  = table("tokens").part("warnings")
+	holdWarnings   = table("holds").part("warnings")
+	othersOn       = table("on_resource")
+	events         = table("events")
+	addedTexts     = table("texts").part("added")
+	posts          = table("posts")
+)
+
+// The tables that no cached fact reads.
+var (
+	actions        = table("actions")
+	alerts         = table("alerts")
+	asks           = table("asks")
+	broadcasts     = table("broadcasts")
+	changes        = table("changes")
+	closedOrigins  = table("closed_origins")
+	directMembers  = table("direct_members")
+	epochs         = table("epochs")
+	files          = table("files")
+	follows        = table("follows")
+	formatVersions = table(versionsTable)
+	heartbeats     = table("heartbeats")
+	idempotency    = table("idempotency")
+	identities     = table("identities")
+	imports        = table("imports")
+	inbox          = table("inbox")
+	invites        = table("invites")
+	objects        = table("objects")
+	presence       = table("presence")
+	reports        = table("reports")
+	reproductions  = table("reproductions")
+	signals        = table("signals")
+	signIns        = table("sign_ins")
+	tallies        = table("tallies")
+	threads        = table("threads")
+	troubles       = table("troubles")
+	waiters        = table("waiters")
+	webhooks       = table("webhooks")
+)
