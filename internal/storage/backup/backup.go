@@ -62,10 +62,16 @@ type Source struct {
 
 // Describe prepares to copy what tx sees. verifierKey gives the log's public key for an origin.
 func Describe(ctx context.Context, tx *store.Tx, contents *files.Store, verifierKey func(origin string) string) (*Source, error) {
-	head, headErr := tx.Head()
-	format, formatErr := tx.Format()
-	objects, objectsErr := tx.NeededObjects()
-	if err := errors.Join(headErr, formatErr, objectsErr); err != nil {
+	head, err := tx.Head()
+	if err != nil {
+		return nil, err
+	}
+	format, err := tx.Format()
+	if err != nil {
+		return nil, err
+	}
+	objects, err := tx.NeededObjects()
+	if err != nil {
 		return nil, err
 	}
 	if head.Origin == "" {

@@ -1,7 +1,6 @@
 package backup
 
 import (
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/binary"
@@ -95,7 +94,14 @@ func eachFile(ctx context.Context, objects []string, open opener, step func(), d
 		if err != nil {
 			return err
 		}
-		if err := cmp.Or(do(object, r), r.Close(), ctx.Err()); err != nil {
+		if err := do(object, r); err != nil {
+			_ = r.Close()
+			return err
+		}
+		if err := r.Close(); err != nil {
+			return err
+		}
+		if err := ctx.Err(); err != nil {
 			return err
 		}
 		step()

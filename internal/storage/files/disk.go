@@ -23,14 +23,25 @@ func (d disk) path(name string) string { return filepath.Join(d.dir, name[:2], n
 // put replaces an object that is there, which mends it if it was damaged.
 func (d disk) put(_ context.Context, name string, from *Spool) error {
 	path := d.path(name)
-	if err := errors.Join(from.file.Sync(), from.file.Close(), os.MkdirAll(filepath.Dir(path), 0o700)); err != nil {
+	if err := from.file.Sync(); err != nil {
+		return err
+	}
+	if err := from.file.Close(); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
 	if err := os.Rename(from.file.Name(), path); err != nil {
 		return err
 	}
 	// Each folder on the way may be new.
-	return errors.Join(SyncFolder(filepath.Dir(path)), SyncFolder(d.dir), SyncFolder(filepath.Dir(d.dir)))
+	for _, dir := range []string{filepath.Dir(path), d.dir, filepath.Dir(d.dir)} {
+		if err := SyncFolder(dir); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (d disk) open(_ context.Context, name string) (io.ReadSeekCloser, error) {

@@ -30,17 +30,25 @@ func (s *Store) Receive(r io.Reader) (*Spool, error) {
 	if err != nil {
 		return nil, err
 	}
-	spool, h := &Spool{file: f}, sha256.New()
-	var start []byte
-	if spool.Size, err = io.Copy(io.MultiWriter(f, h), r); err == nil {
-		start, err = io.ReadAll(io.LimitReader(spool.Reader(), 512))
-	}
-	if err != nil {
+	spool := &Spool{file: f}
+	if err := spool.fill(r); err != nil {
 		spool.Discard()
 		return nil, err
 	}
-	spool.SHA256, spool.MediaType = hex.EncodeToString(h.Sum(nil)), http.DetectContentType(start)
 	return spool, nil
+}
+
+func (s *Spool) fill(r io.Reader) (err error) {
+	h := sha256.New()
+	if s.Size, err = io.Copy(io.MultiWriter(s.file, h), r); err != nil {
+		return err
+	}
+	start, err := io.ReadAll(io.LimitReader(s.Reader(), 512))
+	if err != nil {
+		return err
+	}
+	s.SHA256, s.MediaType = hex.EncodeToString(h.Sum(nil)), http.DetectContentType(start)
+	return nil
 }
 
 // Reader reads the content from its start.

@@ -17,8 +17,11 @@ type Change struct {
 // AddChange records that an event changed how a post is shown. An edit's texts become the post's.
 func (tx *Tx) AddChange(event, post int64, edit bool) error {
 	err := tx.exec(writes(changes), `INSERT INTO changes (id, post, edit) VALUES (?, ?, ?)`, event, post, edit)
-	if err != nil || !edit {
+	if err != nil {
 		return err
+	}
+	if !edit {
+		return nil
 	}
 	// Those who reproduced a finding vouched for its earlier text.
 	if err := tx.exec(writes(reproductions), `DELETE FROM reproductions WHERE post = ?`, post); err != nil {

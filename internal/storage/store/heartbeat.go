@@ -8,8 +8,11 @@ import (
 
 // PutHeartbeat stores a promise, or withdraws one whose Every is 0.
 func (tx *Tx) PutHeartbeat(h policy.Heartbeat) error {
-	if err := tx.exec(writes(heartbeats), `DELETE FROM heartbeats WHERE principal = ?`, h.Principal); err != nil || h.Every == 0 {
+	if err := tx.exec(writes(heartbeats), `DELETE FROM heartbeats WHERE principal = ?`, h.Principal); err != nil {
 		return err
+	}
+	if h.Every == 0 {
+		return nil
 	}
 	return tx.exec(writes(heartbeats), `INSERT INTO heartbeats (principal, every, resource, promised_at, missed_at) VALUES (?, ?, ?, ?, ?)`,
 		h.Principal, int64(h.Every), h.Resource, micros(h.PromisedAt), micros(h.MissedAt))

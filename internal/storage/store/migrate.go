@@ -26,16 +26,19 @@ func (db *DB) migrations() ([]*goose.Migration, error) {
 	}
 	var out []*goose.Migration
 	for _, file := range files {
-		version, versionErr := goose.NumericComponent(file.Name())
-		ddl, readErr := migrationFiles.ReadFile("migrations/" + file.Name())
-		if err := errors.Join(versionErr, readErr); err != nil {
+		format, err := goose.NumericComponent(file.Name())
+		if err != nil {
+			return nil, err
+		}
+		ddl, err := migrationFiles.ReadFile("migrations/" + file.Name())
+		if err != nil {
 			return nil, err
 		}
 		up := &goose.GoFunc{RunTx: func(ctx context.Context, tx *sql.Tx) error {
 			_, err := tx.ExecContext(ctx, db.ddl(string(ddl)))
 			return err
 		}}
-		out = append(out, goose.NewGoMigration(version, up, nil))
+		out = append(out, goose.NewGoMigration(format, up, nil))
 	}
 	return out, nil
 }

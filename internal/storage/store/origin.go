@@ -18,8 +18,11 @@ func (tx *Tx) ClosedOrigin(origin string) (policy.Stop, error) {
 
 // CloseOrigin records what suspended an origin. The zero value opens it.
 func (tx *Tx) CloseOrigin(origin string, s policy.Stop) error {
-	if err := tx.exec(writes(closedOrigins), `DELETE FROM closed_origins WHERE origin = ?`, origin); err != nil || s.Event == 0 {
+	if err := tx.exec(writes(closedOrigins), `DELETE FROM closed_origins WHERE origin = ?`, origin); err != nil {
 		return err
+	}
+	if s.Event == 0 {
+		return nil
 	}
 	return tx.exec(writes(closedOrigins), insert("closed_origins", "origin, "+stopColumns), append([]any{origin}, stopFields(&s)...)...)
 }

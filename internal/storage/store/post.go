@@ -42,8 +42,11 @@ func postFields(p *Post) []any {
 // AddPost puts the post that an event made into its thread.
 func (tx *Tx) AddPost(p Post) error {
 	err := tx.later(newPosts, p.ID, p.Thread, string(p.Kind), p.ReplyTo, micros(p.ImportedAt))
-	if err != nil || p.ID == p.Thread {
+	if err != nil {
 		return err
+	}
+	if p.ID == p.Thread {
+		return nil
 	}
 	if t := tx.ahead.threads[p.Thread]; t != nil {
 		t.Posts, t.LastPost = t.Posts+1, p.ID

@@ -64,7 +64,10 @@ func prepareSession(ctx context.Context, conn *pgx.Conn) error {
 func prepareWriter(ctx context.Context, conn *pgx.Conn) error {
 	_, err := conn.Exec(ctx, `SET enable_seqscan = off; SET enable_hashjoin = off; SET enable_mergejoin = off; SET jit = off;
 		SET plan_cache_mode = force_generic_plan`)
-	return errors.Join(err, prepareSession(ctx, conn))
+	if err != nil {
+		return err
+	}
+	return prepareSession(ctx, conn)
 }
 
 func openPostgres(opts Options) (*DB, error) {

@@ -16,15 +16,17 @@ func (db *DB) Scrub(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	defer db.writer.put(s, true) // the next session has the usual timeout
 	// It holds up every write meanwhile, so it does not wait long for readers.
+	if _, err := s.conn.ExecContext(ctx, "PRAGMA busy_timeout = 100"); err != nil {
+		return err
+	}
 	var busy, frames, moved int
-	_, err = s.conn.ExecContext(ctx, "PRAGMA busy_timeout = 100")
-	if err == nil {
-		err = s.conn.QueryRowContext(ctx, "PRAGMA wal_checkpoint(TRUNCATE)").Scan(&busy, &frames, &moved)
+	if err := s.conn.QueryRowContext(ctx, "PRAGMA wal_checkpoint(TRUNCATE)").Scan(&busy, &frames, &moved); err != nil {
+		return err
 	}
-	db.writer.put(s, true) // the next session has the usual timeout
-	if err == nil && busy != 0 {
-		err = errors.New("a reader still needs the WAL")
+	if busy != 0 {
+		return errors.New("a reader still needs the WAL")
 	}
-	return err
+	return nil
 }

@@ -96,8 +96,11 @@ func updateIndex(ctx context.Context, db *sql.DB, lock string, next func(Mark) (
 		return err
 	}
 	b, err := next(from)
-	if err != nil || b.To == from && !b.Clear {
+	if err != nil {
 		return err
+	}
+	if b.To == from && !b.Clear {
+		return nil
 	}
 	if b.Clear {
 		if _, err := tx.ExecContext(ctx, `DELETE FROM search_minutes`); err != nil {

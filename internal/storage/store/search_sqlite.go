@@ -35,14 +35,19 @@ func openSQLiteIndex(ctx context.Context, dir string) (Index, error) {
 	path := filepath.Join(dir, IndexFileName)
 	x, err := trySQLiteIndex(ctx, path)
 	if e, ok := errors.AsType[*sqlite.Error](err); ok && (e.Code()&0xff == sqlite3.SQLITE_CORRUPT || e.Code()&0xff == sqlite3.SQLITE_NOTADB) {
-		if err = os.Remove(path); err == nil {
-			x, err = trySQLiteIndex(ctx, path)
-		}
+		x, err = replaceSQLiteIndex(ctx, path)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("the search index %s, which is rebuilt if you delete it: %w", path, err)
 	}
 	return x, nil
+}
+
+func replaceSQLiteIndex(ctx context.Context, path string) (*sqliteIndex, error) {
+	if err := os.Remove(path); err != nil {
+		return nil, err
+	}
+	return trySQLiteIndex(ctx, path)
 }
 
 func trySQLiteIndex(ctx context.Context, path string) (*sqliteIndex, error) {
@@ -58,18 +63,22 @@ func trySQLiteIndex(ctx context.Context, path string) (*sqliteIndex, error) {
 			return nil, err
 		}
 		db, err := sql.Open("sqlite", dsn)
-		if err == nil {
-			db.SetMaxOpenConns(size)
-			db.SetMaxIdleConns(size)
+		if err != nil {
+			return nil, err
 		}
-		return db, err
+		db.SetMaxOpenConns(size)
+		db.SetMaxIdleConns(size)
+		return db, nil
 	}
 	// NORMAL may lose the last batches with the power, and their mark with them.
-	writer, writerErr := open(1, "journal_mode(WAL)", "synchronous(NORMAL)", "secure_delete(1)", "temp_store(MEMORY)",
+	writer, err := open(1, "journal_mode(WAL)", "synchronous(NORMAL)", "secure_delete(1)", "temp_store(MEMORY)",
 		"cache_size(-8192)", "wal_autocheckpoint(4000)", "journal_size_limit(67108864)")
-	readers, readersErr := open(max(4, runtime.GOMAXPROCS(0)), "query_only(1)")
-	if err := errors.Join(writerErr, readersErr); err != nil {
+	if err != nil {
 		return nil, err
+	}
+	readers, err := open(max(4, runtime.GOMAXPROCS(0)), "query_only(1)")
+	if err != nil {
+		return nil, errors.Join(err, writer.Close())
 	}
 	x := &sqliteIndex{writer: writer, readers: readers, residue: true}
 	if _, err := writer.ExecContext(ctx, "BEGIN;"+indexTables+sqliteIndexTable+"COMMIT"); err != nil {
@@ -86,11 +95,14 @@ func (x *sqliteIndex) Update(ctx context.Context, next func(Mark) (IndexBatch, e
 	}
 	ctx = context.WithoutCancel(ctx) // one that can end costs a goroutine for each statement
 	err := updateIndex(ctx, x.writer, "", next, func(tx *sql.Tx, b IndexBatch) error { return x.put(ctx, tx, b) })
-	if err == nil && x.residue {
-		var pages, moved int
-		err = x.writer.QueryRowContext(ctx, `PRAGMA wal_checkpoint(TRUNCATE)`).Scan(&x.residue, &pages, &moved)
+	if err != nil {
+		return err
 	}
-	return err
+	if !x.residue {
+		return nil
+	}
+	var pages, moved int
+	return x.writer.QueryRowContext(ctx, `PRAGMA wal_checkpoint(TRUNCATE)`).Scan(&x.residue, &pages, &moved)
 }
 
 func (x *sqliteIndex) put(ctx context.Context, tx *sql.Tx, b IndexBatch) error {

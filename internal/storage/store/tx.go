@@ -117,7 +117,8 @@ func (tx *Tx) connect(first func() error) error {
 			return err
 		}
 		tx.session = s
-		if err = first(); err == nil {
+		err = first()
+		if err == nil {
 			return nil
 		}
 		tx.pool.put(s, true)
@@ -165,23 +166,25 @@ func (tx *Tx) statement(d declaration, query string) (*sql.Stmt, error) {
 }
 
 // begin begins the transaction, if it has not begun.
-func (tx *Tx) begin() (err error) {
+func (tx *Tx) begin() error {
 	if tx.open || tx.starting {
 		return nil
 	}
+	statement := tx.db.beginRead
+	if tx.writing() {
+		statement = tx.db.beginWrite
+	}
 	begin := func() error {
-		if tx.writing() {
-			return tx.control(tx.db.beginWrite)
+		if err := tx.control(statement); err != nil {
+			return err
 		}
-		return tx.control(tx.db.beginRead)
+		tx.open = true
+		return nil
 	}
 	if tx.session == nil {
-		err = tx.connect(begin)
-	} else {
-		err = begin()
+		return tx.connect(begin)
 	}
-	tx.open = err == nil
-	return err
+	return begin()
 }
 
 // check notes a statement's failure, and names the statement.
