@@ -4,11 +4,14 @@ import (
 	"bytes"
 	"database/sql"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"testing"
 
+	"example.org/commons/internal/policy"
 	"example.org/commons/internal/storage/store"
 	"example.org/commons/internal/storage/store/storetest"
 )
@@ -60,4 +63,47 @@ func TestNodesThatStartTogetherMigrateOnce(t *testing.T) {
 	if err := openAndClose(t, opts); !errors.Is(err, store.ErrNewerFormat) {
 		t.Fatalf("got %v", err)
 	}
+}
+
+// Format 1 says only whether a stop was a person's.
+func TestStopsOfFormat1GetTheirAuthorsRank(t *testing.T) {
+	authors := []struct {
+		name, grants string
+		human        bool
+		want         policy.Rank
+	}{
+		{"agent", `[{"scope":"admin"}]`, false, policy.RankAgent},
+		{"person", `[{"scope":"post:admin"}]`, true, policy.RankPerson},
+		{"operator", `[{"scope":"read:*"},{"scope":"admin"}]`, true, policy.RankOperator},
+	}
+	var rows strings.Builder
+	for i, a := range authors {
+		rows.WriteString(strings.NewReplacer("$id", fmt.Sprint(i+1), "$name", a.name, "$human", fmt.Sprint(a.human), "$grants", a.grants).Replace(`
+			INSERT INTO principals (id, name, kind, parent, family, state, stop_event, stop_by, stop_human, stop_at, grants, created_at) VALUES
+				($id, '$name', '', '', '', 'active', 0, '', FALSE, 0, '$grants', 0),
+				(1$id, 'by-$name', '', '', '', 'suspended', 1, '$name', $human, 1, '[]', 0);
+			INSERT INTO closed_origins VALUES ('by-$name', 1, '$name', $human, 1);
+			INSERT INTO proposals VALUES ($id, '', '', '[]', 1, 1, '[]', 0, 0, 0, '[]', FALSE, 0, 'vetoed', TRUE, 1, '$name', $human, 1, 'null');
+			INSERT INTO holds VALUES ($id, '$name', $human, 1, 0, '[]', '', FALSE, 0, 0, 0, '', 0, 0, FALSE, 0);
+			INSERT INTO actions VALUES ($id, 'hide', '$name', $human, '', '', '', 0, 1);`))
+	}
+	onBoth(t, func(t *testing.T, each []store.Options) {
+		check(store.MakeFormat(t.Context(), each[0], 1, rows.String()))
+		openNode(t, each[0]).read(func(tx *store.Tx) {
+			for i, a := range authors {
+				id := int64(i + 1)
+				for what, got := range map[string]policy.Rank{
+					"suspension":    must(tx.Lineage("by-" + a.name))[0].Stop.Rank,
+					"closed origin": must(tx.ClosedOrigin("by-" + a.name)).Rank,
+					"veto":          must(tx.Proposal(id)).End.Rank,
+					"hold":          must(tx.Hold(id)).Rank,
+					"action":        must(tx.Action(id)).Rank,
+				} {
+					if got != a.want {
+						t.Errorf("the %s's %s has rank %d, want %d", a.name, what, got, a.want)
+					}
+				}
+			}
+		})
+	})
 }

@@ -1,0 +1,44 @@
+package store
+
+import "context"
+
+// How far the epochs table reaches.
+const (
+	KeptEpochs  = keptEpochs
+	PruneEvery  = pruneEvery
+	MaxTurnKeys = maxTurnKeys
+)
+
+// Uncached runs f with every fact loaded from the database.
+func (tx *Tx) Uncached(f func()) {
+	v := tx.version
+	tx.version = noVersion
+	f()
+	tx.version = v
+}
+
+// LimitCache makes the cache small, before its first use.
+func (db *DB) LimitCache(facts, outdated int) {
+	db.cache.maxFacts, db.cache.maxOutdated = facts, outdated
+}
+
+// CachedPostCount is a mistake: a cached fact of a table whose writes outdate nothing.
+func (tx *Tx) CachedPostCount() (int64, error) {
+	return cached(tx, factName{kind: "posts"}, func() (int64, error) {
+		return one(tx, reads(posts), value[int64], `SELECT count(*) FROM posts`)
+	})
+}
+
+// MakeFormat makes a database of an earlier format, and runs SQL on it.
+func MakeFormat(ctx context.Context, opts Options, format int64, sql string) error {
+	db, err := connect(opts)
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	if err := db.migrate(ctx, format); err != nil {
+		return err
+	}
+	_, err = db.writer.db.ExecContext(ctx, sql)
+	return err
+}
