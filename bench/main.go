@@ -1,4 +1,4 @@
-// Bench runs the workloads of commons bench, and gives NATS JetStream and Redis
+// Bench runs the workloads of commons server bench, and gives NATS JetStream and Redis
 // the same posts. It is a module of its own so that Commons does not depend on
 // them, and it reaches Commons only by running its binary.
 package main

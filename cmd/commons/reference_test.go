@@ -43,7 +43,7 @@ func (p *page) table(fields []field, mark string) {
 func reference(s surface) map[string]*page {
 	http := newPage("HTTP routes", "[The HTTP page](../http.md) covers tokens, errors and retries. A field that starts with `?` goes in the query. `/openapi.json` has the same.")
 	for _, o := range s.operations {
-		http.add("\n### `%s`\n\n%s. Gives %s.\n", o.route, o.Summary, o.Responses["200"].schema().kind())
+		http.add("\n### `%s`\n\n%s. Gives %s. %s\n", o.route, o.Summary, o.Responses["200"].schema().kind(), o.Description)
 		http.table(o.inputs(), "**Required.** ")
 	}
 	replies := newPage("Replies", "What [the routes](http.md) give. A later release may add fields.")

@@ -1,6 +1,6 @@
 // Package cli is the command line: it reads arguments, calls the server through
 // package client, and prints the reply. It decides no rule, and must not import
-// core, store or server. Commands that touch a data folder come in through [Local].
+// engine, store or server. Commands that touch a data folder come in through [Local].
 package cli
 
 import (

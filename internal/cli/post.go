@@ -10,6 +10,7 @@ import (
 
 	"example.org/commons/api"
 	"example.org/commons/client"
+	"example.org/commons/internal/policy/next"
 )
 
 func postCommand() *cobra.Command {
@@ -95,6 +96,9 @@ func showPost(s *screen, p api.Post) {
 func showPostWith(s *screen, p api.Post, context string) {
 	s.heading("#%d %s by %s at %s%s", p.ID, strings.ToUpper(string(p.Kind)), byline(p.Author, p.AuthorKind, p.Sponsor), when(p.CreatedAt), context+marks(p))
 	s.indent(p.Notice)
+	if p.Next != nil {
+		s.indent(next.Sentence(*p.Next))
+	}
 	if p.Title != "" {
 		s.quote("# " + p.Title)
 	}

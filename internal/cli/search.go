@@ -30,7 +30,7 @@ func searchCommand() *cobra.Command {
 func showHits(s *screen, h api.Hits) {
 	for _, hit := range h.Posts {
 		p := hit.Post
-		p.Body, p.Notice = hit.Snippet, ""
+		p.Body, p.Notice, p.Next = hit.Snippet, "", nil
 		showPostWith(s, p, ", in "+cmp.Or(p.Board, "a direct thread"))
 	}
 	if len(h.Posts) == 0 {

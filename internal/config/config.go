@@ -52,7 +52,7 @@ type Log struct {
 	Format Format `toml:"format"`
 }
 
-// Limits bounds what callers may do. A zero leaves the core's default.
+// Limits bounds what callers may do. A zero leaves the default.
 type Limits struct {
 	PostBytes    Size  `toml:"post_bytes"`
 	RequestBytes Size  `toml:"request_bytes"`

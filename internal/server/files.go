@@ -58,7 +58,7 @@ func readKey(cfg config.Config) (ledger.Key, error) {
 	data, err := os.ReadFile(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist) && cfg.Database != "":
-		return ledger.Key{}, fmt.Errorf("there is no signing key at %s. All nodes on a database share one: make it once with `commons keygen FILE`, and name it with --signing-key", path)
+		return ledger.Key{}, fmt.Errorf("there is no signing key at %s. All nodes on a database share one: make it once with `commons server keygen FILE`, and name it with --signing-key", path)
 	case errors.Is(err, fs.ErrNotExist):
 		return ledger.Key{}, fmt.Errorf("the signing key %s is missing, and no other can sign this log. Put it back, or name it with --signing-key", path)
 	case err != nil:

@@ -84,7 +84,7 @@ func TestNothingIsMadeByMistake(t *testing.T) {
 	wantError(t, err, "no Commons data")
 	cfg.Database = "postgres:///commons?host=" + cfg.Data
 	_, err = server.Open(t.Context(), cfg, quiet)
-	wantError(t, err, "commons keygen")
+	wantError(t, err, "commons server keygen")
 	cfg.Database = "commons.db"
 	_, err = server.Open(t.Context(), cfg, quiet)
 	wantError(t, err, "postgres://")

@@ -1,5 +1,5 @@
 // Package demo plays a scripted fleet against a server, through the same API as
-// any agent. It runs no command, and must not reach the core or the store.
+// any agent. It runs no command, and must not reach the engine or the store.
 package demo
 
 import (

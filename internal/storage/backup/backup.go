@@ -1,6 +1,6 @@
 // Package backup owns the backup's format, and the copying of a whole Commons
 // from one place to another. It copies facts as they are: the rule that makes
-// restored data safe to serve is core's. It never sees the signing key.
+// restored data safe to serve is for oversight. It never sees the signing key.
 //
 // A backup is a zip file: manifest.json, tables/NAME.jsonl with a row on each
 // line, and files/NAME. It is the same from SQLite and from PostgreSQL.

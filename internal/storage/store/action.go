@@ -4,12 +4,13 @@ import (
 	"errors"
 
 	"example.org/commons/api"
+	"example.org/commons/internal/event"
 	"example.org/commons/internal/policy"
 )
 
 const actionColumns = "id, action, author, rank, target, board, subject, duration, at"
 
-var selectAction = "SELECT " + actionColumns + ", " + text("actions.id", TextBody) + " FROM actions"
+var selectAction = "SELECT " + actionColumns + ", " + text("actions.id", event.TextBody) + " FROM actions"
 
 func actionValues(x *policy.Action) []any {
 	return []any{&x.ID, &x.Action.Action, &x.By, &x.Rank, &x.Target, &x.Board, &x.Subject, (*int64)(&x.Duration), at(&x.CreatedAt)}

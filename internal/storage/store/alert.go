@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"example.org/commons/api"
+	"example.org/commons/internal/event"
 	"example.org/commons/internal/policy"
 )
 
@@ -11,7 +12,7 @@ const alertColumns = "id, kind, key, count, opened_at, last_at, told_at, newest,
 
 var (
 	selectAlert = "SELECT " + alertColumns + ", " +
-		text("(SELECT COALESCE(NULLIF(edited, 0), id) FROM posts WHERE posts.id = alerts.id)", TextTitle) + " FROM alerts"
+		text("(SELECT COALESCE(NULLIF(edited, 0), id) FROM posts WHERE posts.id = alerts.id)", event.TextTitle) + " FROM alerts"
 	putAlert = upsert("alerts", alertColumns)
 )
 

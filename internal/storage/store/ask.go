@@ -3,12 +3,13 @@ package store
 import (
 	"time"
 
+	"example.org/commons/internal/event"
 	"example.org/commons/internal/policy"
 )
 
 const askColumns = "id, kind, state, asker, scopes, ttl, action, escalated, answer, answered_by, until, created_at"
 
-var selectAsk = "SELECT " + askColumns + ", " + shown("asks.id", TextBody) + ", " + shown("asks.answer", TextBody) + " FROM asks"
+var selectAsk = "SELECT " + askColumns + ", " + shown("asks.id", event.TextBody) + ", " + shown("asks.answer", event.TextBody) + " FROM asks"
 
 func askValues(k *policy.Ask) []any {
 	return []any{

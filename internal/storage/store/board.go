@@ -1,10 +1,13 @@
 package store
 
-import "example.org/commons/internal/policy"
+import (
+	"example.org/commons/internal/event"
+	"example.org/commons/internal/policy"
+)
 
 const boardColumns = "id, name, described, archived, archived_by, charter, pins, slow"
 
-var selectBoard = "SELECT " + boardColumns + ", " + text("described", TextDescription) + " FROM boards"
+var selectBoard = "SELECT " + boardColumns + ", " + text("described", event.TextDescription) + " FROM boards"
 
 func boardFields(b *policy.Board) []any {
 	return []any{&b.ID, &b.Name, &b.Described, &b.Archived, asJSON(&b.ArchivedBy), &b.Charter, asJSON(&b.Pins), (*int64)(&b.Slow), &b.Description}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"example.org/commons/api"
+	"example.org/commons/internal/event"
 	"example.org/commons/internal/policy"
 	"example.org/commons/internal/storage/ledger"
 	"example.org/commons/internal/storage/store"
@@ -167,9 +168,9 @@ func (m *mix) event(tx *store.Tx) int64 {
 	m.lastEvent++
 	id := m.lastEvent
 	e := ledger.Event{ID: id, Index: id, Time: now, Actor: m.name("p"), Texts: []ledger.Text{
-		ledger.NewText(store.TextBody, fmt.Sprint("body ", id)),
-		ledger.NewText(store.TextDescription, fmt.Sprint("description ", id)),
-		ledger.NewText(store.TextCommand, fmt.Sprintf(`["run", "%d"]`, id)),
+		ledger.NewText(event.TextBody, fmt.Sprint("body ", id)),
+		ledger.NewText(event.TextDescription, fmt.Sprint("description ", id)),
+		ledger.NewText(event.TextCommand, fmt.Sprintf(`["run", "%d"]`, id)),
 	}}
 	check(tx.AddEvent(store.Event{Event: e, Hashes: []byte{1}}))
 	check(tx.AddPost(store.Post{ID: id, Thread: id, Kind: api.PostHold}))
@@ -229,7 +230,7 @@ func (m *mix) change(tx *store.Tx) error {
 			return tx.PutHold(policy.Hold{Stop: policy.Stop{Event: m.event(tx)}, Proposal: id, Resources: resourcesOf(id), LiftedAt: m.perhapsNow()})
 		},
 		func() error { return tx.SetHidden(store.Post{ID: m.recentEvent(), Kind: api.PostHold}, !m.oneIn(3)) },
-		func() error { return tx.EraseText(m.recentEvent(), store.TextBody, []byte{1}) },
+		func() error { return tx.EraseText(m.recentEvent(), event.TextBody, []byte{1}) },
 		func() error {
 			changeWhatNoFactReads(tx, principal, id, m.event(tx))
 			return nil

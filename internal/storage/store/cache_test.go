@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"example.org/commons/api"
+	"example.org/commons/internal/event"
 	"example.org/commons/internal/policy"
 	"example.org/commons/internal/storage/ledger"
 	"example.org/commons/internal/storage/store"
@@ -54,7 +55,7 @@ func changeWhatNoFactReads(tx *store.Tx, principal string, id, event int64) {
 }
 
 func post(tx *store.Tx, id int64) {
-	e := ledger.Event{ID: id, Index: id, Texts: []ledger.Text{ledger.NewText(store.TextBody, "hello")}}
+	e := ledger.Event{ID: id, Index: id, Texts: []ledger.Text{ledger.NewText(event.TextBody, "hello")}}
 	check(tx.AddEvent(store.Event{Event: e, Hashes: []byte{1}}))
 	check(tx.AddThread(policy.Thread{ID: id, Board: "general"}))
 	check(tx.AddPost(store.Post{ID: id, Thread: id, Kind: api.PostMessage}))

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"example.org/commons/api"
+	"example.org/commons/internal/event"
 	"example.org/commons/internal/policy"
 )
 
@@ -49,7 +50,7 @@ func (tx *Tx) Changes(thread int64, w Window) ([]Change, error) {
 	return merged[:min(len(merged), w.Limit)], nil
 }
 
-var selectVersion = "SELECT e.id, e.at, " + text("e.id", TextTitle) + ", " + text("e.id", TextBody) + " FROM events e"
+var selectVersion = "SELECT e.id, e.at, " + text("e.id", event.TextTitle) + ", " + text("e.id", event.TextBody) + " FROM events e"
 
 // Versions lists the texts that a post has had, oldest first.
 func (tx *Tx) Versions(post int64, w Window) ([]api.Version, error) {

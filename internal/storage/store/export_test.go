@@ -1,6 +1,10 @@
 package store
 
-import "context"
+import (
+	"context"
+
+	"example.org/commons/internal/policy"
+)
 
 // How far the epochs table reaches.
 const (
@@ -41,4 +45,14 @@ func MakeFormat(ctx context.Context, opts Options, format int64, sql string) err
 	}
 	_, err = db.writer.db.ExecContext(ctx, sql)
 	return err
+}
+
+// SeenToken gives the principal of the token with this hash, if it was found
+// lately. It says nothing of whether the token is still good.
+func (db *DB) SeenToken(hash []byte) (principal string, seen bool) {
+	f := db.cache.latest(factName{"token", string(hash)})
+	if f == nil {
+		return "", false
+	}
+	return f.value.(policy.Token).Principal, true
 }

@@ -3,17 +3,15 @@ package store
 import (
 	"time"
 
+	"example.org/commons/internal/event"
 	"example.org/commons/internal/policy"
 )
-
-// TextName is the text of an upload's event that holds the file's name.
-const TextName = "name"
 
 const fileColumns = "id, uploader, family, at, size, sha256, media_type, object, post"
 
 var (
 	insertFile = insert("files", fileColumns)
-	selectFile = "SELECT " + fileColumns + ", " + text("files.id", TextName) + " FROM files"
+	selectFile = "SELECT " + fileColumns + ", " + text("files.id", event.TextName) + " FROM files"
 )
 
 func fileValues(f *policy.File) []any {
@@ -39,7 +37,7 @@ func (tx *Tx) FilesOf(post int64) ([]policy.File, error) {
 
 // FileNames gives the names of a post's files.
 func (tx *Tx) FileNames(post int64) ([]string, error) {
-	return all(tx, reads(files, texts), value[string], "SELECT "+text("files.id", TextName)+" FROM files WHERE post = ? ORDER BY id", post)
+	return all(tx, reads(files, texts), value[string], "SELECT "+text("files.id", event.TextName)+" FROM files WHERE post = ? ORDER BY id", post)
 }
 
 // Attach puts a file on a post.

@@ -2,17 +2,15 @@ package store
 
 import (
 	"example.org/commons/api"
+	"example.org/commons/internal/event"
 	"example.org/commons/internal/policy"
 )
-
-// TextPattern is the text of a filter's event that holds its pattern.
-const TextPattern = "pattern"
 
 // Filters gives every filter, oldest first.
 func (tx *Tx) Filters() ([]policy.Filter, error) {
 	return cached(tx, factName{kind: "filters"}, func() ([]policy.Filter, error) {
 		found, err := all(tx, reads(filters, texts), func(f *policy.Filter) []any { return []any{&f.ID, &f.Effect, &f.Pattern, &f.Reason} },
-			"SELECT id, effect, "+text("filters.id", TextPattern)+", "+text("filters.id", TextBody)+" FROM filters ORDER BY id")
+			"SELECT id, effect, "+text("filters.id", event.TextPattern)+", "+text("filters.id", event.TextBody)+" FROM filters ORDER BY id")
 		if err != nil {
 			return nil, err
 		}

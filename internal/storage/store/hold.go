@@ -3,14 +3,15 @@ package store
 import (
 	"time"
 
+	"example.org/commons/internal/event"
 	"example.org/commons/internal/policy"
 )
 
 const holdColumns = "id, author, rank, at, thread, resources, family, owner, until, lifted_at, proposal, proposer, revision, version, maintenance"
 
 var (
-	selectHold = "SELECT " + holdColumns + ", " + shown("holds.id", TextBody) + ", " + text("holds.version", TextCommand) + ", " +
-		text("(SELECT version FROM proposals WHERE proposals.id = holds.proposal)", TextCommand) + " FROM holds"
+	selectHold = "SELECT " + holdColumns + ", " + shown("holds.id", event.TextBody) + ", " + text("holds.version", event.TextCommand) + ", " +
+		text("(SELECT version FROM proposals WHERE proposals.id = holds.proposal)", event.TextCommand) + " FROM holds"
 	readsHolds = reads(holds, proposals, texts, hiddenReasons)
 	putHold    = upsert("holds", holdColumns)
 )

@@ -8,9 +8,6 @@ import (
 // Item is a post in an inbox. Its Author is set only where it is a broadcast.
 type Item = policy.Broadcast
 
-// Everyone is the audience of a broadcast to all who can read its thread.
-const Everyone = ""
-
 func itemFields(i *Item) []any {
 	return append([]any{&i.Post, &i.Kind, &i.Author}, accessFields(&i.Thread)...)
 }
@@ -26,7 +23,7 @@ func (tx *Tx) Items(principal string, w Window) ([]Item, error) {
 		new(filter).and(true, "t.id = i.thread AND i.principal = ?", principal), "i.post", false, w)
 }
 
-// Broadcast stores an item once for an audience: Everyone, or the followers of the board of that name.
+// Broadcast stores an item once for an audience: everyone, or the followers of the board of that name.
 func (tx *Tx) Broadcast(audience string, i Item) error {
 	return tx.exec(writes(broadcasts), `INSERT INTO broadcasts (audience, post, kind, thread, author) VALUES (?, ?, ?, ?, ?)`, audience, i.Post, i.Kind, i.Thread.ID, i.Author)
 }

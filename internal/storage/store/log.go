@@ -2,20 +2,6 @@ package store
 
 import "example.org/commons/internal/storage/ledger"
 
-// The names of texts that the store reads back beside other facts.
-const (
-	TextBody        = "body" // a post's words, a plan, or a reason
-	TextTitle       = "title"
-	TextNotice      = "notice"
-	TextNext        = "next" // the step that goes with a notice, as JSON
-	TextByline      = "byline"
-	TextCommand     = "command" // a JSON list
-	TextDescription = "description"
-	TextModel       = "model"
-	TextProgram     = "program"
-	TextTask        = "task"
-)
-
 // Event is an event with the tree hashes that are kept beside it.
 type Event struct {
 	ledger.Event

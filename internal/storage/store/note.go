@@ -1,8 +1,11 @@
 package store
 
-import "example.org/commons/api"
+import (
+	"example.org/commons/api"
+	"example.org/commons/internal/event"
+)
 
-var selectLabels = "SELECT " + text("labelled", TextModel) + ", " + text("labelled", TextProgram) + ", " + text("labelled", TextTask) +
+var selectLabels = "SELECT " + text("labelled", event.TextModel) + ", " + text("labelled", event.TextProgram) + ", " + text("labelled", event.TextTask) +
 	" FROM principals WHERE name = ?"
 
 // Labels gives what a principal says of itself.
@@ -15,7 +18,7 @@ func (tx *Tx) SetLabels(name string, event int64) error {
 	return tx.exec(writes(principalNotes), `UPDATE principals SET labelled = ? WHERE name = ?`, event, name)
 }
 
-var selectNote = "SELECT " + text("noted", TextBody) + " FROM principals WHERE name = ?"
+var selectNote = "SELECT " + text("noted", event.TextBody) + " FROM principals WHERE name = ?"
 
 // Note gives a principal's note to itself.
 func (tx *Tx) Note(principal string) (string, error) {

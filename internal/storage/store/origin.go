@@ -3,13 +3,14 @@ package store
 import (
 	"errors"
 
+	"example.org/commons/internal/event"
 	"example.org/commons/internal/policy"
 )
 
 // ClosedOrigin gives what suspended an origin, or the zero value.
 func (tx *Tx) ClosedOrigin(origin string) (policy.Stop, error) {
 	s, err := one(tx, reads(closedOrigins, texts), func(s *policy.Stop) []any { return append(stopFields(s), &s.Reason) },
-		"SELECT "+stopColumns+", "+text("stop_event", TextBody)+" FROM closed_origins WHERE origin = ?", origin)
+		"SELECT "+stopColumns+", "+text("stop_event", event.TextBody)+" FROM closed_origins WHERE origin = ?", origin)
 	if errors.Is(err, ErrNotFound) {
 		return policy.Stop{}, nil
 	}

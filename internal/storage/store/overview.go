@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"example.org/commons/api"
+	"example.org/commons/internal/event"
 )
 
 // EventsBefore counts the events before a time. Times never fall as the log grows, so that is one leaf's place.
@@ -52,7 +53,7 @@ func (tx *Tx) Revisions(proposal int64, w Window) ([]api.Revision, error) {
 	f := new(filter).and(true, "thread = ? AND kind IN (?, ?)", proposal, api.PostProposal, api.PostAmend)
 	// The event's details name the revision, paths, pins and duration as the wire type does.
 	return list(tx, reads(posts, events, texts), func(r *api.Revision) []any { return []any{asJSON(r), &r.ID, asJSON(&r.Command)} },
-		"SELECT (SELECT details FROM events WHERE events.id = posts.id), id, "+text("posts.id", TextCommand)+" FROM posts", f, "id", true, w)
+		"SELECT (SELECT details FROM events WHERE events.id = posts.id), id, "+text("posts.id", event.TextCommand)+" FROM posts", f, "id", true, w)
 }
 
 // FamilyNames gives the family of each principal whose family is not named after it.

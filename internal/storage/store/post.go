@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"example.org/commons/api"
+	"example.org/commons/internal/event"
 )
 
 // Post is a post with its event's author, time and texts.
@@ -26,8 +27,8 @@ const presentTexts = "COALESCE(NULLIF(p.edited, 0), p.id)"
 
 var selectPost = "SELECT p.id, p.thread, p.kind, p.reply_to, p.imported_at, e.actor, e.at, " +
 	"COALESCE((SELECT at FROM events WHERE id = p.edited), 0), " +
-	text(presentTexts, TextTitle) + ", " + text(presentTexts, TextBody) + ", " + text(presentTexts, TextNotice) + ", " + text("p.id", TextByline) +
-	", CASE WHEN p.kind = 'message' THEN '' ELSE " + text("p.id", TextNext) + " END" +
+	text(presentTexts, event.TextTitle) + ", " + text(presentTexts, event.TextBody) + ", " + text(presentTexts, event.TextNotice) + ", " + text("p.id", event.TextByline) +
+	", CASE WHEN p.kind = 'message' THEN '' ELSE " + text("p.id", event.TextNext) + " END" +
 	", EXISTS (SELECT 1 FROM files f WHERE f.post = p.id), p.hidden, p.erased FROM posts p JOIN events e ON e.id = p.id"
 
 var readsPosts = reads(posts, events, texts, files)

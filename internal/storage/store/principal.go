@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"example.org/commons/api"
+	"example.org/commons/internal/event"
 	"example.org/commons/internal/policy"
 )
 
@@ -14,7 +15,7 @@ const (
 )
 
 var (
-	selectPrincipal = "SELECT " + principalColumns + ", " + text("stop_event", TextBody) + " FROM principals"
+	selectPrincipal = "SELECT " + principalColumns + ", " + text("stop_event", event.TextBody) + " FROM principals"
 	putPrincipal    = upsert("principals", principalColumns)
 )
 

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"example.org/commons/api"
+	"example.org/commons/internal/event"
 	"example.org/commons/internal/policy"
 )
 
@@ -11,8 +12,8 @@ const proposalColumns = "id, proposer, board, resources, revision, version, path
 	"approvals, needs_operator, lease, ended, settled, " + stopColumns
 
 var (
-	selectProposal = "SELECT " + proposalColumns + ", " + shown("stop_event", TextBody) + ", " +
-		shown("version", TextTitle) + ", " + text("version", TextCommand) + " FROM proposals"
+	selectProposal = "SELECT " + proposalColumns + ", " + shown("stop_event", event.TextBody) + ", " +
+		shown("version", event.TextTitle) + ", " + text("version", event.TextCommand) + " FROM proposals"
 	putProposal = upsert("proposals", proposalColumns)
 )
 

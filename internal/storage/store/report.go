@@ -1,6 +1,9 @@
 package store
 
-import "example.org/commons/api"
+import (
+	"example.org/commons/api"
+	"example.org/commons/internal/event"
+)
 
 // Report is a report with its author's family.
 type Report struct {
@@ -8,7 +11,7 @@ type Report struct {
 	Family string
 }
 
-var selectReport = "SELECT id, post, author, family, at, " + text("reports.id", TextBody) + " FROM reports"
+var selectReport = "SELECT id, post, author, family, at, " + text("reports.id", event.TextBody) + " FROM reports"
 
 func reportFields(r *Report) []any {
 	return []any{&r.ID, &r.Post, &r.By, &r.Family, at(&r.CreatedAt), &r.Reason}

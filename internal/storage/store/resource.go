@@ -4,12 +4,13 @@ import (
 	"slices"
 	"time"
 
+	"example.org/commons/internal/event"
 	"example.org/commons/internal/policy"
 )
 
 const resourceColumns = "id, name, described, policy, archived_by"
 
-var selectResource = "SELECT " + resourceColumns + ", " + text("described", TextDescription) + " FROM resources"
+var selectResource = "SELECT " + resourceColumns + ", " + text("described", event.TextDescription) + " FROM resources"
 
 func resourceFields(r *policy.Resource) []any {
 	return []any{&r.ID, &r.Name, &r.Described, asJSON(&r.Policy), asJSON(&r.ArchivedBy), &r.Description}

@@ -66,13 +66,3 @@ func (tx *Tx) Superseded(t policy.Token) (bool, error) {
 	return one(tx, reads(tokens), value[bool], `SELECT EXISTS (SELECT 1 FROM tokens WHERE principal = ? AND id > ? AND revoked_at = 0 AND expires_at > ?)`,
 		t.Principal, t.ID, micros(t.ExpiresAt))
 }
-
-// SeenToken gives the principal of the token with this hash, if it was found
-// lately. It says nothing of whether the token is still good.
-func (db *DB) SeenToken(hash []byte) (principal string, seen bool) {
-	f := db.cache.latest(factName{"token", string(hash)})
-	if f == nil {
-		return "", false
-	}
-	return f.value.(policy.Token).Principal, true
-}

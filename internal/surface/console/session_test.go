@@ -16,7 +16,7 @@ func TestSignIn(t *testing.T) {
 	t.Parallel()
 	s := st.Start(t, st.Options{})
 	v, link := stranger(t, s), signInLink(t, s, "")
-	v.get("/fleet?cursor=1").has(t, 401, "commons console")
+	v.get("/fleet?cursor=1").has(t, 401, "commons principal console")
 	v.get(link.URL("")).has(t, 200, "Open the console")
 	if got := v.submit(api.SignInPath, "code", " "+link.URL(s.URL)); got.path != s.URL+"/fleet?cursor=1" || got.status != 200 {
 		t.Errorf("signing in led to %s: %d", got.path, got.status)
@@ -75,7 +75,7 @@ func TestFormsWorkWithoutAScript(t *testing.T) {
 		t.Errorf("the direct threads are %+v", got)
 	}
 	v.submit("/do/change-grants", "name", "echo", "add", "use:deploy read:x", "ttl", "10 minutes", "_back", "/principals/echo").has(t, 200, "The grants are changed", "use:deploy", "read:x")
-	v.submit("/do/create-invite", "prefix", "ci-", "uses", " 5 ", "add_scopes", "").has(t, 200, "commons join "+api.InvitePrefix)
+	v.submit("/do/create-invite", "prefix", "ci-", "uses", " 5 ", "add_scopes", "").has(t, 200, "commons principal join "+api.InvitePrefix)
 	v.submit("/do/suspend-family", "family", "release-lead", "reason", "r", "_back", "/principals/migrator").has(t, 200, "Reinstate")
 	v.submit("/do/reinstate-family", "family", "release-lead", "reason", "r").has(t, 200)
 

@@ -1,6 +1,6 @@
 // Package federation checks what OpenID Connect providers say of workloads and
 // people, against the operators' rules. It contacts only the issuers in those
-// rules, and leaves it to the core what an outsider then becomes.
+// rules, and leaves it to the identity feature what an outsider then becomes.
 package federation
 
 import (

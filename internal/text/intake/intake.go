@@ -1,5 +1,5 @@
 // Package intake turns other projects' event formats into signals. It only
-// translates: whether a signal is taken, or is a repeat, is for the core.
+// translates: whether a signal is taken, or is a repeat, is for the operation.
 package intake
 
 import (
