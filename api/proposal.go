@@ -123,6 +123,7 @@ type CloseRequest struct {
 type ListProposalsRequest struct {
 	Resource string `json:"resource,omitempty"`
 	Proposer string `json:"proposer,omitempty"`
+	Family   string `json:"family,omitempty" doc:"Only those whose proposer is in this family."`
 	All      bool   `json:"all,omitempty" doc:"Include those that have ended and block nothing."`
 	Page
 }

@@ -55,12 +55,12 @@ func (v *View) ActAs(a policy.Actor, payer string) {
 
 // Authenticate checks only that the caller's token is good.
 func (e *Engine) Authenticate(ctx context.Context, call Call) error {
-	return e.read(ctx, "authenticate", func(v *View) error { return v.admit(call.Token) })
+	return e.read(ctx, Urgent, "authenticate", func(v *View) error { return v.admit(call.Token) })
 }
 
 // Abilities says which kinds of work the caller has any scope for.
 func (e *Engine) Abilities(ctx context.Context, call Call) (can policy.Abilities, err error) {
-	err = e.read(ctx, "authenticate", func(v *View) error {
+	err = e.read(ctx, Urgent, "authenticate", func(v *View) error {
 		if err := v.admit(call.Token); err != nil {
 			return err
 		}

@@ -53,14 +53,15 @@ type Engine struct {
 	manual    bool
 	node      string
 
-	registry registry
-	queue    *queue
-	hub      *hub
-	meter    *meter
-	payers   payers
-	denials  *denials
-	presence presence
-	counts   struct{ events, batches, failed, shed atomic.Int64 }
+	registry     registry
+	queue        *queue
+	hub          *hub
+	meter        *meter
+	payers       payers
+	denials      *denials
+	presence     presence
+	followUpsDue chan struct{}
+	counts       struct{ events, batches, failed, shed atomic.Int64 }
 
 	stop       context.CancelFunc
 	background sync.WaitGroup
@@ -75,6 +76,7 @@ func New(ctx context.Context, db *store.DB, opts Options) (*Engine, error) {
 		DB: db, Limits: limits, Clock: opts.Clock, Logger: cmp.Or(opts.Logger, slog.Default()),
 		key: opts.Key, testClock: opts.Clock != nil, manual: opts.Manual, node: rand.Text(),
 		queue: newQueue(limits.Queue), hub: newHub(limits.Waiters), meter: newMeter(), denials: newDenials(),
+		followUpsDue: make(chan struct{}, 1),
 	}
 	if e.Clock == nil {
 		e.Clock = clockwork.NewRealClock()
@@ -102,7 +104,7 @@ func (e *Engine) Start(ctx context.Context, features ...Feature) error {
 		e.background.Go(func() { e.listen(ctx) })
 	}
 	if !e.manual {
-		e.background.Go(func() { e.runTimedWork(ctx) })
+		e.runTimedWork(ctx)
 	}
 	return nil
 }

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -54,7 +55,7 @@ func (h *hub) has(principal string) bool {
 	return h.waiting[principal] > 0
 }
 
-func (h *hub) subscribe(principal string, topics []string) (*waiter, error) {
+func (h *hub) enter(principal string) (*waiter, error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.waiting[principal] >= h.perPrincipal {
@@ -62,25 +63,41 @@ func (h *hub) subscribe(principal string, topics []string) (*waiter, error) {
 		e.RetryAfter = api.Duration(time.Second)
 		return nil, e.WithHint("Let one end first, or call without wait.")
 	}
-	w := &waiter{principal: principal, topics: topics, woken: make(chan struct{}, 1)}
+	w := &waiter{principal: principal, woken: make(chan struct{}, 1)}
 	h.waiting[principal]++
 	h.total++
+	return w, nil
+}
+
+// subscribe gives a waiter its topics, and reports whether they are others than it had.
+func (h *hub) subscribe(w *waiter, topics []string) bool {
+	if slices.Equal(w.topics, topics) {
+		return false
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.unsubscribe(w)
+	w.topics = topics
 	for _, topic := range topics {
 		if h.byTopic[topic] == nil {
 			h.byTopic[topic] = map[*waiter]struct{}{}
 		}
 		h.byTopic[topic][w] = struct{}{}
 	}
-	return w, nil
+	return true
 }
 
-func (h *hub) unsubscribe(w *waiter) {
+func (h *hub) leave(w *waiter) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.total--
 	if h.waiting[w.principal]--; h.waiting[w.principal] == 0 {
 		delete(h.waiting, w.principal)
 	}
+	h.unsubscribe(w)
+}
+
+func (h *hub) unsubscribe(w *waiter) {
 	for _, topic := range w.topics {
 		if delete(h.byTopic[topic], w); len(h.byTopic[topic]) == 0 {
 			delete(h.byTopic, topic)
@@ -88,20 +105,16 @@ func (h *hub) unsubscribe(w *waiter) {
 	}
 }
 
-func (w *waiter) wake() {
-	select {
-	case w.woken <- struct{}{}:
-	default:
-	}
-}
-
 func (h *hub) wake(topics []string) {
+	if len(topics) == 0 {
+		return
+	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.wakes.Add(1)
 	for _, topic := range topics {
 		for w := range h.byTopic[topic] {
-			w.wake()
+			signal(w.woken)
 		}
 	}
 }
@@ -112,7 +125,7 @@ func (h *hub) wakeAll() {
 	h.wakes.Add(1)
 	for _, waiters := range h.byTopic {
 		for w := range waiters {
-			w.wake()
+			signal(w.woken)
 		}
 	}
 }

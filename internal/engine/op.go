@@ -16,15 +16,18 @@ type Call struct {
 	Key   string
 }
 
-// Lane is an operation's place before the writer. One that only reads has none.
+// Lane is an operation's place before the writer. One that only reads has none,
+// or Urgent if it must share no connection with lists, search and pages.
 type Lane int
 
 const (
 	_ Lane = iota
 	// Ordinary writes are taken in order, and turned away when too many wait.
 	Ordinary
-	// Urgent is for stops, renewals and releases, which go first.
+	// Urgent is for stops, renewals and releases, which go first, in turn by family.
 	Urgent
+	// personsStop is what Urgent is for a person. It goes before everything.
+	personsStop
 )
 
 // Op declares all that is true of an operation. Subject is what Authorize has
@@ -60,6 +63,9 @@ type Op[In, Out, Subject any] struct {
 
 	// Wait points to how long the call may wait. It does once it has called View.WaitFor.
 	Wait func(*In) *api.Duration
+	// StillRefused runs outside the writer when a write that waits is woken. It gives
+	// the refusal if Apply would only give it again, and then the writer is spared.
+	StillRefused func(*View, In, Subject) error
 	// Resume gives the input for the next look of a call that waits.
 	Resume func(In, Out) In
 
@@ -123,8 +129,8 @@ func (op *Op[In, Out, Subject]) validate() error {
 		fault = "has an Access that only Authorize can finish, and no Authorize"
 	case writes == (op.Budget == policy.ForReading):
 		fault = "must have the Budget for reading if, and only if, it has no Apply"
-	case writes == (op.Lane == 0):
-		fault = "must have a Lane if, and only if, it has an Apply"
+	case writes && op.Lane == 0, !writes && op.Lane == Ordinary:
+		fault = "must have a Lane if it has an Apply, and not the ordinary Lane without one"
 	case op.Show == nil && !op.Bytes:
 		fault = "has no Show"
 	default:

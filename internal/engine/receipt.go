@@ -47,7 +47,7 @@ func (r Run[In, Out, Subject]) fingerprint(in In) ([]byte, error) {
 func (r Run[In, Out, Subject]) applyOnce(w *Writer, in In, s Subject, request []byte) (int64, error) {
 	var key []byte
 	if r.keyed() {
-		key = receiptKey(w.Actor.Name(), r.Call.Key)
+		key = receiptKey(w.payer.Name, r.Call.Key)
 		earlier, err := w.Tx.Receipt(key)
 		if err == nil {
 			return r.replay(w, in, s, earlier, request)

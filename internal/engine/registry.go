@@ -13,6 +13,7 @@ type Feature struct {
 	Operations []Operation
 	Reactions  []Reaction
 	Chores     []Chore
+	FollowUps  []FollowUp
 }
 
 // Reaction is what a feature does when something happens in another, in the
@@ -35,11 +36,13 @@ type registry struct {
 	byName     map[string]Operation
 	reactions  map[reflect.Type][]Reaction
 	chores     []Chore
+	followUps  map[string]FollowUp
 }
 
 func (r *registry) add(f Feature) error {
 	if r.byName == nil {
 		r.byName, r.reactions = map[string]Operation{}, map[reflect.Type][]Reaction{}
+		r.followUps = map[string]FollowUp{}
 	}
 	for _, op := range f.Operations {
 		if err := op.validate(); err != nil {
@@ -54,6 +57,9 @@ func (r *registry) add(f Feature) error {
 	}
 	for _, reaction := range f.Reactions {
 		r.reactions[reaction.to] = append(r.reactions[reaction.to], reaction)
+	}
+	for _, later := range f.FollowUps {
+		r.followUps[later.Name] = later
 	}
 	r.chores = append(r.chores, f.Chores...)
 	return nil

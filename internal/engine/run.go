@@ -45,7 +45,7 @@ func (r Run[In, Out, Subject]) Do(ctx context.Context, in In) (Out, error) {
 
 // Check authorizes the call on the committed facts, and then gives them to more, if that is not nil. It changes nothing.
 func (r Run[In, Out, Subject]) Check(ctx context.Context, in In, more func(*View, Subject) error) (s Subject, err error) {
-	err = r.Engine.read(ctx, r.op.Route.Name, func(v *View) error {
+	err = r.Engine.read(ctx, r.op.Lane, r.op.Route.Name, func(v *View) error {
 		if s, err = r.authorize(v, in); err != nil || more == nil {
 			return err
 		}
@@ -56,6 +56,16 @@ func (r Run[In, Out, Subject]) Check(ctx context.Context, in In, more func(*View
 
 func (r Run[In, Out, Subject]) try(ctx context.Context, in In, a *attempt) (out Out, err error) {
 	a.watch = nil
+	if a.charged && r.op.StillRefused != nil {
+		_, err := r.Check(ctx, in, func(v *View, s Subject) error {
+			err := r.op.StillRefused(v, in, s)
+			a.watch = v.watch
+			return err
+		})
+		if err != nil {
+			return out, err
+		}
+	}
 	if r.op.Apply != nil && r.op.Settled == nil {
 		return r.write(ctx, in, a)
 	}

@@ -14,15 +14,18 @@ const DueAtOnce = 100
 type Chore struct {
 	Every time.Duration
 	Run   func(context.Context, *Engine) error
+
+	early <-chan struct{} // has it run before its time
 }
 
 // ownWork is the engine's own chores.
 func (e *Engine) ownWork() Feature {
 	return Feature{Chores: []Chore{
-		{time.Second, func(ctx context.Context, e *Engine) error { return e.logDenials(ctx, false) }},
-		{PresenceEvery, func(ctx context.Context, e *Engine) error { return e.SavePresence(ctx) }},
-		{10 * time.Minute, func(ctx context.Context, e *Engine) error { return e.dropReceipts(ctx) }},
-		{time.Minute, func(context.Context, *Engine) error {
+		{Every: time.Second, early: e.denials.fresh, Run: func(ctx context.Context, e *Engine) error { return e.logDenials(ctx, false) }},
+		{Every: time.Second, early: e.followUpsDue, Run: func(ctx context.Context, e *Engine) error { return e.FollowUp(ctx) }},
+		{Every: PresenceEvery, Run: func(ctx context.Context, e *Engine) error { return e.SavePresence(ctx) }},
+		{Every: 10 * time.Minute, Run: func(ctx context.Context, e *Engine) error { return e.dropReceipts(ctx) }},
+		{Every: time.Minute, Run: func(context.Context, *Engine) error {
 			e.meter.forget(e.Clock.Now())
 			return nil
 		}},
@@ -33,31 +36,47 @@ func (e *Engine) ownWork() Feature {
 func (e *Engine) Tick(ctx context.Context) error {
 	var errs []error
 	for _, chore := range e.registry.chores {
-		errs = append(errs, chore.Run(ctx, e))
+		errs = append(errs, safely(func() error { return chore.Run(ctx, e) }))
 	}
 	return errors.Join(errs...)
 }
 
+// runTimedWork runs each chore on its own, so that one that is slow or panics holds up no other.
 func (e *Engine) runTimedWork(ctx context.Context) {
+	ticks := make([]chan struct{}, len(e.registry.chores))
+	for i, chore := range e.registry.chores {
+		ticks[i] = make(chan struct{}, 1)
+		e.background.Go(func() { e.runChore(ctx, chore, ticks[i]) })
+	}
 	ticker := e.Clock.NewTicker(time.Second)
-	defer ticker.Stop()
-	last := make([]time.Time, len(e.registry.chores))
-	for {
-		var errs []error
-		select {
-		case <-ctx.Done():
-			return
-		case <-e.denials.fresh:
-			errs = append(errs, e.logDenials(ctx, false))
-		case <-ticker.Chan():
+	e.background.Go(func() {
+		defer ticker.Stop()
+		last := make([]time.Time, len(ticks))
+		for {
+			select {
+			case <-ctx.Done():
+				return
+			case <-ticker.Chan():
+			}
 			for i, chore := range e.registry.chores {
 				if now := e.Clock.Now(); chore.Every <= time.Second || now.Sub(last[i]) >= chore.Every {
 					last[i] = now
-					errs = append(errs, chore.Run(ctx, e))
+					signal(ticks[i])
 				}
 			}
 		}
-		if err := errors.Join(errs...); err != nil && ctx.Err() == nil {
+	})
+}
+
+func (e *Engine) runChore(ctx context.Context, chore Chore, tick <-chan struct{}) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-tick:
+		case <-chore.early:
+		}
+		if err := safely(func() error { return chore.Run(ctx, e) }); err != nil && ctx.Err() == nil {
 			e.Logger.WarnContext(ctx, "timed work failed, and will be tried again", "error", err)
 		}
 	}
@@ -85,7 +104,7 @@ func Sweep[T any](due func(*View) ([]T, error), do func(*Writer, T) error) func(
 			if err != nil || len(items) == 0 {
 				return err
 			}
-			if err := e.Write(ctx, doAll); err != nil || len(items) < DueAtOnce {
+			if err := e.writeYielding(ctx, doAll); err != nil || len(items) < DueAtOnce {
 				return err
 			}
 		}

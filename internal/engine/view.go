@@ -36,8 +36,16 @@ func (e *Engine) newView(ctx context.Context, tx *store.Tx) *View {
 func (v *View) Context() context.Context { return v.ctx }
 
 // Look runs f on the committed facts, with no caller.
-func Look[T any](ctx context.Context, e *Engine, f func(*View) (T, error)) (out T, err error) {
-	tx, err := e.DB.Read(ctx)
+func Look[T any](ctx context.Context, e *Engine, f func(*View) (T, error)) (T, error) {
+	return look(ctx, e, Ordinary, f)
+}
+
+func look[T any](ctx context.Context, e *Engine, lane Lane, f func(*View) (T, error)) (out T, err error) {
+	begin := e.DB.Read
+	if lane == Urgent {
+		begin = e.DB.ReadUrgently
+	}
+	tx, err := begin(ctx)
 	if err != nil {
 		return out, err
 	}
@@ -46,8 +54,8 @@ func Look[T any](ctx context.Context, e *Engine, f func(*View) (T, error)) (out 
 }
 
 // read is Look for a caller of an operation, whose denial goes on record.
-func (e *Engine) read(ctx context.Context, operation string, f func(*View) error) error {
-	afterwards, err := Look(ctx, e, func(v *View) ([]func(*Writer) error, error) {
+func (e *Engine) read(ctx context.Context, lane Lane, operation string, f func(*View) error) error {
+	afterwards, err := look(ctx, e, lane, func(v *View) ([]func(*Writer) error, error) {
 		err := f(v)
 		e.noteDenial(v, operation, err)
 		return v.afterwards, err
@@ -94,4 +102,13 @@ func (v *View) OperatorNames() ([]string, error) {
 		names[i] = o.Name()
 	}
 	return names, nil
+}
+
+// Pin has all that is read from here on be of one moment, the caller's rights too.
+func (v *View) Pin() (err error) {
+	if err := v.Tx.Pin(); err != nil {
+		return err
+	}
+	v.Actor.Lineage, err = v.Tx.Lineage(v.Actor.Name())
+	return err
 }

@@ -16,7 +16,7 @@ type watch struct {
 
 // WaitFor says that this answer is not yet the one that the caller waits for.
 // The call looks again when a topic is woken, at changesAt unless that is zero,
-// and when the caller's own standing changes. The first topics hold for the whole wait.
+// and when the caller's own standing changes.
 func (v *View) WaitFor(changesAt time.Time, topics ...string) {
 	v.watch = &watch{
 		principal: v.Actor.Name(),
@@ -36,13 +36,13 @@ func await[T any](ctx context.Context, e *Engine, deadline time.Time, look func(
 		}
 		if w == nil {
 			var refused error
-			if w, refused = e.hub.subscribe(more.principal, more.topics); refused != nil {
+			if w, refused = e.hub.enter(more.principal); refused != nil {
 				return out, refused
 			}
-			defer e.hub.unsubscribe(w)
-			if e.hub.wakes.Load() != wakes {
-				continue
-			}
+			defer e.hub.leave(w)
+		}
+		if e.hub.subscribe(w, more.topics) && e.hub.wakes.Load() != wakes {
+			continue
 		}
 		timer := e.Clock.NewTimer(e.Clock.Until(began.Add(min(more.within, deadline.Sub(began)))))
 		select {

@@ -6,7 +6,6 @@ import (
 
 	"example.org/commons/api"
 	"example.org/commons/internal/policy"
-	"example.org/commons/internal/storage/store"
 )
 
 // errDryRun has a step undone that went well.
@@ -35,7 +34,7 @@ func (r Run[In, Out, Subject]) write(ctx context.Context, in In, a *attempt) (Ou
 	}
 
 	var w *Writer
-	err = e.submit(ctx, r.op.Lane, r.needs(payer, in), func(writer *Writer) (err error) {
+	err = e.submit(r.job(ctx, payer, in), func(writer *Writer) (err error) {
 		w = writer
 		w.patience = max(0, e.Clock.Until(a.deadline))
 		out, err = r.step(w, in, request)
@@ -80,7 +79,7 @@ func (r Run[In, Out, Subject]) payer(ctx context.Context, in In) (payer policy.P
 	if known, ok := r.Engine.payers.get(r.Call.Token); ok {
 		return known, nil
 	}
-	err = r.Engine.read(ctx, r.op.Route.Name, func(v *View) error {
+	err = r.Engine.read(ctx, r.op.Lane, r.op.Route.Name, func(v *View) error {
 		if err := v.admit(r.Call.Token); err != nil {
 			return err
 		}
@@ -91,14 +90,18 @@ func (r Run[In, Out, Subject]) payer(ctx context.Context, in In) (payer policy.P
 	return payer, err
 }
 
-func (r Run[In, Out, Subject]) needs(payer policy.Payer, in In) (needs store.Needs) {
+func (r Run[In, Out, Subject]) job(ctx context.Context, payer policy.Payer, in In) *job {
+	j := &job{ctx: ctx, lane: r.op.Lane, family: payer.Family, yields: mostYields}
+	if j.lane == Urgent && payer.Person {
+		j.lane, j.yields = personsStop, 0
+	}
 	if r.op.ReadAhead != nil {
-		needs = r.op.ReadAhead(in)
+		j.needs = r.op.ReadAhead(in)
 	}
 	if r.keyed() {
-		needs.Receipt = receiptKey(payer.Name, r.Call.Key)
+		j.needs.Receipt = receiptKey(payer.Name, r.Call.Key)
 	}
-	return needs
+	return j
 }
 
 // step is the call's part in a batch. If it fails, it leaves nothing behind.
@@ -122,16 +125,17 @@ func (r Run[In, Out, Subject]) step(w *Writer, in In, request []byte) (out Out, 
 	return out, nil
 }
 
-// submit queues f and waits until its batch is on disk.
-func (e *Engine) submit(ctx context.Context, lane Lane, needs store.Needs, f func(*Writer) error) error {
-	j := &job{ctx: ctx, needs: needs, done: make(chan struct{}), run: func(b *batch) error {
-		v := e.newView(ctx, b.tx)
+// submit queues a job to run f, and waits until its batch is on disk.
+func (e *Engine) submit(j *job, f func(*Writer) error) error {
+	j.done = make(chan struct{})
+	j.run = func(b *batch) error {
+		v := e.newView(j.ctx, b.tx)
 		if v.Now.Before(b.head.LastAt) {
 			v.Now = b.head.LastAt
 		}
 		return f(&Writer{View: v, batch: b})
-	}}
-	if err := e.queue.add(j, lane == Urgent); err != nil {
+	}
+	if err := e.queue.add(j); err != nil {
 		e.counts.shed.Add(1)
 		return err
 	}
@@ -139,14 +143,23 @@ func (e *Engine) submit(ctx context.Context, lane Lane, needs store.Needs, f fun
 	return j.err
 }
 
-// Write makes a change on the server's own authority.
+// Write makes a change on the server's own authority. f runs at most once.
 func (e *Engine) Write(ctx context.Context, f func(*Writer) error) error {
-	return e.submit(ctx, Urgent, store.Needs{}, func(w *Writer) error {
+	return e.submit(&job{ctx: ctx, lane: Urgent}, reacting(f))
+}
+
+// writeYielding is Write for an f that may be undone and run again.
+func (e *Engine) writeYielding(ctx context.Context, f func(*Writer) error) error {
+	return e.submit(&job{ctx: ctx, lane: Urgent, yields: mostYields}, reacting(f))
+}
+
+func reacting(f func(*Writer) error) func(*Writer) error {
+	return func(w *Writer) error {
 		if err := f(w); err != nil {
 			return err
 		}
 		return w.react()
-	})
+	}
 }
 
 func (e *Engine) doAfterwards(ctx context.Context, changes []func(*Writer) error) error {

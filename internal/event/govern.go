@@ -20,6 +20,7 @@ func init() {
 	declare(&ApprovalsVoided{}, "proposal.void")
 	declare(&HoldPlaced{}, "hold.place")
 	declare(&HoldLifted{}, "hold.lift")
+	declare(&HoldRelayed{}, "hold.relay")
 	declare(&MaintenancePlanned{}, "maintenance.plan")
 	declare(&MaintenanceNear{}, "maintenance.warn")
 	declare(&LeaseQueued{}, "lease.queue")
@@ -107,6 +108,12 @@ type HoldPlaced struct {
 
 // HoldLifted ends a hold early.
 type HoldLifted struct {
+	Posted
+	Hold int64 `json:"hold,omitempty"`
+}
+
+// HoldRelayed tells more of those whom a hold on a busy resource concerns.
+type HoldRelayed struct {
 	Posted
 	Hold int64 `json:"hold,omitempty"`
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"log/slog"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -72,9 +73,15 @@ func (w *world) restart() {
 
 func (w *world) engine() *engine.Engine { return w.Engine }
 
-// do calls an operation on a world, or on a fixture that is built on one.
+var leaveWorkForLater = []string{"veto", "place-hold", "lift-hold", "plan-maintenance", "suspend", "retire", "suspend-family", "revoke-invite", "moderate"}
+
+// do calls an operation on a world, or on a fixture that is built on one. A stop is followed up at once, as on a real node.
 func do[In, Out any](w interface{ engine() *engine.Engine }, route api.Route[In, Out], by engine.Call, in In) (Out, error) {
-	return engine.Do(ctx, w.engine(), by, route, in)
+	out, err := engine.Do(ctx, w.engine(), by, route, in)
+	if err == nil && slices.Contains(leaveWorkForLater, route.Name) {
+		check(w.engine().FollowUp(ctx))
+	}
+	return out, err
 }
 
 // must and check panic, so that a call can be an argument. The trace names the line.

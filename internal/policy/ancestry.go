@@ -1,6 +1,8 @@
 package policy
 
 import (
+	"strings"
+
 	"example.org/commons/api"
 )
 
@@ -49,4 +51,14 @@ func (a Actor) SeesGrantsOf(other Lineage) bool {
 // Oversees reports whether a may count a member's whole family: its sponsor and operators may.
 func (a Actor) Oversees(member Lineage) bool {
 	return a.Operator() || member.Sponsor() == a.Name() && a.ancestorOf(member)
+}
+
+// KnownPrefixes gives how the names start of all that a Knows, besides those above and below it.
+func (a Actor) KnownPrefixes() (prefixes []string) {
+	for _, s := range a.Scopes() {
+		if s.Verb.includes(DM) {
+			prefixes = append(prefixes, strings.TrimSuffix(s.Pattern, "*"))
+		}
+	}
+	return prefixes
 }

@@ -59,21 +59,56 @@ func ParseFiles(field string, in []string) (Paths, error) {
 // ClaimFiles gives the leases under which a may edit some files: those that it
 // has, and in lease mode new ones, which have no id. In open mode there may be none.
 func ClaimFiles(a Actor, freeze Freeze, state ResourceState, files Paths) (leases []Lease, err error) {
+	state.Leases = slices.Clip(state.Leases)
+	seen := map[leaseKey]bool{}
 	for _, file := range files {
-		l, err := claimFile(a, freeze, state, file)
+		l, err := claimFile(a, freeze, state.Around(file), file)
 		if err != nil {
 			return nil, err
 		}
-		same := func(other Lease) bool { return other.ID == l.ID && other.Same(l.Coverage) }
-		if l.Holder == "" || slices.ContainsFunc(leases, same) {
+		if l.Holder == "" || seen[leaseOf(l)] {
 			continue
 		}
+		seen[leaseOf(l)] = true
 		leases = append(leases, l)
 		if l.ID == 0 {
-			state.Leases = append(slices.Clip(state.Leases), l)
+			state.Leases = append(state.Leases, l)
 		}
 	}
 	return leases, nil
+}
+
+// leaseKey tells leases apart, also new claims, which have one path and no id.
+type leaseKey struct {
+	id   int64
+	path string
+}
+
+func leaseOf(l Lease) leaseKey {
+	if l.ID == 0 {
+		return leaseKey{path: l.Paths[0]}
+	}
+	return leaseKey{id: l.ID}
+}
+
+// Around leaves out the leases that say nothing about a file.
+func (s ResourceState) Around(file string) ResourceState {
+	all, paths := s.Leases, Paths{file}
+	s.Leases = nil
+	for i := range all {
+		if all[i].Proposal != 0 || all[i].Paths.Overlap(paths) {
+			s.Leases = append(s.Leases, all[i])
+		}
+	}
+	return s
+}
+
+// Unleased gives the files that none of a's own leases lets it edit.
+func (s ResourceState) Unleased(a Actor, files Paths) Paths {
+	return slices.DeleteFunc(slices.Clone(files), func(file string) bool {
+		act := Act{Paths: Paths{file}}
+		return slices.ContainsFunc(s.Around(file).Leases, func(l Lease) bool { return s.serves(l, a, act) })
+	})
 }
 
 func claimFile(a Actor, freeze Freeze, state ResourceState, file string) (Lease, error) {

@@ -64,6 +64,21 @@ func (h Hold) Binds(p Proposal) bool {
 		slices.ContainsFunc(h.Commands, func(command []string) bool { return sameCommand(command, p.Command) }))
 }
 
+// IsNewsTo reports whether a twin should hear that the hold was placed or, if it has been,
+// lifted. Of several holds that bind it, it hears of the first to begin and the last to end.
+func (h Hold) IsNewsTo(twin Proposal, others []Hold, now time.Time) bool {
+	if twin.ID == h.Proposal || twin.Ended != "" || !h.Binds(twin) {
+		return false
+	}
+	return !slices.ContainsFunc(others, func(other Hold) bool {
+		overshadows := other.Event < h.Event && other.Stands(now)
+		if !h.LiftedAt.IsZero() {
+			overshadows = other.Stands(now) || cmp.Or(other.LiftedAt.Compare(h.LiftedAt), cmp.Compare(other.Event, h.Event)) > 0
+		}
+		return overshadows && other.Binds(twin)
+	})
+}
+
 // describe continues "X is ...", for a reader who asked about a proposal or, with 0, a resource.
 func (h Hold) describe(proposal int64, now time.Time) string {
 	until, through := "it is lifted", ""
@@ -211,9 +226,14 @@ func (s ResourceState) Concerned(unsettled []Proposal, now time.Time) []string {
 	return slices.Compact(names)
 }
 
-// ThreadOn gives the thread of a hold on r. Whoever the hold concerns may read and reply there.
-func (h Hold) ThreadOn(r Resource, concerned []Actor) Thread {
-	t := Thread{Board: r.Board, Members: []string{h.By}, Resources: h.Resources}
+// ThreadOn gives the thread of a hold on r.
+func (h Hold) ThreadOn(r Resource) Thread {
+	return Thread{Board: r.Board, Members: []string{h.By}, Resources: h.Resources}
+}
+
+// Admitting gives the thread of a hold on r as one that those whom it concerns may read and reply in.
+func (t Thread) Admitting(r Resource, concerned []Actor) Thread {
+	t.Members = slices.Clip(t.Members)
 	for _, a := range concerned {
 		if !t.Readable(a, []Resource{r}) {
 			t.Members = append(t.Members, a.Name())

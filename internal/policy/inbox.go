@@ -39,6 +39,8 @@ type Broadcast struct {
 	Kind   api.ItemKind
 	Author string
 	Thread Thread
+	// Crowd says that it is for the followers of its thread, and Muted that this reader has muted that.
+	Crowd, Muted bool
 }
 
 // Reaches reports whether a broadcast is for a principal that can read its
@@ -46,6 +48,9 @@ type Broadcast struct {
 func (b Broadcast) Reaches(p Principal, follows BoardFollows) bool {
 	if b.Author == p.Name || b.Post < p.ID {
 		return false
+	}
+	if b.Crowd {
+		return follows.Hears(b.Kind, b.Thread, b.Muted)
 	}
 	if b.Kind == api.ItemThread {
 		return slices.ContainsFunc(follows, func(f BoardFollow) bool { return f.Board == b.Thread.Board && !f.Muted && f.Since < b.Post })
@@ -69,7 +74,10 @@ func ReasonToFollowers(kind api.PostKind, t Thread) api.ItemKind {
 	}
 }
 
-// Everyone is the audience of a broadcast to all who can read its thread. Any other is a board's followers.
+// MostFollowers is how many a thread's posts are delivered to one by one. With more, the thread is crowded, and each is stored once.
+const MostFollowers = 64
+
+// Everyone is the audience of a broadcast to all who can read its thread. Any other is a board's or a thread's followers.
 const Everyone = ""
 
 // Audiences gives the broadcasts that could reach a principal.

@@ -49,6 +49,11 @@ type Proposal struct {
 // Started reports whether the proposal has ever run.
 func (p Proposal) Started() bool { return p.Lease != 0 }
 
+// MayHaveExpired reports whether the proposal is old enough for its holds and its twins' vetoes to decide if it has ended.
+func (p Proposal) MayHaveExpired(now time.Time) bool {
+	return p.Ended == "" && !p.Started() && now.Sub(p.RevisedAt) >= ClearedFor
+}
+
 // Thread is the proposal's thread.
 func (p Proposal) Thread() Thread {
 	return Thread{ID: p.ID, Board: p.Board, Kind: api.PostProposal, Members: []string{p.Proposer}, Resources: p.Resources}

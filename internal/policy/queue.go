@@ -2,6 +2,7 @@ package policy
 
 import (
 	"errors"
+	"slices"
 	"time"
 
 	"example.org/commons/api"
@@ -60,4 +61,26 @@ func BidChangesAt(states []ResourceState, proposal *Case, now time.Time) time.Ti
 		times = append(times, proposal.Assess().ChangesAt)
 	}
 	return Soonest(now, times...)
+}
+
+// NextInLine gives the waiters for whom the end of a lease or a place may make room. It may
+// give too many, and never too few. Unless whole, more of the queue must be looked at.
+func (s ResourceState) NextInLine(freed Coverage, now time.Time) (next []Waiter, whole bool) {
+	limited, shared := freed.Shared && s.Capacity > 0, 0
+	for _, w := range s.Waiting(now) {
+		if w.Shared {
+			shared++
+		}
+		hasPlace := s.Capacity == 0 || !w.Shared || shared <= s.Capacity
+		behind := slices.ContainsFunc(next, func(ahead Waiter) bool { return ahead.Conflicts(w.Coverage) })
+		if hasPlace && !behind && (w.Conflicts(freed) || limited && w.Shared) {
+			next = append(next, w)
+		}
+		// All who come later and could gain are behind this one.
+		takesAll := len(w.Paths) == 0 && (!w.Shared || s.Capacity > 0 && shared >= s.Capacity)
+		if takesAll || !limited && !w.Shared && w.Paths.Cover(freed.Paths) {
+			return next, true
+		}
+	}
+	return next, false
 }

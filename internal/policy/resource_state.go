@@ -10,13 +10,16 @@ import (
 	"example.org/commons/internal/text/words"
 )
 
-// ResourceState is a resource with all that stands on it.
+// ResourceState is a resource with what stands on it. It need hold only what bears on the
+// decision: of other principals' leases, those of Started, and one that conflicts if any does.
 type ResourceState struct {
 	Resource
 	Holds   []Hold     // on it or its proposals, and on the other resources of those that have started
 	Leases  []Lease    // not ended, though perhaps lapsed
 	Started []Proposal // that have run and are not settled
 	Queue   []Waiter
+	// SharedLeases counts the live shared leases, where Leases has only the first to end.
+	SharedLeases int
 }
 
 // Live gives the leases that are in force.
@@ -31,9 +34,19 @@ func (s ResourceState) Waiting(now time.Time) []Waiter {
 
 // Blockers gives the proposals whose work may be half done.
 func (s ResourceState) Blockers(now time.Time) []Proposal {
-	return slices.DeleteFunc(slices.Clone(s.Started), func(p Proposal) bool {
-		return slices.ContainsFunc(s.Leases, func(l Lease) bool { return l.Proposal == p.ID && l.Live(now) })
-	})
+	running := map[int64]bool{}
+	for _, l := range s.Leases {
+		if l.Proposal != 0 && l.Live(now) {
+			running[l.Proposal] = true
+		}
+	}
+	var blockers []Proposal
+	for _, p := range s.Started {
+		if !running[p.ID] {
+			blockers = append(blockers, p)
+		}
+	}
+	return blockers
 }
 
 // ChangesAt is when the clock alone may next change an answer about the resource, or zero.
@@ -93,16 +106,17 @@ func (s ResourceState) room(c Coverage, now time.Time) error {
 	limited := c.Shared && s.Capacity > 0
 	ahead := slices.DeleteFunc(waiting, func(w Waiter) bool { return !w.Conflicts(c) && (!limited || !w.Shared) })
 	shared := slices.DeleteFunc(slices.Clone(live), func(l Lease) bool { return !l.Shared })
+	taken := max(len(shared), s.SharedLeases)
 
 	var e *api.Error
 	switch i := slices.IndexFunc(live, func(l Lease) bool { return l.Conflicts(c) }); {
 	case i >= 0:
 		e = live[i].inTheWay(s.Name, c.Holder, now)
-	case limited && len(shared) >= s.Capacity:
+	case limited && taken >= s.Capacity:
 		first := slices.MinFunc(shared, func(a, b Lease) int { return a.ExpiresAt.Compare(b.ExpiresAt) })
 		e = first.inTheWay(s.Name, "", now)
 		e.Detail = fmt.Sprintf("all %d places are taken, and the first to end is this: %s", s.Capacity, e.Detail)
-	case slices.ContainsFunc(ahead, func(w Waiter) bool { return w.Conflicts(c) }), limited && len(shared)+len(ahead) >= s.Capacity:
+	case slices.ContainsFunc(ahead, func(w Waiter) bool { return w.Conflicts(c) }), limited && taken+len(ahead) >= s.Capacity:
 		e = api.Errorf(api.CodeLeased, "%s is ahead of you in the queue for %s", ahead[0].Holder, s.Name).WithHint("Ask again with wait to queue for it.")
 		e.By = ahead[0].Holder
 	default:

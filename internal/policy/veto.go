@@ -74,3 +74,15 @@ func (c Case) twinNeed(v Proposal) need {
 	}
 	return n
 }
+
+// NewlyBoundBy reports whether the veto of v asks something new of the proposal. It does
+// not where an earlier veto of the same principal's waits for the same approval.
+func (c Case) NewlyBoundBy(v Proposal) bool {
+	if c.Ended != "" || c.Version > v.End.Event || !c.TwinOf(v) {
+		return false
+	}
+	return !slices.ContainsFunc(c.Vetoed, func(earlier Proposal) bool {
+		return earlier.End.Event < v.End.Event && earlier.End.By == v.End.By && c.TwinOf(earlier) &&
+			!slices.ContainsFunc(c.Approvals, func(ap Approval) bool { return ap.Event > earlier.End.Event })
+	})
+}

@@ -1,6 +1,8 @@
 package board
 
 import (
+	"slices"
+
 	"example.org/commons/api"
 	"example.org/commons/internal/engine"
 	"example.org/commons/internal/policy"
@@ -59,12 +61,13 @@ func readersOf(v *engine.View, p Located) (reached []store.Reader, err error) {
 }
 
 func broadcastOf(v *engine.View, p Located) (_ store.Item, found bool, err error) {
-	for _, audience := range []string{policy.Everyone, p.In.Board} {
+	for _, audience := range []string{policy.Everyone, p.In.Board, store.CrowdAudience(p.In.ID)} {
 		items, err := v.Tx.Broadcasts(audience, store.Window{From: p.ID - 1, Limit: 1})
 		if err != nil {
 			return store.Item{}, false, err
 		}
 		if len(items) > 0 && items[0].Post == p.ID {
+			items[0].Crowd = audience == store.CrowdAudience(p.In.ID)
 			return items[0], true, nil
 		}
 	}
@@ -72,6 +75,14 @@ func broadcastOf(v *engine.View, p Located) (_ store.Item, found bool, err error
 }
 
 func broadcastReaches(v *engine.View, item store.Item, name string) (bool, error) {
+	if item.Crowd {
+		crowds, err := v.Tx.Crowds(name)
+		i := slices.IndexFunc(crowds, func(c store.Crowd) bool { return c.Thread == item.Thread.ID && c.Since < item.Post })
+		if i < 0 {
+			return false, err
+		}
+		item.Muted = crowds[i].Muted
+	}
 	l, err := v.Tx.Lineage(name)
 	if err != nil {
 		return false, err

@@ -12,39 +12,46 @@ func InboxTopic(principal string) string { return "i:" + principal }
 
 func audienceTopic(audience string) string { return "b:" + audience }
 
-// deliver puts a post in the inboxes of those who hear it, and gives them.
-func deliver(w *engine.Writer, d Draft, p store.Post, starts bool) (_ []policy.Recipient, err error) {
+// deliver puts a post in the inboxes of those who hear it, and gives them. For the followers of a crowded thread it is stored once.
+func deliver(w *engine.Writer, d Draft, p store.Post, starts bool) (hearers []policy.Recipient, crowded bool, err error) {
 	var followers []store.Follower
 	if !starts {
-		if followers, err = w.Tx.Followers(p.Thread); err != nil {
-			return nil, err
+		if followers, crowded, err = w.Tx.Followers(p.Thread); err != nil {
+			return nil, false, err
 		}
 	}
 	following, err := listening(w.View, d, followers)
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
-	known := make([]string, len(followers))
-	for i, f := range followers {
-		known[i] = f.Name
-	}
-	for _, name := range policy.NewFollowers(p.Actor, d.To, known) {
-		if err := w.Tx.AddFollower(p.Thread, name); err != nil {
-			return nil, err
-		}
-	}
-	hearers := policy.Hearers(p.Actor, d.To, d.Event.AsPost().Mentions, following)
+	hearers = policy.Hearers(p.Actor, d.To, d.Event.AsPost().Mentions, following)
 	for _, r := range hearers {
 		w.Wake(InboxTopic(r.Name))
 		if err := w.Tx.Deliver(r.Name, p.ID, p.Thread, r.Why); err != nil {
-			return nil, err
+			return nil, false, err
 		}
 	}
-	return hearers, nil
+	if crowded {
+		return hearers, true, deliverToCrowd(w, d, p)
+	}
+	return hearers, false, addFollowers(w, d, p, followerNames(followers))
+}
+
+func addFollowers(w *engine.Writer, d Draft, p store.Post, known []string) error {
+	added := policy.NewFollowers(p.Actor, d.To, known)
+	for _, name := range added {
+		if err := w.Tx.AddFollower(p.Thread, name); err != nil {
+			return err
+		}
+	}
+	return crowdIfFull(w, p.Thread, append(known, added...), p.ID)
 }
 
 // listening gives the followers that a post reaches.
 func listening(v *engine.View, d Draft, followers []store.Follower) (out []policy.Recipient, err error) {
+	if d.Aside {
+		return nil, nil
+	}
 	why := policy.ReasonToFollowers(d.Kind, d.Thread)
 	for _, f := range followers {
 		boards, err := v.Tx.BoardFollows(f.Name)

@@ -33,9 +33,25 @@ var setFollow = &engine.Op[api.FollowRequest, api.Follow, api.Follow]{
 			return 0, err
 		}
 		if f.Thread != 0 {
-			return id, w.Tx.Follow(f.Thread, w.Actor.Name(), f.Attention)
+			return id, followThread(w, f, id)
 		}
 		return id, w.Tx.FollowBoard(f.Board, w.Actor.Name(), f.Attention, id)
 	},
 	Show: func(_ *engine.View, _ api.FollowRequest, f api.Follow) (api.Follow, error) { return f, nil },
+}
+
+func followThread(w *engine.Writer, f api.Follow, since int64) error {
+	me := w.Actor.Name()
+	followers, crowded, err := w.Tx.Followers(f.Thread)
+	if err != nil {
+		return err
+	}
+	if crowded {
+		w.Wake(InboxTopic(me))
+		return w.Tx.Follow(f.Thread, me, f.Attention, since)
+	}
+	if err := w.Tx.Follow(f.Thread, me, f.Attention, 0); err != nil {
+		return err
+	}
+	return crowdIfFull(w, f.Thread, append(followerNames(followers), me), since)
 }

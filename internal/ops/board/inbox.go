@@ -2,6 +2,7 @@ package board
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"time"
 
@@ -47,9 +48,17 @@ var ackInbox = &engine.Op[api.AckRequest, api.Acked, api.None]{
 		}
 		return 0, w.Tx.Ack(w.Actor.Name(), upTo)
 	},
-	Show: func(v *engine.View, _ api.AckRequest, _ api.None) (api.Acked, error) {
-		n, err := CountUnread(v)
-		return api.Acked{Unread: n}, err
+	Show: func(*engine.View, api.AckRequest, api.None) (api.Acked, error) { return api.Acked{}, nil },
+	// What is left is counted outside the writer.
+	Around: func(ctx context.Context, run engine.Run[api.AckRequest, api.Acked, api.None], in api.AckRequest) (out api.Acked, err error) {
+		if _, err := run.Do(ctx, in); err != nil {
+			return out, err
+		}
+		_, err = run.Check(ctx, in, func(v *engine.View, _ api.None) (err error) {
+			out.Unread, err = CountUnread(v)
+			return err
+		})
+		return out, err
 	},
 }
 
@@ -68,6 +77,14 @@ type inboxPage struct {
 // unread gives a page of the caller's items after a cursor and its
 // acknowledgement. An item that the caller can no longer read is left out.
 func unread(v *engine.View, cursor string, limit int) (inboxPage, error) {
+	// The rows, and the facts that say which of them count, must be of one moment, or a cursor could pass an item.
+	if err := v.Pin(); err != nil {
+		return inboxPage{}, err
+	}
+	gaps, err := gapsOf(v)
+	if err != nil {
+		return inboxPage{}, err
+	}
 	me := v.Actor.Self()
 	from, err := engine.ParseCursor(cursor)
 	if err != nil {
@@ -82,17 +99,25 @@ func unread(v *engine.View, cursor string, limit int) (inboxPage, error) {
 		return inboxPage{}, err
 	}
 	from = max(from, acked)
+	passed := gap{after: max(from, me.ID)} // the items that were just left out
 	found, rest, err := engine.List[store.Item, store.Item]{
-		Fetch: func(w store.Window) ([]store.Item, error) { return items(v, follows, w) },
-		ID:    func(i store.Item) int64 { return i.Post },
-		Keep: func(i store.Item) (bool, error) {
-			if i.Author != "" && !i.Reaches(me, follows) {
-				return false, nil
+		Fetch: func(w store.Window) ([]store.Item, error) {
+			w.From = gaps.skip(w.From)
+			return items(v, follows, w)
+		},
+		ID: func(i store.Item) int64 { return i.Post },
+		Keep: func(i store.Item) (keep bool, err error) {
+			if i.Author == "" || i.Reaches(me, follows) {
+				if keep, err = Readable(v, i.Thread); err != nil {
+					return false, err
+				}
 			}
-			return Readable(v, i.Thread)
+			passed = gaps.pass(passed, i.Post, keep)
+			return keep, nil
 		},
 		Show: engine.AsIs[store.Item],
-	}.Page(api.Page{Cursor: engine.CursorAt(max(from, me.ID)), Limit: limit})
+	}.Page(api.Page{Cursor: engine.CursorAt(passed.after), Limit: limit})
+	gaps.note(passed)
 	return inboxPage{items: found, from: from, more: rest.Next != ""}, err
 }
 
@@ -102,6 +127,11 @@ func items(v *engine.View, follows policy.BoardFollows, w store.Window) ([]store
 	if err != nil {
 		return nil, err
 	}
+	inCrowds, err := crowdItems(v, w)
+	if err != nil {
+		return nil, err
+	}
+	all = append(all, inCrowds...)
 	for _, audience := range follows.Audiences() {
 		broadcasts, err := v.Tx.Broadcasts(audience, w)
 		if err != nil {
@@ -122,6 +152,13 @@ func waitForItems(v *engine.View) error {
 	topics := []string{InboxTopic(v.Actor.Name())}
 	for _, audience := range follows.Audiences() {
 		topics = append(topics, audienceTopic(audience))
+	}
+	crowds, err := v.Tx.Crowds(v.Actor.Name())
+	if err != nil {
+		return err
+	}
+	for _, c := range crowds {
+		topics = append(topics, audienceTopic(store.CrowdAudience(c.Thread)))
 	}
 	v.WaitFor(time.Time{}, topics...)
 	return nil

@@ -15,19 +15,33 @@ import (
 type loops struct {
 	mu      sync.Mutex
 	chatter map[string]policy.Chatter
+	crowds  map[int64]crowdPost // by thread
 }
 
-func newLoops() *loops { return &loops{chatter: map[string]policy.Chatter{}} }
+// crowdPost is the last near-empty post of a crowded thread, which is taken to have reached whoever posts there next.
+type crowdPost struct {
+	by    string
+	depth int
+	at    time.Time
+}
+
+func newLoops() *loops {
+	return &loops{chatter: map[string]policy.Chatter{}, crowds: map[int64]crowdPost{}}
+}
 
 // brake refuses a post that would keep a loop going. It gives what to call with those whom the post then reaches.
-func (l *loops) brake(w *engine.Writer, body string, hasFiles bool) (reached func([]policy.Recipient), err error) {
+func (l *loops) brake(w *engine.Writer, thread int64, body string, hasFiles bool) (reached func(Published), err error) {
 	limit, me := w.Engine.Limits.LoopPosts, w.Actor.Name()
 	if limit == 0 || !w.Actor.CanLoop(hasFiles) {
-		return func([]policy.Recipient) {}, nil
+		return func(Published) {}, nil
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	mine, depth, err := l.chatter[me].Post(body, limit, w.Now)
+	mine := l.chatter[me]
+	if last := l.crowds[thread]; last.by != "" && last.by != me {
+		mine = mine.Reached(last.depth, last.at)
+	}
+	mine, depth, err := mine.Post(body, limit, w.Now)
 	if err != nil && !mine.Told {
 		mine.Told = true
 		l.chatter[me] = mine
@@ -37,14 +51,17 @@ func (l *loops) brake(w *engine.Writer, body string, hasFiles bool) (reached fun
 	if err != nil {
 		return nil, err
 	}
-	return func(readers []policy.Recipient) {
+	return func(p Published) {
 		l.mu.Lock()
 		defer l.mu.Unlock()
 		l.chatter[me] = mine
 		if depth == 0 {
 			return
 		}
-		for _, r := range readers {
+		if p.crowded {
+			l.crowds[thread] = crowdPost{me, depth, w.Now}
+		}
+		for _, r := range p.reached {
 			l.chatter[r.Name] = l.chatter[r.Name].Reached(depth, w.Now)
 		}
 	}, nil
@@ -61,4 +78,5 @@ func (l *loops) forget(now time.Time) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	maps.DeleteFunc(l.chatter, func(_ string, c policy.Chatter) bool { return now.Sub(c.At) >= policy.LoopCoolsAfter })
+	maps.DeleteFunc(l.crowds, func(_ int64, p crowdPost) bool { return now.Sub(p.at) >= policy.LoopCoolsAfter })
 }

@@ -30,14 +30,14 @@ func createPost(loops *loops) engine.Operation {
 			if err := mayTalk(w.View, p.Thread, p.pace); err != nil {
 				return 0, err
 			}
-			reached, err := loops.brake(w, in.Body, len(in.Files) > 0)
+			reached, err := loops.brake(w, p.Thread.ID, in.Body, len(in.Files) > 0)
 			if err != nil {
 				return 0, err
 			}
 			if p.published, err = Publish(w, p.draft(in)); err != nil {
 				return 0, err
 			}
-			reached(p.published.reached)
+			reached(p.published)
 			return p.published.ID, nil
 		},
 		Show: func(v *engine.View, _ api.PostRequest, p *posting) (out api.Posted, err error) {

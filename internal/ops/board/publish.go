@@ -22,6 +22,7 @@ type Draft struct {
 	ReplyTo int64
 	To      []policy.Recipient // besides those it mentions and the thread's followers
 	ToAll   api.ItemKind       // if set, it reaches all who can read its thread, as this
+	Aside   bool               // it reaches only To, and not the followers
 	Quiet   bool               // it reaches no inbox, and no moderator
 	Files   []int64            // the author's uploads, to attach
 
@@ -33,6 +34,7 @@ type Published struct {
 	store.Post
 	warnings []string
 	reached  []policy.Recipient
+	crowded  bool // it reaches its thread's followers too, who are not in reached
 	suspect  bool // a moderator must see it, and it may be hidden
 }
 
@@ -65,7 +67,7 @@ func Publish(w *engine.Writer, d Draft) (p Published, err error) {
 		return p, err
 	}
 	p.suspect = raiseIfSuspect(w, p.ID, screened)
-	if p.reached, err = deliver(w, d, p.Post, starts); err != nil {
+	if p.reached, p.crowded, err = deliver(w, d, p.Post, starts); err != nil {
 		return p, err
 	}
 	return p, broadcast(w, d, p.Post, starts)

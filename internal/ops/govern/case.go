@@ -11,8 +11,8 @@ import (
 	"example.org/commons/internal/storage/store"
 )
 
-// caseOf gathers every fact that bears on a proposal.
-func caseOf(v *engine.View, p policy.Proposal) (c policy.Case, err error) {
+// bareCase gathers the facts about a proposal itself, without the holds and vetoes that bind it.
+func bareCase(v *engine.View, p policy.Proposal) (c policy.Case, err error) {
 	c = policy.Case{Proposal: p, Now: v.Now, People: map[string]policy.Lineage{}}
 	if c.On, err = engine.Each(p.Resources, v.Tx.Resource); err != nil {
 		return c, err
@@ -20,28 +20,63 @@ func caseOf(v *engine.View, p policy.Proposal) (c policy.Case, err error) {
 	if c.Operators, err = v.OperatorNames(); err != nil {
 		return c, err
 	}
-	if p.Ended == "" {
-		if c.Holds, err = v.Tx.HoldsOn(p.Resources, p.RevisedAt); err != nil {
-			return c, err
-		}
-		if c.Vetoed, err = v.Tx.VetoedOn(p.Resources, p.RevisedAt); err != nil {
-			return c, err
-		}
-	}
 	if p.Started() {
 		if c.Latest, err = v.Tx.Lease(p.Lease); err != nil {
-			return c, err
-		}
-	}
-	for _, name := range slices.Concat(c.Names(), c.Operators) {
-		if c.People[name], err = v.Tx.Lineage(name); err != nil {
 			return c, err
 		}
 	}
 	if v.Actor.Lineage != nil {
 		c.People[v.Actor.Name()] = v.Actor.Lineage
 	}
-	return c, nil
+	return c, addPeople(v, c, slices.Concat(c.Names(), c.Operators)...)
+}
+
+func addPeople(v *engine.View, c policy.Case, names ...string) (err error) {
+	for _, name := range names {
+		if c.People[name] != nil {
+			continue
+		}
+		if c.People[name], err = v.Tx.Lineage(name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// caseOf gathers every fact that bears on a proposal.
+func caseOf(v *engine.View, p policy.Proposal) (policy.Case, error) {
+	c, err := bareCase(v, p)
+	if err != nil || p.Ended != "" {
+		return c, err
+	}
+	if c.Holds, err = v.Tx.HoldsOn(p.Resources, p.RevisedAt); err != nil {
+		return c, err
+	}
+	if c.Vetoed, err = v.Tx.VetoedOn(p.Resources, p.RevisedAt); err != nil {
+		return c, err
+	}
+	return c, addPeople(v, c, c.Names()...)
+}
+
+// caseToStop loads a proposal that a rule lets the caller stop. What else stands
+// against it is left out where that cannot matter, so that a stop's cost does not grow with it.
+func caseToStop(v *engine.View, id int64, may func(policy.Case, policy.Actor) error) (policy.Case, error) {
+	v.Target = event.OnProposal.ID(id)
+	p, err := v.Tx.Proposal(id)
+	if err != nil {
+		return policy.Case{}, engine.Missing(err, "proposal", id)
+	}
+	if p.MayHaveExpired(v.Now) {
+		return caseFor(v, id, may)
+	}
+	c, err := bareCase(v, p)
+	if err != nil {
+		return c, err
+	}
+	if err := c.Thread().MayRead(v.Actor, c.On, "proposal", id); err != nil {
+		return c, err
+	}
+	return c, may(c, v.Actor)
 }
 
 // Case loads a proposal with its facts, whoever asks.
@@ -99,7 +134,10 @@ func record(w *engine.Writer, p policy.Proposal, d board.Draft) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	w.Wake(resourceTopics(p.Resources...)...)
+	w.Wake(proposalTopic(p.ID))
+	if p.Started() {
+		w.Wake(unblockedTopics(p.Resources...)...)
+	}
 	return post.ID, w.Tx.PutProposal(p)
 }
 

@@ -12,7 +12,7 @@ import (
 
 // getRules lists what hooks must ask the gate about.
 var getRules = &engine.Op[api.None, api.Rules, api.None]{
-	Route: api.GetRules, Access: policy.AnyToken, Budget: policy.ForReading,
+	Route: api.GetRules, Access: policy.AnyToken, Lane: engine.Urgent, Budget: policy.ForReading,
 	Show: func(v *engine.View, _, _ api.None) (api.Rules, error) {
 		resources, err := v.Tx.Resources()
 		out := api.Rules{Rules: []api.Rule{}}
@@ -41,7 +41,7 @@ var claim = &engine.Op[api.ClaimRequest, api.Claims, *claims]{
 		if len(files) == 0 {
 			return nil, api.Invalid("paths", "must name a file")
 		}
-		state, err := stateWithQueue(v, r.Name)
+		state, err := stateForClaim(v, r.Name, files)
 		if err != nil {
 			return nil, err
 		}
@@ -54,17 +54,31 @@ var claim = &engine.Op[api.ClaimRequest, api.Claims, *claims]{
 	},
 	Settled: func(_ api.ClaimRequest, c *claims) bool { return !slices.ContainsFunc(c.leases, isNew) },
 	Apply: func(w *engine.Writer, _ api.ClaimRequest, c *claims) (_ int64, err error) {
+		var added []policy.Lease
 		for i, l := range c.leases {
 			if !isNew(l) {
 				continue
 			}
-			if c.leases[i], err = addLease(w, l); err != nil {
+			if c.leases[i].ID, err = logLease(w, l); err != nil {
 				return 0, err
 			}
+			added = append(added, c.leases[i])
 		}
-		return 0, nil
+		return 0, w.Tx.PutLease(added...)
 	},
 	Show: func(v *engine.View, _ api.ClaimRequest, c *claims) (api.Claims, error) { return c.show(v) },
+}
+
+func stateForClaim(v *engine.View, resource string, files policy.Paths) (policy.ResourceState, error) {
+	state, err := stateForWork(v, resource, files, 0)
+	if err != nil {
+		return state, err
+	}
+	unleased := state.Unleased(v.Actor, files)
+	if len(unleased) == 0 {
+		return state, nil
+	}
+	return withObstacles(v, state, policy.Coverage{Paths: unleased}, 0)
 }
 
 // releaseClaims gives up the caller's claims.
@@ -75,12 +89,21 @@ var releaseClaims = &engine.Op[api.ReleaseClaimsRequest, api.Claims, *claims]{
 		if ended.leases, err = ownClaims(w.View, in); err != nil {
 			return 0, err
 		}
-		for _, l := range ended.leases {
-			if last, err = release(w, l, api.ReleaseRequest{}); err != nil {
+		freed := map[string]policy.Paths{}
+		for i, l := range ended.leases {
+			outcome := l.ReleaseOutcome(w.Actor, "")
+			if last, err = w.Log(engine.Entry{Event: &event.LeaseReleased{Lease: l.ID, Outcome: outcome}, Target: event.OnResource.Named(l.Resources[0])}); err != nil {
+				return 0, err
+			}
+			w.Wake(leaseTopic(l.ID))
+			ended.leases[i], freed[l.Resources[0]] = l.End(outcome, w.Now), append(freed[l.Resources[0]], l.Paths...)
+		}
+		for resource, paths := range freed {
+			if err := wakeNextInLine(w, policy.Coverage{Resources: []string{resource}, Paths: paths}); err != nil {
 				return 0, err
 			}
 		}
-		return last, nil
+		return last, w.Tx.PutLease(ended.leases...)
 	},
 	Show: func(v *engine.View, _ api.ReleaseClaimsRequest, ended *claims) (api.Claims, error) {
 		return ended.show(v)
@@ -121,11 +144,15 @@ var checkPaths = &engine.Op[api.CheckPathsRequest, api.PathConflicts, filesOfRes
 	},
 	Show: func(v *engine.View, _ api.CheckPathsRequest, asked filesOfResource) (api.PathConflicts, error) {
 		out := api.PathConflicts{Conflicts: []api.PathConflict{}}
-		state, err := v.Tx.ResourceState(asked.resource, v.Now)
+		own, err := stateForWork(v, asked.resource, asked.files, 0)
 		if err != nil {
 			return out, err
 		}
 		for _, file := range asked.files {
+			state, err := withOthersOn(v, own.Around(file), policy.Paths{file})
+			if err != nil {
+				return out, err
+			}
 			if l, leased := state.LeasedByOthers(v.Actor, file); leased {
 				out.Conflicts = append(out.Conflicts, api.PathConflict{Path: file, Lease: showLease(l, v.Now)})
 			}
@@ -144,31 +171,6 @@ func filesOn(v *engine.View, resource string, paths []string) (policy.Resource, 
 }
 
 func (c *claims) show(v *engine.View) (out api.Claims, err error) {
-	out.Leases, err = engine.Each(c.leases, func(l policy.Lease) (api.Lease, error) { return showLeaseByID(v, l.ID) })
+	out.Leases, err = engine.Each(c.leases, engine.Always(func(l policy.Lease) api.Lease { return showLease(l, v.Now) }))
 	return out, err
-}
-
-// claimsToKeep gives the claims of principals that are still making calls, extended.
-func claimsToKeep(v *engine.View) (due []policy.Lease, err error) {
-	leases, err := v.Tx.Leases(store.LeaseFilter{Claimed: true}, engine.Everything)
-	if err != nil {
-		return nil, err
-	}
-	for _, l := range leases {
-		seen, err := v.LastSeen(l.Holder)
-		if err != nil {
-			return nil, err
-		}
-		if kept, worth := l.KeptAlive(seen, v.Now); worth && len(due) < engine.DueAtOnce {
-			due = append(due, kept)
-		}
-	}
-	return due, nil
-}
-
-func keepClaim(w *engine.Writer, l policy.Lease) error {
-	if _, err := w.Log(engine.Entry{Event: &event.LeaseRenewed{Holder: l.Holder, ExpiresAt: l.ExpiresAt}, Target: event.OnLease.ID(l.ID)}); err != nil {
-		return err
-	}
-	return w.Tx.PutLease(l)
 }

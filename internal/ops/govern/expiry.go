@@ -27,14 +27,22 @@ func expired(v *engine.View, resource string) (out []policy.Proposal, err error)
 	return out, nil
 }
 
-func expiredAnywhere(v *engine.View) ([]policy.Proposal, error) { return expired(v, "") }
+func expiredAnywhere(v *engine.View) ([]engine.Task, error) {
+	due, err := expired(v, "")
+	tasks := make([]engine.Task, len(due))
+	for i, p := range due {
+		tasks[i].Do = func(w *engine.Writer) error { return recordExpiry(w, p.ID) }
+	}
+	return tasks, err
+}
 
-// recordExpiry ends a proposal that was never used. Data from before may have one whose proposer has retired.
-func recordExpiry(w *engine.Writer, p policy.Proposal) error {
-	c, err := caseOf(w.View, p)
-	if err != nil {
+// recordExpiry records the end of a proposal that was never used, if it has expired or its proposer has retired.
+func recordExpiry(w *engine.Writer, id int64) error {
+	c, err := Case(w.View, id)
+	if err != nil || c.Ended != "" || !c.Assess().State.Ended() {
 		return err
 	}
+	p := c.Proposal
 	if c.Abandoned() {
 		return recordAbandoned(w, p)
 	}
@@ -60,7 +68,7 @@ func recordExpiriesOn(w *engine.Writer, resource string) error {
 		return err
 	}
 	for _, p := range due {
-		if err := recordExpiry(w, p); err != nil {
+		if err := recordExpiry(w, p.ID); err != nil {
 			return err
 		}
 	}

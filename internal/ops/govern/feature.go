@@ -27,23 +27,13 @@ func Feature(counts *GateCounts) engine.Feature {
 			engine.On(endWork[*event.FamilySuspended]),
 			engine.On(endWork[*event.InviteRevoked]),
 		},
+		FollowUps: []engine.FollowUp{tellTwinsOfHold, tellTwinsOfVeto, tellOfHold, endRestOfWork},
 		Chores: []engine.Chore{
 			{Every: time.Second, Run: engine.Sweep(lapsedLeases, recordLapse)},
-			{Every: 15 * time.Second, Run: engine.Sweep(claimsToKeep, keepClaim)},
-			{Every: time.Minute, Run: engine.Sweep(expiredAnywhere, recordExpiry)},
-			{Every: time.Minute, Run: engine.Sweep(lostPlaces, dropWaiter)},
+			{Every: 15 * time.Second, Run: engine.InSlices(claimsToKeep)},
+			{Every: time.Minute, Run: engine.InSlices(expiredAnywhere)},
+			{Every: time.Second, Run: engine.Sweep(lostPlaces, dropWaiter)},
 			{Every: 5 * time.Second, Run: engine.Sweep(warningsDue, warnOfMaintenance)},
 		},
 	}
-}
-
-const freezeTopic = "freeze"
-
-// resourceTopics are woken when anything changes that stands on the resources.
-func resourceTopics(names ...string) []string {
-	topics := make([]string, len(names))
-	for i, name := range names {
-		topics[i] = "r:" + name
-	}
-	return topics
 }

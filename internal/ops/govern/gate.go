@@ -3,6 +3,7 @@ package govern
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -19,7 +20,7 @@ type GateCounts struct{ Allowed, Denied atomic.Int64 }
 // gate says whether the caller may act on a resource now.
 func gate(counts *GateCounts) engine.Operation {
 	return &engine.Op[api.GateRequest, api.Pass, api.Pass]{
-		Route: api.Gate, Access: policy.ByScope, Budget: policy.ForReading,
+		Route: api.Gate, Access: policy.ByScope, Lane: engine.Urgent, Budget: policy.ForReading,
 		Authorize: func(v *engine.View, in api.GateRequest) (api.Pass, error) {
 			act, err := policy.ParseAct(in)
 			if err != nil {
@@ -46,7 +47,7 @@ func gate(counts *GateCounts) engine.Operation {
 
 // watchLease waits while the gate allows all that a lease covers, and gives its denial as soon as there is one.
 var watchLease = &engine.Op[api.WatchRequest, api.Lease, visibleLease]{
-	Route: api.WatchLease, Access: policy.ByScope, Budget: policy.ForReading,
+	Route: api.WatchLease, Access: policy.ByScope, Lane: engine.Urgent, Budget: policy.ForReading,
 	Wait: func(in *api.WatchRequest) *api.Duration { return &in.Wait },
 	Authorize: func(v *engine.View, in api.WatchRequest) (visibleLease, error) {
 		l, err := loadLease(v, in.ID)
@@ -70,9 +71,10 @@ var watchLease = &engine.Op[api.WatchRequest, api.Lease, visibleLease]{
 			if err != nil {
 				return api.Lease{}, err
 			}
-			changes = append(changes, state.ChangesAt(v.Now))
+			changes = append(changes, policy.ResourceState{Holds: state.Holds}.ChangesAt(v.Now))
 		}
-		v.WaitFor(policy.Soonest(v.Now, changes...), append(resourceTopics(l.Resources...), freezeTopic)...)
+		topics := slices.Concat(resourceTopics(l.Resources...), heldTopics(l.Resources...), []string{leaseTopic(l.ID), freezeTopic})
+		v.WaitFor(policy.Soonest(v.Now, changes...), topics...)
 		return showLease(l.Lease, v.Now), nil
 	},
 }
@@ -84,7 +86,7 @@ func allow(v *engine.View, act policy.Act) (policy.Lease, error) {
 	if err != nil {
 		return policy.Lease{}, err
 	}
-	state, err := v.Tx.ResourceState(act.Resource, v.Now)
+	state, err := stateForWork(v, act.Resource, act.Paths, act.Lease)
 	if errors.Is(err, store.ErrNotFound) {
 		return policy.Gate(v.Actor, freeze, nil, act)
 	}
@@ -92,6 +94,12 @@ func allow(v *engine.View, act policy.Act) (policy.Lease, error) {
 		return policy.Lease{}, err
 	}
 	l, err := policy.Gate(v.Actor, freeze, &state, act)
+	if api.CodeOf(err) == api.CodeNoLease { // the refusal can say who is in the way
+		if state, err = withOthersOn(v, state, act.Paths); err != nil {
+			return policy.Lease{}, err
+		}
+		l, err = policy.Gate(v.Actor, freeze, &state, act)
+	}
 	return l, recallProposal(v, act.Resource, err)
 }
 

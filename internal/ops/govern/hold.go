@@ -24,7 +24,7 @@ var placeHold = &engine.Op[api.HoldRequest, api.Hold, holdable]{
 			return holdable{}, api.Invalid("proposal", "or resource must be given, and not both")
 		}
 		if in.Proposal != 0 {
-			c, err := caseFor(v, in.Proposal, policy.Case.NeedReview)
+			c, err := caseToStop(v, in.Proposal, policy.Case.NeedReview)
 			return holdable{proposal: &c}, err
 		}
 		r, err := Resource(v, "resource", in.Resource)

@@ -9,6 +9,7 @@ import (
 	"example.org/commons/internal/event"
 	"example.org/commons/internal/ops/board"
 	"example.org/commons/internal/policy"
+	"example.org/commons/internal/storage/store"
 	"example.org/commons/internal/text/words"
 )
 
@@ -19,13 +20,22 @@ func holdNotice(h policy.Hold, what string, now time.Time) event.Text {
 	return event.Notice("%s holds %s until %s.", h.By, what, words.When(h.Until, now))
 }
 
-// PutHold stores a hold, and has those who wait on its resources look again.
+// PutHold stores a hold, and has those look again whom it stops or no longer stops.
 func PutHold(w *engine.Writer, h policy.Hold) error {
-	w.Wake(resourceTopics(h.Resources...)...)
+	if h.LiftedAt.IsZero() {
+		w.Wake(heldTopics(h.Resources...)...)
+	} else {
+		w.Wake(resourceTopics(h.Resources...)...)
+	}
 	return w.Tx.PutHold(h)
 }
 
 func holdProposal(w *engine.Writer, c policy.Case, in api.HoldRequest) (int64, error) {
+	own, err := w.Tx.Holds(store.HoldFilter{Proposal: c.ID}, engine.Everything)
+	if err != nil {
+		return 0, err
+	}
+	c.Holds = append(own, c.Holds...)
 	h, err := c.Hold(w.Actor, in.TTL.Std())
 	if err != nil {
 		return 0, err
@@ -39,37 +49,7 @@ func holdProposal(w *engine.Writer, c policy.Case, in api.HoldRequest) (int64, e
 	if err := PutHold(w, h); err != nil {
 		return 0, err
 	}
-	return h.Event, tellTwins(w, h, "also binds it")
-}
-
-// announceHold stores a hold on a resource, and starts its thread.
-func announceHold(w *engine.Writer, r policy.Resource, h policy.Hold, e event.Post, texts ...event.Text) (int64, error) {
-	state, err := stateWithQueue(w.View, r.Name)
-	if err != nil {
-		return 0, err
-	}
-	unsettled, err := w.Tx.UnsettledOn(h.Resources, w.Now)
-	if err != nil {
-		return 0, err
-	}
-	names := state.Concerned(unsettled, w.Now)
-	concerned, err := engine.Each(names, func(name string) (policy.Actor, error) {
-		l, err := w.Tx.Lineage(name)
-		return l.At(w.Now), err
-	})
-	if err != nil {
-		return 0, err
-	}
-	e.AsPost().Board = r.Board
-	post, err := board.Publish(w, board.Draft{
-		Event: e, Target: event.OnResource.Named(r.Name), Texts: texts,
-		Thread: h.ThreadOn(r, concerned), Kind: api.PostHold, To: policy.Recipients(api.ItemVerdict, names...),
-	})
-	if err != nil {
-		return 0, err
-	}
-	h.Event, h.Thread = post.ID, post.ID
-	return h.Event, PutHold(w, h)
+	return h.Event, w.Later(tellTwinsOfHold, h.Event, h.Event)
 }
 
 // LiftByServer ends a hold on the server's authority.
@@ -88,12 +68,13 @@ func lift(w *engine.Writer, h policy.Hold, d board.Draft) error {
 	if h.Proposal == 0 {
 		d.Target = event.OnResource.Named(h.Resources[0])
 	}
-	if _, err := board.Publish(w, d); err != nil {
+	post, err := board.Publish(w, d)
+	if err != nil {
 		return err
 	}
 	h.LiftedAt = w.Now
 	if err := PutHold(w, h); err != nil || h.Proposal == 0 {
 		return err
 	}
-	return tellTwins(w, h, "has ended")
+	return w.Later(tellTwinsOfHold, post.ID, h.Event)
 }

@@ -30,7 +30,7 @@ var releaseLease = &engine.Op[api.ReleaseRequest, api.Lease, visibleLease]{
 func release(w *engine.Writer, l policy.Lease, in api.ReleaseRequest) (id int64, err error) {
 	var c policy.Case
 	if l.Proposal != 0 {
-		if c, err = Case(w.View, l.Proposal); err != nil {
+		if c, err = caseOfWork(w.View, l); err != nil {
 			return 0, err
 		}
 	}
@@ -53,6 +53,14 @@ func release(w *engine.Writer, l policy.Lease, in api.ReleaseRequest) (id int64,
 		return 0, err
 	}
 	return id, endLease(w, l, outcome)
+}
+
+func caseOfWork(v *engine.View, l policy.Lease) (policy.Case, error) {
+	p, err := v.Tx.Proposal(l.Proposal)
+	if err != nil {
+		return policy.Case{}, err
+	}
+	return bareCase(v, p)
 }
 
 // finish records that a proposal's work is done, or has failed.
@@ -79,8 +87,14 @@ func endLease(w *engine.Writer, l policy.Lease, outcome api.Outcome) error {
 	if !l.EndedAt.IsZero() {
 		return nil
 	}
-	w.Wake(resourceTopics(l.Resources...)...)
-	return w.Tx.PutLease(l.End(outcome, w.Now))
+	w.Wake(leaseTopic(l.ID))
+	if l.Proposal != 0 {
+		w.Wake(proposalTopic(l.Proposal))
+	}
+	if err := w.Tx.PutLease(l.End(outcome, w.Now)); err != nil {
+		return err
+	}
+	return wakeNextInLine(w, l.Coverage)
 }
 
 // cutLease ends a lease after a stop, which interrupts its proposal.
@@ -103,7 +117,7 @@ func endLeaseByServer(w *engine.Writer, l policy.Lease, e event.Post, why string
 		}
 		return endLease(w, l, "")
 	}
-	c, err := Case(w.View, l.Proposal)
+	c, err := caseOfWork(w.View, l)
 	if err != nil {
 		return err
 	}

@@ -23,26 +23,80 @@ var takeLease = &engine.Op[api.LeaseRequest, api.Lease, bid]{
 	Wait:      func(in *api.LeaseRequest) *api.Duration { return &in.Wait },
 	Authorize: authorizeBid,
 	Apply: func(w *engine.Writer, in api.LeaseRequest, b bid) (int64, error) {
-		states, err := engine.Each(b.coverage.Resources, func(name string) (policy.ResourceState, error) { return stateWithQueue(w.View, name) })
+		a, err := b.assess(w.View, in)
 		if err != nil {
 			return 0, err
 		}
-		place := states[0].PlaceOf(b.coverage, w.Now)
-		l, refusal := policy.NewLease(b.coverage, states, b.proposal, in.TTL.Std(), w.Now)
-		if refusal == nil {
-			return grant(w, b, place, l)
+		if a.refusal == nil {
+			return grant(w, b, a.place, a.lease)
 		}
-		refusal = recallProposal(w.View, states[0].Name, refusal)
-		if policy.WorthWaiting(refusal) {
-			w.WaitFor(policy.BidChangesAt(states, b.proposal, w.Now), append(resourceTopics(b.coverage.Resources...), freezeTopic)...)
+		if !a.place.Keeps(a.refusal, in.Wait > 0) {
+			a.await(w.View, b)
+			return 0, policy.OutOfQueue(a.refusal)
 		}
-		if !place.Keeps(refusal, in.Wait > 0) {
-			return 0, policy.OutOfQueue(refusal)
+		a.place.ID, err = keepPlace(w, a.place)
+		a.await(w.View, b)
+		w.Refuse(a.refusal)
+		return 0, err
+	},
+	StillRefused: func(v *engine.View, in api.LeaseRequest, b bid) error {
+		a, err := b.assess(v, in)
+		if err != nil || a.refusal == nil {
+			return err
 		}
-		w.Refuse(refusal)
-		return 0, keepPlace(w, place)
+		keepsPlace := a.place.Keeps(a.refusal, true)
+		if keepsPlace && a.place.ID == 0 || !policy.WorthWaiting(a.refusal) { // the writer must queue it, or may find that it is a replay
+			return nil
+		}
+		a.await(v, b)
+		if keepsPlace {
+			return a.refusal
+		}
+		return policy.OutOfQueue(a.refusal)
 	},
 	Show: func(v *engine.View, _ api.LeaseRequest, _ bid) (api.Lease, error) { return showLeaseByID(v, v.Result) },
+}
+
+// assessment is what a bid would get now: a lease, or a refusal.
+type assessment struct {
+	states  []policy.ResourceState
+	place   policy.Waiter
+	lease   policy.Lease
+	refusal error
+}
+
+func (b bid) assess(v *engine.View, in api.LeaseRequest) (a assessment, err error) {
+	places, err := v.Tx.PlacesOf(b.coverage.Holder)
+	if err != nil {
+		return a, err
+	}
+	a.place = policy.ResourceState{Queue: places}.PlaceOf(b.coverage, v.Now)
+	a.states, err = engine.Each(b.coverage.Resources, func(name string) (policy.ResourceState, error) {
+		s, err := v.Tx.ResourceState(name, v.Now)
+		if err != nil {
+			return s, err
+		}
+		return withObstacles(v, s, b.coverage, a.place.ID)
+	})
+	if err != nil {
+		return a, err
+	}
+	if a.lease, a.refusal = policy.NewLease(b.coverage, a.states, b.proposal, in.TTL.Std(), v.Now); a.refusal != nil {
+		a.refusal = recallProposal(v, a.states[0].Name, a.refusal)
+	}
+	return a, nil
+}
+
+// await has the call wait for what could end its refusal, if anything could.
+func (a assessment) await(v *engine.View, b bid) {
+	if !policy.WorthWaiting(a.refusal) {
+		return
+	}
+	topics := append(resourceTopics(b.coverage.Resources...), freezeTopic, placeTopic(a.place.ID), proposalTopic(b.coverage.Proposal))
+	if api.CodeOf(a.refusal) == api.CodeBlocked {
+		topics = append(topics, unblockedTopics(b.coverage.Resources...)...)
+	}
+	v.WaitFor(policy.BidChangesAt(a.states, b.proposal, v.Now), topics...)
 }
 
 func authorizeBid(v *engine.View, in api.LeaseRequest) (b bid, err error) {
@@ -93,10 +147,11 @@ func grant(w *engine.Writer, b bid, place policy.Waiter, l policy.Lease) (_ int6
 		}
 	}
 	if b.proposal == nil {
-		l, err = addLease(w, l)
-		return l.ID, err
+		l.ID, err = logLease(w, l)
+	} else {
+		l.ID, err = start(w, *b.proposal, l)
 	}
-	if l.ID, err = start(w, *b.proposal, l); err != nil {
+	if err != nil {
 		return 0, err
 	}
 	return l.ID, w.Tx.PutLease(l)
@@ -106,13 +161,9 @@ func taken(l policy.Lease) *event.LeaseTaken {
 	return &event.LeaseTaken{Resources: l.Resources, Paths: l.Paths, Shared: l.Shared, ExpiresAt: l.ExpiresAt}
 }
 
-// addLease logs and stores a lease that has no proposal.
-func addLease(w *engine.Writer, l policy.Lease) (_ policy.Lease, err error) {
-	l.ID, err = w.Log(engine.Entry{Event: taken(l), Target: event.OnResource.Named(l.Resources[0]), Texts: event.Texts{event.Names("paths", l.Paths...)}})
-	if err != nil {
-		return l, err
-	}
-	return l, w.Tx.PutLease(l)
+// logLease logs a lease that has no proposal, and gives its id.
+func logLease(w *engine.Writer, l policy.Lease) (int64, error) {
+	return w.Log(engine.Entry{Event: taken(l), Target: event.OnResource.Named(l.Resources[0]), Texts: event.Texts{event.Names("paths", l.Paths...)}})
 }
 
 func start(w *engine.Writer, c policy.Case, l policy.Lease) (int64, error) {

@@ -56,7 +56,7 @@ func warningsDue(v *engine.View) (due []warning, err error) {
 		if err != nil {
 			return nil, err
 		}
-		state, err := v.Tx.ResourceState(h.Resources[0], v.Now)
+		state, err := wholeState(v, h.Resources[0])
 		if err != nil {
 			return nil, err
 		}

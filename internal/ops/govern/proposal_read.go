@@ -17,7 +17,7 @@ var getProposal = &engine.Op[api.ProposalRequest, api.Proposal, policy.Case]{
 	Authorize: func(v *engine.View, in api.ProposalRequest) (policy.Case, error) { return readableCase(v, in.ID) },
 	Show: func(v *engine.View, _ api.ProposalRequest, c policy.Case) (api.Proposal, error) {
 		if s := c.Assess(); s.State == api.StateOpen || s.State == api.StateHeld {
-			v.WaitFor(s.ChangesAt, resourceTopics(c.Resources...)...)
+			v.WaitFor(s.ChangesAt, append(resourceTopics(c.Resources...), proposalTopic(c.ID))...)
 		}
 		return showProposal(v, c)
 	},
@@ -60,6 +60,9 @@ func ListProposals(v *engine.View, in api.ListProposalsRequest) (out api.Proposa
 	if filter.Proposer, err = policy.ParseFilter("proposer", in.Proposer); err != nil {
 		return out, err
 	}
+	if filter.Family, err = policy.ParseFamily("family", in.Family); err != nil {
+		return out, err
+	}
 	out.Proposals, out.Next, err = engine.List[policy.Proposal, api.Proposal]{
 		Fetch: func(w store.Window) ([]policy.Proposal, error) { return v.Tx.Proposals(filter, w) },
 		ID:    func(p policy.Proposal) int64 { return p.ID },
@@ -81,13 +84,13 @@ func ReviewsOwed(v *engine.View) ([]api.Proposal, error) {
 			names = append(names, r.Name)
 		}
 	}
-	proposals, err := v.Tx.UnsettledOn(names, v.Now)
+	ids, err := v.Tx.UnsettledOn(names)
 	if err != nil {
 		return nil, err
 	}
 	owed := []api.Proposal{}
-	for _, p := range proposals {
-		c, err := caseOf(v, p)
+	for _, id := range ids {
+		c, err := Case(v, id)
 		if err != nil {
 			return nil, err
 		}

@@ -55,7 +55,7 @@ var getResource = &engine.Op[api.ByName, api.ResourceDetail, policy.Resource]{
 	Route: api.GetResource, Access: policy.ByScope, Budget: policy.ForReading,
 	Authorize: func(v *engine.View, in api.ByName) (policy.Resource, error) { return Resource(v, "name", in.Name) },
 	Show: func(v *engine.View, _ api.ByName, r policy.Resource) (api.ResourceDetail, error) {
-		state, err := stateWithQueue(v, r.Name)
+		state, err := wholeState(v, r.Name)
 		if err != nil {
 			return api.ResourceDetail{}, err
 		}
@@ -132,16 +132,6 @@ func ResourceFilter(v *engine.View, name string) (string, error) {
 	}
 	r, err := Resource(v, "resource", name)
 	return r.Name, err
-}
-
-// stateWithQueue loads a resource with all that stands on it, its queue included.
-func stateWithQueue(v *engine.View, name string) (policy.ResourceState, error) {
-	state, err := v.Tx.ResourceState(name, v.Now)
-	if err != nil {
-		return state, err
-	}
-	state.Queue, err = v.Tx.Queue(name, v.Now)
-	return state, err
 }
 
 func showResource(r policy.Resource) api.Resource {

@@ -21,7 +21,16 @@ func EndAllLeases(w *engine.Writer) (int, error) {
 			return 0, err
 		}
 	}
-	return len(leases), dropWaiters(w, func(policy.Waiter) bool { return true })
+	places, err := w.Tx.Waiters()
+	if err != nil {
+		return 0, err
+	}
+	for _, place := range places {
+		if err := dropWaiter(w, place); err != nil {
+			return 0, err
+		}
+	}
+	return len(leases), nil
 }
 
 // VoidApprovals has every unfinished proposal wait for an operator, as a restore must, and counts them.

@@ -43,14 +43,17 @@ var approve = &engine.Op[api.ApproveRequest, api.Proposal, policy.Case]{
 var veto = &engine.Op[api.EndRequest, api.Proposal, policy.Case]{
 	Route: api.Veto, Access: policy.ByScope, Lane: engine.Urgent, Budget: policy.ForStops,
 	Authorize: func(v *engine.View, in api.EndRequest) (policy.Case, error) {
-		return caseFor(v, in.ID, policy.Case.MayVeto)
+		return caseToStop(v, in.ID, policy.Case.MayVeto)
 	},
 	Apply: func(w *engine.Writer, in api.EndRequest, c policy.Case) (int64, error) {
 		id, err := end(w, c, api.StateVetoed, in.Reason)
 		if err != nil {
 			return 0, err
 		}
-		return id, bindTwins(w, c.Proposal)
+		if err := stopRunningTwins(w, c); err != nil {
+			return 0, err
+		}
+		return id, w.Later(tellTwinsOfVeto, id, c.ID)
 	},
 	Show: showChanged[api.EndRequest],
 }
@@ -59,7 +62,7 @@ var veto = &engine.Op[api.EndRequest, api.Proposal, policy.Case]{
 var withdraw = &engine.Op[api.EndRequest, api.Proposal, policy.Case]{
 	Route: api.Withdraw, Access: policy.ByScope, Lane: engine.Urgent, Budget: policy.ForOnceOnly,
 	Authorize: func(v *engine.View, in api.EndRequest) (policy.Case, error) {
-		return caseFor(v, in.ID, policy.Case.MayWithdraw)
+		return caseToStop(v, in.ID, policy.Case.MayWithdraw)
 	},
 	Apply: func(w *engine.Writer, in api.EndRequest, c policy.Case) (int64, error) {
 		return end(w, c, api.StateWithdrawn, in.Reason)
@@ -118,7 +121,7 @@ func end(w *engine.Writer, c policy.Case, state api.State, why string) (int64, e
 			return 0, err
 		}
 	}
-	return id, dropWaiters(w, func(waiter policy.Waiter) bool { return waiter.Proposal == p.ID })
+	return id, dropPlacesFor(w, p)
 }
 
 func closeStep(p policy.Proposal) event.Text {

@@ -32,8 +32,12 @@ var listPrincipals = &engine.Op[api.ListPrincipalsRequest, api.PrincipalList, ap
 		if filter.Parent, err = policy.ParseFilter("parent", in.Parent); err != nil {
 			return out, err
 		}
+		fetch, err := fetchKnown(v, filter)
+		if err != nil {
+			return out, err
+		}
 		out.Principals, out.Next, err = engine.List[policy.Principal, api.Principal]{
-			Fetch: func(w store.Window) ([]policy.Principal, error) { return v.Tx.Principals(filter, w) },
+			Fetch: fetch,
 			ID:    func(p policy.Principal) int64 { return p.ID },
 			Keep: func(p policy.Principal) (bool, error) {
 				l, err := v.Tx.Lineage(p.Name)

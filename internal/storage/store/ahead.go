@@ -18,6 +18,7 @@ type ahead struct {
 type threadAhead struct {
 	Thread
 	followers []Follower
+	crowded   bool
 }
 
 var (
@@ -82,11 +83,12 @@ func (a *ahead) loadThreads(tx *Tx, needs []Needs) error {
 		}
 	}
 	type placed struct {
-		post int64
+		post    int64
+		crowded bool
 		Thread
 	}
-	places, err := allIn(tx, threadsAhead, func(p *placed) []any { return append(threadFields(&p.Thread), &p.post) },
-		"SELECT "+threadColumns+", post FROM (SELECT id AS post, thread FROM posts) p CROSS JOIN threads WHERE id = thread AND post", ids)
+	places, err := allIn(tx, threadsAhead, func(p *placed) []any { return append(threadFields(&p.Thread), &p.post, &p.crowded) },
+		"SELECT "+threadColumns+", post, crowded FROM (SELECT id AS post, thread FROM posts) p CROSS JOIN threads WHERE id = thread AND post", ids)
 	if err != nil {
 		return err
 	}
@@ -94,7 +96,7 @@ func (a *ahead) loadThreads(tx *Tx, needs []Needs) error {
 	for _, p := range places {
 		a.threadOf[p.post] = p.ID
 		if a.threads[p.ID] == nil {
-			a.threads[p.ID] = &threadAhead{Thread: p.Thread}
+			a.threads[p.ID] = &threadAhead{Thread: p.Thread, crowded: p.crowded}
 		}
 	}
 	return nil
@@ -102,8 +104,10 @@ func (a *ahead) loadThreads(tx *Tx, needs []Needs) error {
 
 func (a *ahead) loadFollowers(tx *Tx) error {
 	var ids []any
-	for id := range a.threads {
-		ids = append(ids, id)
+	for id, t := range a.threads {
+		if !t.crowded {
+			ids = append(ids, id)
+		}
 	}
 	type follow struct {
 		thread int64

@@ -27,7 +27,7 @@ func TestEveryMethodDeclaresItsTables(t *testing.T) {
 		for in := range call.Type().Ins() {
 			zeros = append(zeros, reflect.Zero(in))
 		}
-		_, txErr := tx.Step(func() error {
+		_, txErr := tx.Step(nil, func() error {
 			call.Call(zeros)
 			return errInjected
 		})

@@ -75,7 +75,7 @@ func (m *mix) batch() {
 	check(err)
 	defer tx.Close()
 	for range 1 + m.random.IntN(3) {
-		_, txErr := tx.Step(func() error {
+		_, txErr := tx.Step(nil, func() error {
 			for range 1 + m.random.IntN(2) {
 				check(m.change(tx))
 			}
@@ -158,6 +158,10 @@ func (m *mix) fact(tx *store.Tx) func() (any, error) {
 		func() (any, error) { return tx.Resources() },
 		func() (any, error) { return tx.Lease(id) },
 		func() (any, error) { return tx.Proposal(id) },
+		func() (any, error) { return tx.OwnLeases(resource, principal, policy.Paths{"a/b"}) },
+		func() (any, error) { return tx.Crowds(principal) },
+		func() (any, error) { return tx.HoldsOn([]string{resource}, now) },
+		func() (any, error) { return tx.UnsettledOn([]string{resource}) },
 		func() (any, error) { return tx.ResourceState(resource, now) },
 	}
 	return facts[min(m.random.IntN(len(facts)+4), len(facts)-1)] // the last has the most to get wrong
@@ -217,17 +221,19 @@ func (m *mix) change(tx *store.Tx) error {
 		},
 		func() error { return tx.FollowBoard(board, principal, attention, m.event(tx)) },
 		func() error { return tx.AddFilter(m.event(tx), api.FilterHide) },
+		func() error { return tx.Follow(id, m.name("p"), attention, m.event(tx)) },
+		func() error { return tx.JoinCrowd(id, []string{m.name("p")}, m.event(tx)) },
 		func() error { return tx.DropFilter(m.recentEvent()) },
 		func() error { return m.putResource(tx, id) },
 		func() error { return m.putResource(tx, id) },
 		func() error {
-			coverage := policy.Coverage{Holder: m.name("p"), Resources: resourcesOf(id)}
+			coverage := policy.Coverage{Holder: principal, Resources: resourcesOf(id), Paths: policy.Paths{"a"}[:id%2]}
 			return tx.PutLease(policy.Lease{ID: id, Coverage: coverage, EndedAt: m.perhapsNow()})
 		},
 		func() error { return m.putProposal(tx, id) },
 		func() error { return m.putProposal(tx, id) },
 		func() error {
-			return tx.PutHold(policy.Hold{Stop: policy.Stop{Event: m.event(tx)}, Proposal: id, Resources: resourcesOf(id), LiftedAt: m.perhapsNow()})
+			return tx.PutHold(policy.Hold{Stop: policy.Stop{Event: m.event(tx)}, Proposal: id * int64(m.random.IntN(2)), Resources: resourcesOf(id), LiftedAt: m.perhapsNow()})
 		},
 		func() error { return tx.SetHidden(store.Post{ID: m.recentEvent(), Kind: api.PostHold}, !m.oneIn(3)) },
 		func() error { return tx.EraseText(m.recentEvent(), event.TextBody, []byte{1}) },

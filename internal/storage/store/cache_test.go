@@ -24,7 +24,7 @@ var (
 )
 
 func leaseOn(resource string, id int64) policy.Lease {
-	return policy.Lease{ID: id, Coverage: policy.Coverage{Resources: []string{resource}}}
+	return policy.Lease{ID: id, Coverage: policy.Coverage{Holder: "child", Resources: []string{resource}}}
 }
 
 func holdOn(resource string, id int64) policy.Hold {
@@ -74,6 +74,8 @@ var furnishedFacts = map[string]func(*store.Tx){
 	"db-policy":     func(tx *store.Tx) { must(tx.Resource("db")) },
 	"db-state":      func(tx *store.Tx) { must(tx.ResourceState("db", now)) },
 	"repo-state":    func(tx *store.Tx) { must(tx.ResourceState("repo", now)) },
+	"db-child": func(tx *store.Tx) { must(tx.OwnLeases("db", "child", nil)) },
+	"db-other": func(tx *store.Tx) { must(tx.OwnLeases("db", "other", nil)) },
 	"repo-lease":    func(tx *store.Tx) { must(tx.Lease(1)) },
 	"repo-proposal": func(tx *store.Tx) { must(tx.Proposal(1)) },
 }
@@ -95,9 +97,9 @@ func TestAWriteOutdatesOnlyItsOwnFacts(t *testing.T) {
 		write    func(*store.Tx)
 		outdates string
 	}{
-		{"a lease", func(tx *store.Tx) { check(tx.PutLease(leaseOn("db", 2))) }, "db-state"},
+		{"a lease", func(tx *store.Tx) { check(tx.PutLease(leaseOn("db", 2))) }, "db-child"},
 		{"a hold", func(tx *store.Tx) { check(tx.PutHold(holdOn("db", 3))) }, "db-state"},
-		{"a proposal", func(tx *store.Tx) { check(tx.PutProposal(policy.Proposal{ID: 2, Resources: []string{"db"}})) }, "db-state"},
+		{"a proposal", func(tx *store.Tx) { check(tx.PutProposal(policy.Proposal{ID: 2, Resources: []string{"db"}})) }, ""},
 		{"a policy", func(tx *store.Tx) { check(tx.PutResource(policy.Resource{ID: 1, Name: "db"})) }, "db-policy db-state"},
 		{"an agent", func(tx *store.Tx) { check(tx.UpdatePrincipal(other)) }, "other"},
 		{"a parent", func(tx *store.Tx) { check(tx.UpdatePrincipal(lead)) }, "child"},
@@ -110,7 +112,7 @@ func TestAWriteOutdatesOnlyItsOwnFacts(t *testing.T) {
 		{"a post", func(tx *store.Tx) { post(tx, 10) }, ""},
 		{"notes", func(tx *store.Tx) { changeWhatNoFactReads(tx, "child", child.ID, 10) }, ""},
 		{"a failed step", func(tx *store.Tx) {
-			_, txErr := tx.Step(func() error {
+			_, txErr := tx.Step(nil, func() error {
 				check(tx.UpdatePrincipal(ada))
 				return errInjected
 			})
@@ -204,8 +206,9 @@ func TestAResourcesStateIsOfOneMoment(t *testing.T) {
 				check(tx.PutLease(lease))
 				check(tx.PutHold(hold))
 			})
-			if s := must(tx.ResourceState("db", now)); len(s.Leases) != 0 || s.Holds[0].LiftedAt.IsZero() {
-				t.Errorf("got leases %v and holds %v", s.Leases, s.Holds)
+			s, own := must(tx.ResourceState("db", now)), must(tx.OwnLeases("db", "child", nil))
+			if len(own) != 0 || s.Holds[0].LiftedAt.IsZero() {
+				t.Errorf("got leases %v and holds %v", own, s.Holds)
 			}
 		})
 	})

@@ -47,6 +47,7 @@ type DB struct {
 	dialect
 	opts    Options
 	readers *pool
+	urgent  *pool // readers for the gate, and for finding who makes a stop
 	writer  *pool
 	cache   cache
 	// published is where readers start, if this process is the only writer.
@@ -120,7 +121,7 @@ func (db *DB) Shared() bool { return db.shared }
 // Close closes the database. Every Tx must have been closed.
 func (db *DB) Close() error {
 	// The writer goes last, since SQLite's last connection folds the WAL into the file.
-	return errors.Join(db.readers.close(), db.writer.close())
+	return errors.Join(db.readers.close(), db.urgent.close(), db.writer.close())
 }
 
 // Full reports whether err means that the disk has no room.

@@ -112,3 +112,11 @@ func (c keysColumn) Scan(src any) error {
 	}
 	return nil
 }
+
+// Pin has cached facts and statements agree from here on.
+func (tx *Tx) Pin() error {
+	if tx.pinned || tx.version == noVersion {
+		return nil
+	}
+	return tx.pin()
+}

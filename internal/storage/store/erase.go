@@ -1,9 +1,9 @@
 package store
 
 // Copies gives the events with a target whose text of this name is body, as an
-// amendment repeats the plan that it leaves alone.
+// amendment repeats the plan that it leaves alone. The target is not a thread.
 func (tx *Tx) Copies(target, name, body string) ([]int64, error) {
-	return all(tx, reads(events, texts), value[int64], `SELECT e.id FROM events e CROSS JOIN texts t WHERE e.target = ? AND t.event = e.id AND t.name = ? AND t.body = ?`, target, name, body)
+	return all(tx, reads(events, texts), value[int64], `SELECT e.id FROM events e CROSS JOIN texts t WHERE e.target < 't' AND e.target = ? AND t.event = e.id AND t.name = ? AND t.body = ?`, target, name, body)
 }
 
 // EraseText leaves only a text's digest. It outdates every fact that holds any text.

@@ -24,6 +24,10 @@ type fact struct {
 // what load's statements declare, and on the facts that load uses. Errors, and
 // so absence, are never cached.
 func cached[T any](tx *Tx, name factName, load func() (T, error)) (T, error) {
+	if err := tx.step.goOn(); err != nil {
+		var none T
+		return none, err
+	}
 	if tx.version == noVersion {
 		return load()
 	}
@@ -94,4 +98,9 @@ func (tx *Tx) noteWrites(d declaration) {
 		tx.step.wrote = true
 		tx.unsettled.add(s.keysWritten())
 	}
+}
+
+// Remember gives what load gave for a name, for as long as every fact that load used stays true.
+func Remember[T any](tx *Tx, kind, of string, load func() (T, error)) (T, error) {
+	return cached(tx, factName{kind, of}, load)
 }

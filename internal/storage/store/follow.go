@@ -11,16 +11,17 @@ type Follower struct {
 	Muted bool
 }
 
-// Follow sets a principal's attention to a thread.
-func (tx *Tx) Follow(thread int64, principal string, to api.Attention) error {
+// Follow sets a principal's attention to a thread. since is 0 unless the thread is crowded.
+func (tx *Tx) Follow(thread int64, principal string, to api.Attention, since int64) error {
+	d := writes(follows, crowds.named(principal))
 	if to == api.Normal {
-		return tx.exec(writes(follows), `DELETE FROM follows WHERE thread = ? AND principal = ?`, thread, principal)
+		return tx.exec(d, `DELETE FROM follows WHERE thread = ? AND principal = ?`, thread, principal)
 	}
-	return tx.exec(writes(follows), `INSERT INTO follows (thread, principal, muted) VALUES (?, ?, ?)
-		ON CONFLICT (thread, principal) DO UPDATE SET muted = excluded.muted`, thread, principal, to == api.Muted)
+	return tx.exec(d, `INSERT INTO follows (thread, principal, muted, since) VALUES (?, ?, ?, ?)
+		ON CONFLICT (thread, principal) DO UPDATE SET muted = excluded.muted`, thread, principal, to == api.Muted, since)
 }
 
-// AddFollower has a principal follow a thread, of whose Followers it is not yet one.
+// AddFollower has a principal follow a thread, that is not crowded, of whose Followers it is not yet one.
 func (tx *Tx) AddFollower(thread int64, principal string) error {
 	if t := tx.ahead.threads[thread]; t != nil {
 		t.followers = append(t.followers, Follower{Name: principal})
@@ -28,12 +29,16 @@ func (tx *Tx) AddFollower(thread int64, principal string) error {
 	return tx.later(newFollows, thread, principal)
 }
 
-// Followers gives those who follow a thread or have muted it. The list must not be changed.
-func (tx *Tx) Followers(thread int64) ([]Follower, error) {
+// Followers gives those who follow a thread or have muted it, unless it is crowded. The list must not be changed.
+func (tx *Tx) Followers(thread int64) (_ []Follower, crowded bool, err error) {
 	if t := tx.ahead.threads[thread]; t != nil {
-		return t.followers, nil
+		return t.followers, t.crowded, nil
 	}
-	return all(tx, reads(follows), func(f *Follower) []any { return []any{&f.Name, &f.Muted} }, `SELECT principal, muted FROM follows WHERE thread = ?`, thread)
+	if crowded, err = one(tx, reads(threads), value[bool], `SELECT crowded FROM threads WHERE id = ?`, thread); err != nil || crowded {
+		return nil, crowded, err
+	}
+	followers, err := all(tx, reads(follows), func(f *Follower) []any { return []any{&f.Name, &f.Muted} }, `SELECT principal, muted FROM follows WHERE thread = ?`, thread)
+	return followers, false, err
 }
 
 // FollowBoard sets a principal's attention to a board, from the event since.

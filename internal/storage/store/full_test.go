@@ -20,7 +20,7 @@ func TestADatabaseAtItsSizeLimitIsFull(t *testing.T) {
 		if _, err := one(tx, reads(), value[int64], "PRAGMA max_page_count = "+pages); err != nil {
 			return err
 		}
-		stepErr, txErr := tx.Step(func() error { return tx.MarkImported(strings.Repeat("k", 1<<20), 1) })
+		stepErr, txErr := tx.Step(nil, func() error { return tx.MarkImported(strings.Repeat("k", 1<<20), 1) })
 		if txErr != nil {
 			return txErr
 		}

@@ -10,9 +10,7 @@ import (
 const holdColumns = "id, author, rank, at, thread, resources, family, owner, until, lifted_at, proposal, proposer, revision, version, maintenance"
 
 var (
-	selectHold = "SELECT " + holdColumns + ", " + shown("holds.id", event.TextBody) + ", " + text("holds.version", event.TextCommand) + ", " +
-		text("(SELECT version FROM proposals WHERE proposals.id = holds.proposal)", event.TextCommand) + " FROM holds"
-	readsHolds = reads(holds, proposals, texts, hiddenReasons)
+	selectHold = "SELECT " + holdColumns + ", " + shown("holds.id", event.TextBody) + ", " + text("holds.version", event.TextCommand) + " FROM holds"
 	putHold    = upsert("holds", holdColumns)
 )
 
@@ -23,50 +21,49 @@ func holdValues(h *policy.Hold) []any {
 
 func holdFields(h *policy.Hold) []any {
 	h.Commands = make([][]string, 2)
-	return append(holdValues(h), &h.Reason, asJSON(&h.Commands[0]), asJSON(&h.Commands[1]))
+	return append(holdValues(h), &h.Reason, asJSON(&h.Commands[0]))
 }
 
 // PutHold stores a hold. Its resources never change, and are its proposal's if it has one.
 func (tx *Tx) PutHold(h policy.Hold) error {
-	if err := tx.exec(writes(holds.on(h.Resources...)), putHold, holdValues(&h)...); err != nil {
+	if err := tx.exec(writes(holds.id(h.Event)), putHold, holdValues(&h)...); err != nil {
 		return err
 	}
 	until := micros(h.End())
 	if until == 0 {
 		until = forever
 	}
+	if h.Proposal == 0 {
+		if err := tx.putOnResources(h.Resources, ofWholeHold, h.Event, until); err != nil {
+			return err
+		}
+	}
 	return tx.putOnResources(h.Resources, ofHold, h.Event, until)
 }
 
 // Hold gives a hold.
 func (tx *Tx) Hold(id int64) (policy.Hold, error) {
-	return one(tx, readsHolds, holdFields, selectHold+" WHERE id = ?", id)
+	return cached(tx, idName("hold", id), func() (policy.Hold, error) {
+		h, err := one(tx, reads(holds.id(id), texts, hiddenReasons), holdFields, selectHold+" WHERE id = ?", id)
+		if err != nil || h.Proposal == 0 {
+			return h, err
+		}
+		held, err := tx.Proposal(h.Proposal)
+		h.Commands[1] = held.Command
+		return h, err
+	})
 }
 
 // HoldsOn gives the holds on the resources, or on proposals there, that have stood since a time.
 func (tx *Tx) HoldsOn(names []string, since time.Time) ([]policy.Hold, error) {
-	return onEach(names, holdID, func(name string) ([]policy.Hold, error) { return tx.holdsSince(name, since) })
+	return loadOn(tx, names, ofHold, micros(since), tx.Hold)
 }
 
-func holdID(h policy.Hold) int64 { return h.Event }
-
-func (tx *Tx) holdsSince(resource string, since time.Time) ([]policy.Hold, error) {
-	return all(tx, reads(holds.on(resource), holdsOn.on(resource), proposals.on(resource), texts, hiddenReasons), holdFields,
-		selectHold+" WHERE "+onResource, resource, ofHold.name, micros(since))
-}
-
-// recentHolds gives the holds on a resource that stand at or after now, and perhaps some that have ended.
-func (tx *Tx) recentHolds(resource string, now time.Time) ([]policy.Hold, error) {
-	return cached(tx, factName{"holds on", resource}, func() ([]policy.Hold, error) {
-		// The margin serves a later reader of the cache whose clock is behind.
-		return tx.holdsSince(resource, now.Add(-time.Hour))
-	})
-}
-
-// HoldFilter picks holds. An empty field picks all.
+// HoldFilter picks holds. An empty field picks all. Author needs StandAt.
 type HoldFilter struct {
-	Resource string
-	StandAt  time.Time
+	Resource, Author string
+	Proposal         int64
+	StandAt          time.Time
 }
 
 // Holds lists holds, newest first.
@@ -74,9 +71,16 @@ func (tx *Tx) Holds(by HoldFilter, w Window) ([]policy.Hold, error) {
 	now := micros(by.StandAt)
 	f := new(filter).
 		and(by.Resource != "", onResource, by.Resource, ofHold.name, now).
-		and(now != 0, `id IN (SELECT id FROM holds WHERE lifted_at = 0 AND until = 0
+		and(by.Proposal != 0, "proposal = ?", by.Proposal).
+		and(by.Author != "", `id IN (SELECT id FROM holds WHERE lifted_at = 0 AND author = ? AND until = 0
+			UNION ALL SELECT id FROM holds WHERE lifted_at = 0 AND author = ? AND until > ?)`, by.Author, by.Author, now).
+		and(by.Author == "" && now != 0, `id IN (SELECT id FROM holds WHERE lifted_at = 0 AND until = 0
 			UNION ALL SELECT id FROM holds WHERE lifted_at = 0 AND until > ?)`, now)
-	return list(tx, readsHolds.andReads(holdsOn), holdFields, selectHold, f, "id", true, w)
+	ids, err := list(tx, reads(holds, holdsOn), value[int64], "SELECT id FROM holds", f, "id", true, w)
+	if err != nil {
+		return nil, err
+	}
+	return loadEach(ids, tx.Hold)
 }
 
 // Upcoming is a window of maintenance, and the last event at which its lease holders were warned.

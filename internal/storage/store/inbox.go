@@ -23,7 +23,7 @@ func (tx *Tx) Items(principal string, w Window) ([]Item, error) {
 		new(filter).and(true, "t.id = i.thread AND i.principal = ?", principal), "i.post", false, w)
 }
 
-// Broadcast stores an item once for an audience: everyone, or the followers of the board of that name.
+// Broadcast stores an item once for an audience: everyone, the followers of the board of that name, or a crowd.
 func (tx *Tx) Broadcast(audience string, i Item) error {
 	return tx.exec(writes(broadcasts), `INSERT INTO broadcasts (audience, post, kind, thread, author) VALUES (?, ?, ?, ?, ?)`, audience, i.Post, i.Kind, i.Thread.ID, i.Author)
 }

@@ -1,6 +1,8 @@
 package store
 
 import (
+	"strconv"
+	"strings"
 	"time"
 
 	"example.org/commons/internal/policy"
@@ -12,7 +14,10 @@ const (
 	selectLease     = "SELECT " + leaseColumns + " FROM leases"
 )
 
-var putLease = upsert("leases", leaseColumns)
+var putLeases = rowsStatement{
+	before: "INSERT INTO leases (" + leaseColumns + ") VALUES ", row: "(?" + strings.Repeat(", ?", strings.Count(leaseColumns, ",")) + ")",
+	after: ` ON CONFLICT (id) DO UPDATE SET expires_at = excluded.expires_at, deadline = excluded.deadline, ended_at = excluded.ended_at, outcome = excluded.outcome`,
+}
 
 func coverageFields(c *policy.Coverage) []any {
 	return []any{&c.Holder, &c.Proposal, asJSON(&c.Resources), asJSON(&c.Paths), &c.Shared}
@@ -23,26 +28,29 @@ func leaseFields(l *policy.Lease) []any {
 		coverageFields(&l.Coverage)...)
 }
 
-// PutLease stores a lease. Its resources never change.
-func (tx *Tx) PutLease(l policy.Lease) error {
-	if err := tx.exec(writes(leases.id(l.ID).on(l.Resources...)), putLease, leaseFields(&l)...); err != nil {
+// PutLease stores leases. Only their ends ever change.
+func (tx *Tx) PutLease(ls ...policy.Lease) error {
+	var rows, onResources []any
+	var ids []string
+	for _, l := range ls {
+		rows, ids = append(rows, leaseFields(&l)...), append(ids, strconv.FormatInt(l.ID, 10))
+		for _, name := range l.Resources {
+			onResources = append(onResources, name, ofLease.name, l.ID, foreverUnless(!l.EndedAt.IsZero()))
+		}
+	}
+	if err := tx.execRows(writes(leases.by(byID, ids...)), putLeases, rows); err != nil {
 		return err
 	}
-	return tx.putOnResources(l.Resources, ofLease, l.ID, foreverUnless(!l.EndedAt.IsZero()))
+	if err := tx.execRows(writes(ofLease.rows), putOnResource, onResources); err != nil {
+		return err
+	}
+	return tx.placeLeases(ls)
 }
 
 // Lease gives a lease.
 func (tx *Tx) Lease(id int64) (policy.Lease, error) {
 	return cached(tx, idName("lease", id), func() (policy.Lease, error) {
 		return one(tx, reads(leases.id(id)), leaseFields, selectLease+" WHERE id = ?", id)
-	})
-}
-
-// openLeases gives the leases on a resource that have not ended, oldest first.
-func (tx *Tx) openLeases(resource string) ([]policy.Lease, error) {
-	return cached(tx, factName{"leases on", resource}, func() ([]policy.Lease, error) {
-		return all(tx, reads(leases.on(resource), leasesOn.on(resource)), leaseFields,
-			selectLease+" WHERE "+onResource+" ORDER BY id", resource, ofLease.name, int64(forever))
 	})
 }
 
@@ -60,7 +68,7 @@ func (tx *Tx) Leases(by LeaseFilter, w Window) ([]policy.Lease, error) {
 		and(by.Holder != "", "holder = ?", by.Holder).
 		and(by.Claimed, "claimed").
 		and(!by.Ended, "ended_at = 0")
-	return list(tx, reads(leases, leasesOn), leaseFields, selectLease, f, "id", true, w)
+	return list(tx, reads(leases, othersOn), leaseFields, selectLease, f, "id", true, w)
 }
 
 // LapsedLeases gives leases that have expired, and are not yet recorded as ended.

@@ -70,9 +70,17 @@ func (s rowsStatement) each(args []any, run func(query string, args []any) error
 	return nil
 }
 
+// execRows runs a statement on all the rows in args, at once.
+func (tx *Tx) execRows(d declaration, s rowsStatement, args []any) error {
+	return s.each(args, func(query string, args []any) error { return tx.exec(d, query, args...) })
+}
+
 // later adds a row to a bulk. What PostgreSQL would refuse is refused here,
 // where it fails one operation and not its whole batch.
 func (tx *Tx) later(b bulk, values ...any) error {
+	if err := tx.step.goOn(); err != nil {
+		return err
+	}
 	if slices.ContainsFunc(values, func(v any) bool {
 		s, _ := v.(string)
 		return tx.db.shared && (!utf8.ValidString(s) || strings.IndexByte(s, 0) >= 0)

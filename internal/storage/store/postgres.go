@@ -24,7 +24,7 @@ var postgresDialect = dialect{
 	lockHead:   " FOR UPDATE",
 	clock:      "(extract(epoch FROM clock_timestamp()) * 1000000)::bigint",
 	// Byte order, as in SQLite, whatever the database's locale.
-	ddl:  strings.NewReplacer(" TEXT", ` TEXT COLLATE "C"`).Replace,
+	ddl:  strings.NewReplacer(" TEXT", ` TEXT COLLATE "C"`, "/* each of */", "json_array_elements_text(CAST(", "/* as JSON */", "AS json))").Replace,
 	bind: numberParameters,
 }
 
@@ -79,6 +79,7 @@ func openPostgres(opts Options) (*DB, error) {
 		dialect: postgresDialect,
 		writer:  newPool(stdlib.OpenDB(*config, stdlib.OptionAfterConnect(prepareWriter)), 1),
 		readers: newPool(stdlib.OpenDB(*config), postgresReaders),
+		urgent:  newPool(stdlib.OpenDB(*config), postgresReaders),
 	}, nil
 }
 

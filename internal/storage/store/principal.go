@@ -101,6 +101,7 @@ func (tx *Tx) Members(family string) (int, error) {
 
 // PrincipalFilter picks principals. An empty field picks all.
 type PrincipalFilter struct {
+	ID             int64
 	Kind           api.Kind
 	Family, Parent string // a family may also be an origin
 	Origin         string
@@ -110,6 +111,7 @@ type PrincipalFilter struct {
 // Principals lists principals, oldest first.
 func (tx *Tx) Principals(by PrincipalFilter, w Window) ([]policy.Principal, error) {
 	f := new(filter).
+		and(by.ID != 0, "id = ?", by.ID).
 		and(by.Kind != "", "kind = ?", by.Kind).
 		and(by.Family != "", inFamily, by.Family, by.Family).
 		and(by.Origin != "", "origin <> '' AND origin = ?", by.Origin).
@@ -143,4 +145,15 @@ func (tx *Tx) Idle(since time.Time, limit int) ([]policy.Principal, error) {
 		AND NOT EXISTS (SELECT 1 FROM presence WHERE principal = principals.name AND seen_at > ?)
 		AND NOT EXISTS (SELECT 1 FROM principals below WHERE below.parent = principals.name AND below.state <> 'retired')
 		ORDER BY id LIMIT ?`, micros(since), micros(since), limit)
+}
+
+// IDsBelow gives the ids of a principal and all below it, retired or not, up to a limit.
+func (tx *Tx) IDsBelow(name string, limit int) ([]int64, error) {
+	return all(tx, reads(principals), value[int64], `WITH RECURSIVE below (id, name) AS (SELECT id, name FROM principals WHERE name = ?
+		UNION ALL SELECT p.id, p.name FROM principals p JOIN below b ON p.parent = b.name) SELECT id FROM below LIMIT ?`, name, limit)
+}
+
+// IDsNamed gives the ids of the principals whose names start with a prefix, up to a limit.
+func (tx *Tx) IDsNamed(prefix string, limit int) ([]int64, error) {
+	return all(tx, reads(principals), value[int64], `SELECT id FROM principals WHERE name >= ? AND name < ? LIMIT ?`, prefix, prefix+"~", limit)
 }

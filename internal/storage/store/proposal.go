@@ -30,7 +30,7 @@ func proposalFields(p *policy.Proposal) []any {
 
 // PutProposal stores a proposal. Its title and command are texts of its Version. Its resources never change.
 func (tx *Tx) PutProposal(p policy.Proposal) error {
-	if err := tx.exec(writes(proposals.id(p.ID).on(p.Resources...)), putProposal, proposalValues(&p)...); err != nil {
+	if err := tx.exec(writes(proposals.id(p.ID)), putProposal, proposalValues(&p)...); err != nil {
 		return err
 	}
 	if err := tx.putOnResources(p.Resources, ofProposal, p.ID, foreverUnless(p.Settled)); err != nil {
@@ -54,40 +54,21 @@ func (tx *Tx) Proposal(id int64) (policy.Proposal, error) {
 	})
 }
 
-func proposalID(p policy.Proposal) int64 { return p.ID }
-
-// proposalsOn gives the proposals that have stood on a resource in one way since a time, oldest first.
-func (tx *Tx) proposalsOn(resource string, kind itemKind, since int64) ([]policy.Proposal, error) {
-	return all(tx, reads(proposals.on(resource), kind.rows.on(resource), texts, hiddenReasons), proposalFields,
-		selectProposal+" WHERE "+onResource+" ORDER BY id", resource, kind.name, since)
-}
-
-// startedOn gives the proposals on a resource that have run and are not settled.
-func (tx *Tx) startedOn(resource string) ([]policy.Proposal, error) {
-	return cached(tx, factName{"started on", resource}, func() ([]policy.Proposal, error) {
-		return tx.proposalsOn(resource, ofWork, forever)
-	})
-}
-
 // VetoedOn gives the proposals on the resources whose vetoes have bound twins since a time.
 func (tx *Tx) VetoedOn(names []string, since time.Time) ([]policy.Proposal, error) {
-	return onEach(names, proposalID, func(name string) ([]policy.Proposal, error) {
-		return tx.proposalsOn(name, ofVeto, micros(since))
-	})
+	return loadOn(tx, names, ofVeto, micros(since), tx.Proposal)
 }
 
-// UnsettledOn gives the proposals on the resources that have not ended, or still block them.
-func (tx *Tx) UnsettledOn(names []string, now time.Time) ([]policy.Proposal, error) {
-	return onEach(names, proposalID, func(name string) ([]policy.Proposal, error) {
-		return tx.proposalsOn(name, ofProposal, micros(now))
-	})
+// UnsettledOn gives the ids of the proposals on the resources that have not ended, or still block them.
+func (tx *Tx) UnsettledOn(names []string) ([]int64, error) {
+	return tx.idsOn(names, ofProposal, forever)
 }
 
 // ProposalFilter picks proposals. An empty field picks all.
 type ProposalFilter struct {
-	Resource, Proposer string
-	Settled            bool      // include them
-	UnusedSince        time.Time // only those that have never run, and were revised before this
+	Resource, Proposer, Family string
+	Settled                    bool      // include them
+	UnusedSince                time.Time // only those that have never run, and were revised before this
 }
 
 // Proposals lists proposals, newest first.
@@ -95,7 +76,8 @@ func (tx *Tx) Proposals(by ProposalFilter, w Window) ([]policy.Proposal, error) 
 	f := new(filter).
 		and(by.Resource != "", onResource, by.Resource, ofProposal.name, foreverUnless(by.Settled)).
 		and(by.Proposer != "", "proposer = ?", by.Proposer).
+		and(by.Family != "", "proposer IN (SELECT name FROM principals WHERE "+inFamily+")", by.Family, by.Family).
 		and(!by.Settled, "NOT settled").
 		and(!by.UnusedSince.IsZero(), "lease = 0 AND revised_at <= ?", micros(by.UnusedSince))
-	return list(tx, reads(proposals, othersOn, texts, hiddenReasons), proposalFields, selectProposal, f, "id", true, w)
+	return list(tx, reads(proposals, proposalsOn, principals, texts, hiddenReasons), proposalFields, selectProposal, f, "id", true, w)
 }

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"slices"
 	"time"
 
 	"example.org/commons/internal/event"
@@ -35,24 +34,25 @@ func (tx *Tx) Resources() ([]policy.Resource, error) {
 	})
 }
 
-// ResourceState gives a resource with what stands on it at or after now, but for its queue.
+// ResourceState gives a resource with what bears on every decision there, at or after now: the
+// work that has started, that work's leases, and the holds on whole resources.
 func (tx *Tx) ResourceState(name string, now time.Time) (policy.ResourceState, error) {
 	return cached(tx, factName{"state", name}, func() (s policy.ResourceState, err error) {
 		if s.Resource, err = tx.Resource(name); err != nil {
 			return s, err
 		}
-		if s.Leases, err = tx.openLeases(name); err != nil {
+		if s.Started, err = loadOn(tx, []string{name}, ofWork, forever, tx.Proposal); err != nil {
 			return s, err
 		}
-		if s.Started, err = tx.startedOn(name); err != nil {
-			return s, err
-		}
-		names := []string{name}
 		for _, p := range s.Started {
-			names = append(names, p.Resources...)
+			l, err := tx.Lease(p.Lease)
+			if err != nil {
+				return s, err
+			}
+			s.Leases = append(s.Leases, l)
 		}
-		slices.Sort(names)
-		s.Holds, err = onEach(slices.Compact(names), holdID, func(name string) ([]policy.Hold, error) { return tx.recentHolds(name, now) })
+		// The margin serves a later reader of the cache whose clock is behind.
+		s.Holds, err = loadOn(tx, []string{name}, ofWholeHold, micros(now.Add(-time.Hour)), tx.Hold)
 		return s, err
 	})
 }

@@ -22,7 +22,7 @@ var sqliteDialect = dialect{
 	beginWrite: "BEGIN IMMEDIATE",
 	clock:      "0",
 	// Only INTEGER makes a primary key the row id.
-	ddl: strings.NewReplacer("BIGINT", "INTEGER", "BYTEA", "BLOB", "/* clustered */", "WITHOUT ROWID").Replace,
+	ddl: strings.NewReplacer("BIGINT", "INTEGER", "BYTEA", "BLOB", "/* clustered */", "WITHOUT ROWID", "/* each of */", "json_each(", "/* as JSON */", ")").Replace,
 	// OR FAIL spares a journal for the statement. A step or the transaction is undone in any case.
 	bind: strings.NewReplacer("/* in bulk */", "OR FAIL").Replace,
 }
@@ -55,7 +55,11 @@ func openSQLite(opts Options) (*DB, error) {
 		return nil, err
 	}
 	readers, err := open(max(4, 2*runtime.GOMAXPROCS(0)), "query_only(1)", "temp_store(MEMORY)")
-	return &DB{dialect: sqliteDialect, writer: writer, readers: readers}, err
+	if err != nil {
+		return nil, err
+	}
+	urgent, err := open(max(4, 2*runtime.GOMAXPROCS(0)), "query_only(1)", "temp_store(MEMORY)")
+	return &DB{dialect: sqliteDialect, writer: writer, readers: readers, urgent: urgent}, err
 }
 
 func sqliteFull(err error) bool {

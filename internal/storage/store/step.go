@@ -5,6 +5,9 @@ import (
 	"errors"
 )
 
+// ErrInterrupted is the error of a step that was undone to make way, and may be run again.
+var ErrInterrupted = errors.New("the step was interrupted")
+
 // step is one operation within the writing transaction.
 type step struct {
 	running bool
@@ -12,18 +15,25 @@ type step struct {
 	wrote   bool  // to the database or to a bulk
 	flushed bool  // some bulk, perhaps with the rows of earlier steps
 	err     error // of a statement, after which no other runs
+
+	interrupt   func() bool
+	interrupted bool
 }
 
 // Step runs f, and undoes what it wrote if it fails. If the second error is
-// not nil, the whole transaction is lost.
-func (tx *Tx) Step(f func() error) (stepErr, txErr error) {
+// not nil, the whole transaction is lost. interrupt, unless nil, is asked
+// whenever f reads or writes, and can end it with ErrInterrupted.
+func (tx *Tx) Step(interrupt func() bool, f func() error) (stepErr, txErr error) {
 	earlierRows, earlierKeys := tx.pending, len(tx.unsettled.list) // both are only ever appended to
-	tx.step = step{running: true}
+	tx.step = step{running: true, interrupt: interrupt}
 	stepErr = f()
 	s := tx.step
 	tx.step = step{}
 	if stepErr == nil {
 		stepErr = s.err
+	}
+	if s.interrupted {
+		stepErr = ErrInterrupted
 	}
 	if stepErr != nil {
 		tx.pending = earlierRows
@@ -50,6 +60,13 @@ func (tx *Tx) Step(f func() error) (stepErr, txErr error) {
 	return stepErr, nil
 }
 
+func (s *step) goOn() error {
+	if s.interrupted = s.interrupted || s.interrupt != nil && s.interrupt(); s.interrupted {
+		return ErrInterrupted
+	}
+	return nil
+}
+
 func (tx *Tx) release() error { return tx.check("RELEASE step", tx.control("RELEASE step")) }
 
 // guarded prepares a statement, behind the step's savepoint if it needs one.
@@ -57,6 +74,9 @@ func (tx *Tx) release() error { return tx.check("RELEASE step", tx.control("RELE
 func (tx *Tx) guarded(d declaration, query string) (*sql.Stmt, error) {
 	if tx.step.err != nil {
 		return nil, tx.step.err
+	}
+	if err := tx.step.goOn(); err != nil {
+		return nil, err
 	}
 	if err := tx.begin(); err != nil {
 		return nil, err

@@ -41,7 +41,7 @@ func TestStepsSeeAndKeepExactlyWhatSucceeded(t *testing.T) {
 	compare := func(tx *store.Tx, m talkModel, thread int64, key string) {
 		t.Helper()
 		got, threadErr := tx.ThreadOf(thread)
-		followers, followersErr := tx.Followers(1)
+		followers, _, followersErr := tx.Followers(1)
 		receipt, err := tx.Receipt([]byte(key))
 		if errors.Is(err, store.ErrNotFound) {
 			err = nil
@@ -70,7 +70,7 @@ func TestStepsSeeAndKeepExactlyWhatSucceeded(t *testing.T) {
 			}
 		case 7:
 			delete(m.followers, name)
-			return tx.Follow(1, name, api.Normal)
+			return tx.Follow(1, name, api.Normal, 0)
 		default:
 			compare(tx, *m, thread, key)
 		}
@@ -86,7 +86,7 @@ func TestStepsSeeAndKeepExactlyWhatSucceeded(t *testing.T) {
 		check(tx.ReadAhead([]store.Needs{{Receipt: []byte(key), ReplyTo: 1}, {ReplyTo: 1}, {ReplyTo: 1 << 40}}))
 		for range 8 {
 			next, fate := m.clone(), random.IntN(10)
-			stepErr, txErr := tx.Step(func() error {
+			stepErr, txErr := tx.Step(nil, func() error {
 				for range random.IntN(4) {
 					check(act(tx, &next, key))
 				}

@@ -13,12 +13,17 @@ var (
 	boardFollows = table("board_follows").cached(byName, byBoard)
 	filters      = table("filters").cached()
 	resources    = table("resources").cached(byName)
-	proposals    = table("proposals").cached(byID, byResource)
-	holds        = table("holds").cached(byResource)
-	leases       = table("leases").cached(byID, byResource)
+	proposals    = table("proposals").cached(byID)
+	holds        = table("holds").cached(byID)
+	leases       = table("leases").cached(byID)
+	leasePlaces  = table("lease_places").cached(byName) // by a holder's shelf
+	crowds       = table("follows").part("crowds").cached(byName)
 	workOn       = table("on_resource").part("work").cached(byResource)
 	holdsOn      = table("on_resource").part("holds").cached(byResource)
-	leasesOn     = table("on_resource").part("leases").cached(byResource)
+	wholeHoldsOn = table("on_resource").part("whole holds").cached(byResource)
+	proposalsOn  = table("on_resource").part("proposals").cached(byResource)
+	vetoesOn     = table("on_resource").part("vetoes").cached(byResource)
+	placedLeases = table("leases").part("placed").cached() // as reached through leasePlaces
 
 	// A fact reaches the log only through a row that names an event, and is
 	// outdated with that row. What the log gains therefore outdates nothing.
@@ -50,6 +55,7 @@ var (
 	directMembers  = table("direct_members")
 	epochs         = table("epochs")
 	files          = table("files")
+	followUps      = table("follow_ups")
 	follows        = table("follows")
 	formatVersions = table(versionsTable)
 	heartbeats     = table("heartbeats")

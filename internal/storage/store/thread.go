@@ -70,3 +70,8 @@ func (tx *Tx) DirectThreads(member string, w Window) ([]Thread, error) {
 func (tx *Tx) SetAnswer(thread, answer int64) error {
 	return tx.exec(writes(threads), `UPDATE threads SET answer = ? WHERE id = ?`, answer, thread)
 }
+
+// SetMembers replaces the members of a thread that is not direct.
+func (tx *Tx) SetMembers(t policy.Thread) error {
+	return tx.exec(writes(threads), `UPDATE threads SET members = ? WHERE id = ?`, asJSON(&t.Members), t.ID)
+}

@@ -52,8 +52,13 @@ func (db *DB) newTx(ctx context.Context, p *pool) *Tx {
 }
 
 // Read begins a transaction that sees everything committed before the call.
-func (db *DB) Read(ctx context.Context) (*Tx, error) {
-	tx := db.newTx(ctx, db.readers)
+func (db *DB) Read(ctx context.Context) (*Tx, error) { return db.read(ctx, db.readers) }
+
+// ReadUrgently is Read on connections of their own, which are for short reads only.
+func (db *DB) ReadUrgently(ctx context.Context) (*Tx, error) { return db.read(ctx, db.urgent) }
+
+func (db *DB) read(ctx context.Context, p *pool) (*Tx, error) {
+	tx := db.newTx(ctx, p)
 	if !db.shared {
 		p := db.published.Load()
 		tx.stamp, tx.version, tx.unsettled = p.stamp, p.version, p.inDoubt
@@ -189,8 +194,8 @@ func (tx *Tx) begin() error {
 
 // check notes a statement's failure, and names the statement.
 func (tx *Tx) check(query string, err error) error {
-	if err == nil {
-		return nil
+	if err == nil || errors.Is(err, ErrInterrupted) {
+		return err
 	}
 	tx.failed = true
 	err = fmt.Errorf("%.60q: %w", query, err)

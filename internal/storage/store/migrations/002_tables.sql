@@ -43,3 +43,43 @@ CREATE TABLE epochs (
     previous BIGINT NOT NULL,
     outdated BYTEA NOT NULL
 );
+
+-- Where each open lease lies, so that a decision reads only those that bear on it. A path has
+-- two rows: 'x RESOURCE /PATH/', with s for a shared lease, and '@HOLDER RESOURCE /PATH/'.
+CREATE TABLE lease_places (
+    place      TEXT NOT NULL,
+    id         BIGINT NOT NULL,
+    holder     TEXT NOT NULL,
+    expires_at BIGINT NOT NULL,
+    PRIMARY KEY (place, id)
+) /* clustered */;
+INSERT INTO lease_places
+SELECT CASE WHEN k.own THEN '@' || l.holder WHEN l.shared THEN 's' ELSE 'x' END
+    || ' ' || o.resource || ' /' || CASE WHEN p.value = '' THEN '' ELSE p.value || '/' END, l.id, l.holder, l.expires_at
+FROM on_resource o, leases l, (SELECT TRUE AS own UNION ALL SELECT FALSE) k,
+    /* each of */ CASE WHEN l.paths IN ('null', '[]') THEN '[""]' ELSE l.paths END /* as JSON */ p
+WHERE o.kind = 'lease' AND l.id = o.id AND l.ended_at = 0;
+
+INSERT INTO on_resource SELECT o.resource, 'whole hold', o.id, o.until FROM on_resource o, holds h WHERE o.kind = 'hold' AND h.id = o.id AND h.proposal = 0;
+CREATE INDEX holds_proposal ON holds (proposal);
+CREATE INDEX holds_author ON holds (author, until) WHERE lifted_at = 0;
+CREATE INDEX proposals_unsettled_of ON proposals (proposer, id) WHERE NOT settled;
+CREATE INDEX waiters_holder ON waiters (holder);
+CREATE INDEX waiters_until ON waiters (until);
+-- For erasure, which looks for a text's copies. Posts, whose targets are threads, stay out of it.
+CREATE INDEX events_target ON events (target) WHERE target < 't';
+
+-- Work that an event left for later. after is the key of the last task done.
+CREATE TABLE follow_ups (
+    id    BIGINT PRIMARY KEY,
+    kind  TEXT NOT NULL,
+    about BIGINT NOT NULL,
+    after BIGINT NOT NULL
+);
+
+-- A crowded thread's posts are broadcasts to '#THREAD', which reach each follower after its since.
+ALTER TABLE threads ADD COLUMN crowded BOOLEAN NOT NULL DEFAULT FALSE;
+ALTER TABLE follows ADD COLUMN since BIGINT NOT NULL DEFAULT 0;
+UPDATE threads SET crowded = TRUE WHERE id IN (SELECT thread FROM follows GROUP BY thread HAVING count(*) > 64);
+UPDATE follows SET since = (SELECT last_post FROM threads WHERE id = thread) WHERE thread IN (SELECT id FROM threads WHERE crowded);
+CREATE INDEX follows_crowded ON follows (principal) WHERE since > 0;
