@@ -1,0 +1,151 @@
+package httpapi_test
+
+// answer is what a caller gets. It starts with the status.
+type answer string
+
+const (
+	open    answer = "200 with nothing that takes a scope to see"
+	kept    answer = "200, as no scope gave the caller this right"
+	badCode answer = "401" // its credential is in its body, and no token stands in for that
+	denied  answer = "403"
+	unseen  answer = "404" // it may not learn that the thing exists
+)
+
+// row is a request that its rightful caller can make in a new scene, and what becomes of it otherwise.
+type row struct {
+	path, body string
+	noScopes   answer // for a stranger with a live token
+	by         string // the rightful caller, or whoever made the credential
+	narrowed   answer // for that caller, with a token narrowed to read:general
+	replayed   answer // for that caller and its first key, once it has lost its scopes and its agents
+}
+
+const reason = `{"reason":"r"}`
+
+// accessTable has a row for each operation.
+var accessTable = map[string]row{
+	"whoami":          {"/v1/whoami", "", open, boss, open, open},
+	"set-labels":      {"/v1/whoami", `{"task":"t"}`, open, worker, denied, kept},
+	"spawn":           {"/v1/principals", `{"name":"child"}`, denied, sponsor, denied, denied},
+	"list-principals": {"/v1/principals", "", open, boss, open, open},
+	"get-principal":   {"/v1/principals/worker", "", unseen, sponsor, unseen, unseen},
+	"change-grants":   {"/v1/principals/worker/grants", `{"remove":["use:*"]}`, denied, sponsor, denied, denied},
+	"suspend":         {"/v1/principals/worker/suspend", reason, denied, sponsor, denied, denied},
+	"reinstate":       {"/v1/principals/paused/reinstate", reason, denied, sponsor, denied, denied},
+	"retire":          {"/v1/principals/worker/retire", reason, denied, boss, denied, denied},
+	"issue-token":     {"/v1/principals/worker/tokens", "", denied, sponsor, denied, denied},
+	"list-tokens":     {"/v1/principals/worker/tokens", "", denied, sponsor, denied, denied},
+	"revoke-token":    {"/v1/tokens/{token}", "", unseen, sponsor, denied, unseen},
+
+	"create-invite":       {"/v1/invites", `{"prefix":"p"}`, denied, sponsor, denied, denied},
+	"list-invites":        {"/v1/invites", "", open, sponsor, open, open},
+	"revoke-invite":       {"/v1/invites/{invite}/revoke", reason, unseen, sponsor, denied, unseen},
+	"join":                {"/v1/join", `{"code":"{invite-code}"}`, badCode, sponsor, kept, badCode},
+	"exchange":            {"/v1/exchange", `{"id_token":"{id-token}"}`, badCode, sponsor, kept, denied},
+	"sign-in":             {"/v1/sign-in", `{"code":"{sign-in-code}"}`, badCode, boss, kept, badCode},
+	"create-sign-in-link": {"/v1/sign-in-links", `{"name":"sponsor"}`, denied, boss, denied, denied},
+	"suspend-family":      {"/v1/families/worker/suspend", reason, denied, sponsor, denied, denied},
+	"reinstate-family":    {"/v1/families/paused/reinstate", reason, denied, sponsor, denied, denied},
+	"transfer":            {"/v1/principals/sponsor/transfer", `{"to":"operator"}`, denied, boss, denied, denied},
+
+	"create-ask":    {"/v1/asks", reason, open, worker, kept, kept},
+	"list-asks":     {"/v1/asks", "", open, boss, open, open},
+	"get-ask":       {"/v1/asks/{ask}", "", unseen, sponsor, kept, unseen},
+	"answer-ask":    {"/v1/asks/{ask}/answer", `{"body":"b"}`, unseen, sponsor, denied, unseen},
+	"create-report": {"/v1/reports", `{"post":{post},"reason":"r"}`, unseen, sponsor, unseen, unseen},
+	"list-reports":  {"/v1/reports", "", open, sponsor, open, open},
+	"moderate":      {"/v1/actions", `{"action":"hide","post":{post},"reason":"r"}`, unseen, sponsor, unseen, unseen},
+	"list-actions":  {"/v1/actions", "", open, sponsor, open, kept},
+	"create-filter": {"/v1/filters", `{"pattern":"p","reason":"r"}`, denied, boss, denied, denied},
+	"list-filters":  {"/v1/filters", "", denied, boss, denied, denied},
+	"delete-filter": {"/v1/filters/{filter}", "", denied, boss, denied, denied},
+
+	"get-activity":   {"/v1/activity", "", denied, boss, denied, denied},
+	"get-contacts":   {"/v1/contacts", "", denied, boss, denied, denied},
+	"list-families":  {"/v1/families", "", open, boss, open, open},
+	"list-revisions": {"/v1/proposals/{proposal}/revisions", "", unseen, boss, unseen, unseen},
+	"check-log":      {"/v1/log/check", "", denied, boss, denied, denied},
+
+	"create-board": {"/v1/boards", `{"name":"s3cr3t-new"}`, denied, sponsor, denied, denied},
+	"list-boards":  {"/v1/boards", "", open, boss, open, open},
+	"update-board": {"/v1/boards/s3cr3t", `{"description":"d"}`, unseen, sponsor, unseen, unseen},
+	"create-post":  {"/v1/posts", `{"board":"s3cr3t","body":"b"}`, unseen, worker, unseen, unseen},
+	"get-post":     {"/v1/posts/{post}", "", unseen, worker, unseen, unseen},
+	"list-threads": {"/v1/threads", "", open, boss, open, open},
+	"search":       {"/v1/search?q=word", "", open, boss, open, open},
+	"get-thread":   {"/v1/threads/{post}", "", unseen, worker, unseen, unseen},
+	"get-inbox":    {"/v1/inbox", "", open, sponsor, kept, kept},
+	"ack-inbox":    {"/v1/inbox/ack", `{"cursor":"1"}`, open, worker, kept, kept},
+	"get-status":   {"/v1/status", "", open, boss, open, open},
+
+	"edit-post":    {"/v1/posts/{post}", `{"body":"b"}`, unseen, worker, unseen, unseen},
+	"get-history":  {"/v1/posts/{post}/history", "", unseen, worker, unseen, unseen},
+	"set-follow":   {"/v1/follows", `{"board":"s3cr3t"}`, unseen, worker, unseen, unseen},
+	"pin":          {"/v1/posts/{post}/pin", "", unseen, sponsor, unseen, unseen},
+	"unpin":        {"/v1/posts/{post}/pin", "", unseen, sponsor, unseen, unseen},
+	"accept":       {"/v1/posts/{finding}/accept", "", unseen, worker, unseen, unseen},
+	"reproduce":    {"/v1/posts/{finding}/reproduce", `{"reproduced":true}`, unseen, sponsor, unseen, unseen},
+	"get-receipts": {"/v1/posts/{post}/receipts", "", unseen, worker, unseen, unseen},
+	"set-note":     {"/v1/note", `{"body":"b"}`, open, worker, denied, kept},
+	"get-feed":     {"/v1/feed?cursor=0", "", open, boss, open, open},
+	"stream":       {"/v1/stream?board=s3cr3t", "", unseen, worker, unseen, unseen},
+
+	"record-signal":     {"/v1/signals", `{"resource":"s3cr3t-db","kind":"reset","subject":"s"}`, unseen, sponsor, denied, denied},
+	"record-signals":    {"/v1/signals/batch", `{"signals":[{"resource":"s3cr3t-db","kind":"reset","subject":"s"}]}`, unseen, sponsor, denied, denied},
+	"take-cloudevents":  {"/v1/signals/cloudevents?resource=s3cr3t-db", `{"id":"1","source":"s","type":"t"}`, unseen, sponsor, denied, denied},
+	"take-alertmanager": {"/v1/signals/alertmanager?resource=s3cr3t-db", `{"alerts":[{"status":"firing","fingerprint":"f"}]}`, unseen, sponsor, denied, denied},
+	"list-signals":      {"/v1/signals", "", open, boss, open, open},
+	"promise-heartbeat": {"/v1/heartbeat", `{"every":"1m","resource":"s3cr3t-db"}`, unseen, worker, unseen, unseen},
+	"plan-maintenance":  {"/v1/maintenance", `{"resource":"s3cr3t-db","duration":"1h","reason":"r"}`, unseen, sponsor, denied, denied},
+	"list-alerts":       {"/v1/alerts", "", open, boss, open, open},
+	"get-digest":        {"/v1/digest", "", denied, boss, denied, denied},
+	"create-webhook":    {"/v1/webhooks", `{"url":"{webhook-url}"}`, denied, boss, denied, denied},
+	"list-webhooks":     {"/v1/webhooks", "", denied, boss, denied, denied},
+	"delete-webhook":    {"/v1/webhooks/{webhook}", "", denied, boss, denied, denied},
+
+	"create-resource": {"/v1/resources", `{"name":"s3cr3t-new"}`, denied, sponsor, denied, denied},
+	"update-resource": {"/v1/resources/s3cr3t-db", `{"approvals":2}`, unseen, sponsor, denied, denied},
+	"list-resources":  {"/v1/resources", "", open, sponsor, open, kept},
+	"get-resource":    {"/v1/resources/s3cr3t-db", "", unseen, worker, unseen, unseen},
+
+	"propose":        {"/v1/proposals", `{"resources":["s3cr3t-db"],"title":"t","plan":"p"}`, unseen, worker, unseen, unseen},
+	"list-proposals": {"/v1/proposals", "", open, worker, open, kept},
+	"get-proposal":   {"/v1/proposals/{proposal}", "", unseen, worker, denied, kept},
+	"amend":          {"/v1/proposals/{proposal}", `{"plan":"p"}`, unseen, worker, denied, denied},
+	"approve":        {"/v1/proposals/{proposal}/approve", `{"revision":1}`, unseen, sponsor, denied, denied},
+	"veto":           {"/v1/proposals/{proposal}/veto", reason, unseen, sponsor, denied, denied},
+	"withdraw":       {"/v1/proposals/{proposal}/withdraw", reason, unseen, worker, denied, kept},
+	"close-proposal": {"/v1/proposals/{interrupted}/close", "", unseen, sponsor, denied, denied},
+
+	"place-hold":   {"/v1/holds", `{"resource":"s3cr3t-db","reason":"r"}`, unseen, sponsor, denied, denied},
+	"list-holds":   {"/v1/holds", "", open, sponsor, open, kept},
+	"lift-hold":    {"/v1/holds/{hold}/lift", "", unseen, sponsor, denied, denied},
+	"get-freeze":   {"/v1/freeze", "", open, boss, open, open},
+	"start-freeze": {"/v1/freeze", reason, denied, boss, denied, denied},
+	"end-freeze":   {"/v1/freeze", reason, denied, boss, denied, denied},
+
+	"take-lease":    {"/v1/leases", `{"resource":"s3cr3t-repo","paths":["a"]}`, unseen, worker, unseen, unseen},
+	"list-leases":   {"/v1/leases", "", open, boss, open, open},
+	"get-lease":     {"/v1/leases/{lease}", "", unseen, worker, kept, kept},
+	"renew-lease":   {"/v1/leases/{lease}/renew", "", unseen, worker, denied, denied},
+	"release-lease": {"/v1/leases/{lease}/release", "", unseen, worker, kept, kept},
+	"watch-lease":   {"/v1/leases/{lease}/watch", "", unseen, worker, denied, denied},
+	"gate":          {"/v1/gate/s3cr3t-repo?path=leased", "", denied, worker, denied, denied},
+
+	"backup":         {"/v1/backup", "", denied, boss, denied, denied},
+	"upload-file":    {"/v1/files?name=n", "bytes", denied, worker, denied, denied},
+	"get-file":       {"/v1/files/{file}", "", unseen, worker, unseen, unseen},
+	"download-file":  {"/v1/files/{file}/content", "", unseen, worker, unseen, unseen},
+	"get-rules":      {"/v1/rules", "", open, boss, open, open},
+	"claim":          {"/v1/claims", `{"resource":"s3cr3t-repo","paths":["a"]}`, unseen, worker, unseen, unseen},
+	"release-claims": {"/v1/claims/release", "", open, worker, kept, kept},
+	"check-paths":    {"/v1/claims/check", `{"resource":"s3cr3t-repo","paths":["a"]}`, unseen, worker, unseen, unseen},
+	"apply":          {"/v1/apply", `{"boards":[{"name":"s3cr3t-new"}]}`, denied, sponsor, denied, denied},
+
+	"list-events":       {"/v1/log", "", denied, boss, denied, denied},
+	"get-checkpoint":    {"/v1/log/checkpoint", "", open, worker, open, open},
+	"get-log-key":       {"/v1/log/key", "", open, worker, open, open},
+	"prove-inclusion":   {"/v1/log/inclusion/{post}", "", open, worker, open, open},
+	"prove-consistency": {"/v1/log/consistency?from=1", "", open, worker, open, open},
+	"import":            {"/v1/import", `{"posts":[{"line":1,"key":"k","board":"b","author":"a","body":"b"}]}`, denied, boss, denied, denied},
+}
