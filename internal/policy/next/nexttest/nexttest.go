@@ -1,0 +1,40 @@
+// Package nexttest gives every next step, for the tests of the surfaces that render them.
+package nexttest
+
+import (
+	"example.org/commons/api"
+	"example.org/commons/internal/policy/next"
+)
+
+// Steps gives each form of each step, by the name of the function that makes it.
+func Steps() map[string][]api.Step {
+	return map[string][]api.Step{
+		"Ask":        {next.Ask()},
+		"AskFor":     {next.AskFor("use:db-*")},
+		"Appeal":     {next.Appeal(0), next.Appeal(412)},
+		"Answer":     {next.Answer(412)},
+		"GrantAsk":   {next.GrantAsk(412)},
+		"Message":    {next.Message("operator")},
+		"Propose":    {next.Propose("db")},
+		"Wait":       {next.Wait(412)},
+		"Run":        {next.Run(412)},
+		"Lease":      {next.Lease("db")},
+		"Release":    {next.Release(412)},
+		"Close":      {next.Close(412)},
+		"Grant":      {next.Grant("ada", "use:db-*")},
+		"IssueToken": {next.IssueToken("ada")},
+		"ReadLog":    {next.ReadLog(""), next.ReadLog("ada")},
+		"Unfreeze":   {next.Unfreeze()},
+	}
+}
+
+// Filled gives what a reader would put for a word in capitals. Any other word stays as it is.
+func Filled(word string) string {
+	switch word {
+	case "ACTION":
+		return "412"
+	case "OUTCOME":
+		return string(api.OutcomeDone)
+	}
+	return word
+}

@@ -1,0 +1,4 @@
+package mcpapi
+
+// Advise is advise.
+var Advise = advise
