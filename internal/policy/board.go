@@ -46,10 +46,9 @@ func (b Board) Open() error {
 
 // Revised gives the board with what a's request sets.
 func (b Board) Revised(a Actor, in api.UpdateBoardRequest) Board {
-	wasArchived := b.Archived
 	set(&b.Description, in.Description)
+	b.ArchivedBy = archiver(a, b.ArchivedBy, b.Archived, in.Archived)
 	set(&b.Archived, in.Archived)
-	b.ArchivedBy = archiver(a, b.ArchivedBy, wasArchived, b.Archived)
 	return b
 }
 

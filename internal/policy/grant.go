@@ -110,6 +110,12 @@ func (p Principal) withRemoval(r Removal) Principal {
 
 // without gives p once a has taken scopes from it.
 func (p Principal) without(a Actor, remove Scopes) (Principal, error) {
+	// Taking admin takes every grant with it, and is itself no removal that is kept.
+	for _, s := range p.Scopes(a.Now) {
+		if remove.Include(s) {
+			p = p.withRemoval(Removal{a.Decider(), s})
+		}
+	}
 	p.Grants = slices.DeleteFunc(p.LiveGrants(a.Now), func(g Grant) bool { return remove.Include(g.Scope) })
 	for _, s := range remove {
 		if i := slices.IndexFunc(p.Grants, func(g Grant) bool { return g.Scope.Includes(s) }); i >= 0 {

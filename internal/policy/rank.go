@@ -61,12 +61,15 @@ func (d Decider) mayUndo(a Actor, what string) error {
 	return next.Hint(e, next.Ask(), "Only %s undoes that. Raise it with", who)
 }
 
-// archiver gives who has archived something, once a has changed it.
-func archiver(a Actor, earlier Decider, was, is bool) Decider {
+// archiver gives who has archived something, once a has set that, or with nil left it.
+// Archiving it again can raise the rank that it takes to undo, and never lowers it.
+func archiver(a Actor, earlier Decider, was bool, archives *bool) Decider {
 	switch {
-	case !is:
+	case archives == nil:
+		return earlier
+	case !*archives:
 		return Decider{}
-	case was:
+	case was && a.Rank() <= earlier.Rank:
 		return earlier
 	}
 	return a.Decider()

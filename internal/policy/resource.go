@@ -70,9 +70,8 @@ func (r Resource) Revised(a Actor, in api.ResourceRequest) (Resource, error) {
 	set(&p.WaveCount, in.WaveCount)
 	set(&p.WaveWithin, in.WaveWithin)
 	set(&p.WaveHold, in.WaveHold)
-	wasArchived := p.Archived
+	r.ArchivedBy = archiver(a, r.ArchivedBy, p.Archived, in.Archived)
 	set(&p.Archived, in.Archived)
-	r.ArchivedBy = archiver(a, r.ArchivedBy, wasArchived, p.Archived)
 	return r, validPolicy(*p)
 }
 
