@@ -25,7 +25,10 @@ var createInvite = &engine.Op[api.InviteRequest, api.Invite, newInvite]{
 		i, err := policy.NewInvite(v.Actor, b, in)
 		return newInvite{Invite: i, code: engine.NewSecret(api.InvitePrefix)}, err
 	},
-	Apply: func(w *engine.Writer, _ api.InviteRequest, i newInvite) (_ int64, err error) {
+	Apply: func(w *engine.Writer, in api.InviteRequest, i newInvite) (_ int64, err error) {
+		if err := screenScopes(w, in.Scopes, in.AddScopes); err != nil {
+			return 0, err
+		}
 		i.ID, err = w.Log(engine.Entry{
 			Event:  &event.InviteCreated{Prefix: i.Prefix, Scopes: i.Scopes.Strings(), Uses: i.Uses, ExpiresAt: i.ExpiresAt},
 			Target: event.OnInvite.ID(w.NextID()),

@@ -27,6 +27,9 @@ var spawn = &engine.Op[api.SpawnRequest, api.Spawned, *newcomer]{
 		return &newcomer{Principal: child}, err
 	},
 	Apply: func(w *engine.Writer, in api.SpawnRequest, n *newcomer) (int64, error) {
+		if err := screenScopes(w, in.Scopes, in.AddScopes); err != nil {
+			return 0, err
+		}
 		if err := addChild(w, n.Principal, in.Labels); err != nil {
 			return 0, err
 		}
@@ -96,4 +99,10 @@ func addPrincipal(w *engine.Writer, p policy.Principal, labels api.Labels) error
 
 func newcomersTexts(p policy.Principal, labels api.Labels) event.Texts {
 	return append(labelTexts(api.Labels{}, labels), event.Names("name", p.Name))
+}
+
+// screenScopes has the filters read the patterns that a caller chose, since whoever gets them can.
+func screenScopes(w *engine.Writer, scopes, added []string) error {
+	_, err := w.Screen(event.Texts{event.Names("scopes", scopes...), event.Names("add_scopes", added...)}, policy.Place{})
+	return err
 }

@@ -28,6 +28,9 @@ var issueToken = &engine.Op[api.TokenRequest, api.Token, *tokenOrder]{
 		return &tokenOrder{holder: l.Name(), scopes: scopes}, err
 	},
 	Apply: func(w *engine.Writer, in api.TokenRequest, o *tokenOrder) (int64, error) {
+		if err := screenScopes(w, in.Scopes, nil); err != nil {
+			return 0, err
+		}
 		return o.token.issue(w, o.holder, byCaller(w, o.scopes, in.TTL.Std()))
 	},
 	Reissue: func(w *engine.Writer, in api.TokenRequest, o *tokenOrder, first int64) (int64, error) {
