@@ -2,7 +2,6 @@ package ops_test
 
 import (
 	"flag"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -13,7 +12,6 @@ import (
 
 	"example.org/commons/api"
 	"example.org/commons/internal/engine"
-	"example.org/commons/internal/policy"
 )
 
 // model is what the replies of acknowledged calls say must be so. It shares no rule with the server.
@@ -22,7 +20,10 @@ type model struct {
 	parent    map[string]string
 	suspended map[string]bool
 	frozen    bool
-	tokens    []*modelToken
+	sponsor   engine.Call   // of every agent
+	tokens    []*modelToken // the agents'
+	personal  []*modelToken // the sponsor's narrowed one, and those made from it
+	replays   []func(*rapid.T)
 	proposals []api.Proposal
 	vetoed    map[int64]bool
 	holds     []api.Hold
@@ -34,7 +35,7 @@ type modelToken struct {
 	engine.Call
 	id      int64
 	name    string
-	maker   *modelToken // if an agent's
+	maker   *modelToken // that it must end with
 	expires time.Time
 	revoked bool
 }
@@ -47,8 +48,12 @@ var (
 
 func newModel(t testing.TB, seen map[string]int) *model {
 	m := &model{world: newWorld(t), parent: map[string]string{}, suspended: map[string]bool{}, vetoed: map[int64]bool{}, seen: seen}
+	m.sponsor = m.human("sponsor", append(modelScopes, "own:*")...)
+	narrow := m.issue(m.sponsor, time.Hour, "use:*", "post:*")
+	m.personal = []*modelToken{{Call: bearer(narrow.Token), id: narrow.ID, name: "sponsor", expires: narrow.ExpiresAt}}
 	for _, name := range []string{"owner", "ada", "bob"} {
-		s := must(do(m, api.Spawn, m.op, api.SpawnRequest{Name: name, Scopes: modelScopes}))
+		m.parent[name] = "sponsor"
+		s := must(do(m, api.Spawn, m.sponsor, api.SpawnRequest{Name: name, Scopes: modelScopes}))
 		m.tokens = append(m.tokens, &modelToken{Call: engine.Call{Token: s.Token}, id: s.TokenID, name: name, expires: s.ExpiresAt})
 	}
 	for i, mode := range []api.Mode{api.ModeProposal, api.ModeLease, api.ModeOpen} {
@@ -88,16 +93,7 @@ func (m *model) ok(t *rapid.T, what string, err error) bool {
 	return err == nil
 }
 
-func (m *model) issued(maker *modelToken, name, secret string, id int64, expires time.Time) {
-	k := &modelToken{Call: engine.Call{Token: secret}, id: id, name: name, maker: maker, expires: expires}
-	m.tokens = append(m.tokens, k)
-}
-
 func (m *model) actions() map[string]func(*rapid.T) {
-	minutes := func(t *rapid.T) api.Duration { return api.Duration(time.Duration(pick(t, 0, 1, 10, 50)) * time.Minute) }
-	scopes := func(t *rapid.T) []string {
-		return pick(t, nil, rapid.SliceOfN(rapid.SampledFrom(modelScopes), 1, 4).Draw(t, "scopes"))
-	}
 	lease := func(t *rapid.T, by engine.Call, in api.LeaseRequest) {
 		in.TTL = minutes(t)
 		if l, err := do(m, api.TakeLease, by, in); m.ok(t, "lease", err) {
@@ -115,34 +111,16 @@ func (m *model) actions() map[string]func(*rapid.T) {
 		lease(t, m.tokenOf(p.Proposer), api.LeaseRequest{Proposal: p.ID})
 	}
 	return map[string]func(*rapid.T){
-		"":     m.check,
-		"step": func(t *rapid.T) { m.clock.Advance(pick(t, time.Second, time.Minute, 4*time.Minute, 20*time.Minute)) },
-		"tick": func(*rapid.T) { check(m.Tick(ctx)) },
-		"spawn": func(t *rapid.T) {
-			by, name := m.someone(t), fmt.Sprint("child-", len(m.tokens))
-			if s, err := do(m, api.Spawn, by.Call, api.SpawnRequest{Name: name, Scopes: scopes(t), TTL: minutes(t)}); m.ok(t, "spawn", err) {
-				m.parent[name] = by.name
-				m.issued(by, name, s.Token, s.TokenID, s.ExpiresAt)
-			}
-		},
-		"issue": func(t *rapid.T) {
-			by := pick(t, m.someone(t), recent(t, m.tokens))
-			name := pick(t, by.name, m.someone(t).name)
-			if k, err := do(m, api.IssueToken, by.Call, api.TokenRequest{Name: name, Scopes: scopes(t), TTL: minutes(t)}); m.ok(t, "issue", err) {
-				m.issued(by, name, k.Token, k.ID, k.ExpiresAt)
-			}
-		},
-		"revoke": func(t *rapid.T) {
-			k := recent(t, m.tokens[3:])
-			k.revoked = m.ok(t, "revoke", errOf(do(m, api.RevokeToken, m.op, api.ByID{ID: k.id})))
-		},
-		"grant": func(t *rapid.T) {
-			in := api.GrantRequest{Name: m.someone(t).name, Add: []string{pick(t, modelScopes...)}}
-			if pick(t, false, false, true) {
-				in.Add, in.Remove = nil, in.Add
-			}
-			m.ok(t, "grant", errOf(do(m, api.ChangeGrants, m.op, in)))
-		},
+		"":       m.check,
+		"step":   func(t *rapid.T) { m.clock.Advance(pick(t, time.Second, time.Minute, 4*time.Minute, 20*time.Minute)) },
+		"tick":   func(*rapid.T) { check(m.Tick(ctx)) },
+		"spawn":  m.spawnChild,
+		"issue":  m.issueToken,
+		"copy":   m.copyPersonalToken,
+		"revoke": m.revokeToken,
+		"grant":  m.changeGrant,
+		"lend":   m.lendScope,
+		"replay": m.replay,
 		"suspend": func(t *rapid.T) {
 			in, change := api.StandingRequest{Name: m.someone(t).name, Reason: "r"}, api.Reinstate
 			suspend := !m.suspended[in.Name] && pick(t, false, false, true)
@@ -309,21 +287,7 @@ func (m *model) check(t *rapid.T) {
 			}
 		}
 	}
-	for _, k := range m.tokens[3:] {
-		mine, err := do(m, api.Whoami, k.Call, api.None{})
-		if !m.ok(t, "whoami", err) {
-			continue
-		}
-		makers, err := do(m, api.Whoami, k.maker.Call, api.None{})
-		if err != nil || mine.ExpiresAt.After(makers.ExpiresAt) {
-			t.Fatalf("token %d outlives its maker: %v", k.id, err)
-		}
-		for _, s := range must(policy.ParseScopes("", mine.Scopes)) {
-			if !must(policy.ParseScopes("", makers.Scopes)).Include(s) {
-				t.Fatalf("token %d has %s, and its maker only %v", k.id, s, makers.Scopes)
-			}
-		}
-	}
+	m.checkTokens(t)
 }
 
 // TestTheGateKeepsItsPromises is seeded. For more, pass -rapid.seed and -rapid.checks.
@@ -339,7 +303,8 @@ func TestTheGateKeepsItsPromises(t *testing.T) {
 	// Runs of a few kinds of operation reach states that a mix of all of them rarely does.
 	for name, only := range map[string]string{
 		"everything": "",
-		"tokens":     "spawn issue revoke grant step",
+		"tokens":     "spawn issue copy revoke grant replay suspend step",
+		"grants":     "spawn grant lend replay step",
 		"leases":     "lease propose run renew release step tick",
 		"stops":      "propose run approve hold lift veto close step",
 	} {
@@ -358,6 +323,7 @@ func TestTheGateKeepsItsPromises(t *testing.T) {
 	for _, what := range []string{
 		"spawn", "issue", "revoke", "lease", "renew", "release", "hold", "lift", "veto", "close", "whoami", "allowed under a proposal",
 		"denied as held", "denied as vetoed", "denied as frozen", "denied as suspended", "denied as unauthenticated", "denied as blocked",
+		"copy", "a grant cut short by an agent's own", "a grant cut short by a sponsor's own", "replayed token", "replayed grant", "refused replay",
 	} {
 		if seen[what] == 0 {
 			t.Errorf("no run reached %q, so the test shows nothing about it", what)
