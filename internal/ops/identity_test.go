@@ -130,8 +130,8 @@ func TestSuspension(t *testing.T) {
 	check(w.Authenticate(ctx, grandchild))
 
 	must(do(w, api.Suspend, w.op, of("child")))
-	w.refused(errOf(do(w, api.Suspend, top, of("child"))), api.CodeForbidden, "Only a human")
-	w.refused(errOf(do(w, api.Reinstate, top, of("child"))), api.CodeForbidden, "Only a human")
+	w.refused(errOf(do(w, api.Suspend, top, of("child"))), api.CodeForbidden, "Only an operator")
+	w.refused(errOf(do(w, api.Reinstate, top, of("child"))), api.CodeForbidden, "Only an operator")
 	must(do(w, api.Retire, top, of("child")))
 	w.refused(w.Authenticate(ctx, grandchild), api.CodeUnauthenticated, "retired")
 	w.refused(errOf(do(w, api.Reinstate, w.op, of("child"))), api.CodeConflict, "retired")

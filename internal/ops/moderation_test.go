@@ -89,7 +89,9 @@ func TestAPersonOverrulesAnAgentAndHearsAnAppeal(t *testing.T) {
 	w.refused(errOf(do(w, api.Moderate, mod, api.ActionRequest{Action: api.ActHide, Post: post})), api.CodeInvalid, "reason")
 	hide := must(w.act(mod, api.ActHide, post))
 	told := must(do(w, api.GetInbox, ada, api.InboxRequest{})).Items[0].Post
-	w.contains(told.Body+told.Notice, "house rules", fmt.Sprint("commons ask --action ", hide.ID))
+	w.contains(told.Body, "house rules")
+	equal(t, told.Next.Operation, api.CreateAsk.Name)
+	equal(t, told.Next.Arguments["action"], fmt.Sprint(hide.ID))
 
 	w.refused(errOf(do(w, api.CreateAsk, mod, api.AskRequest{Action: hide.ID, Reason: "not mine"})), api.CodeNotFound)
 	equal(t, must(do(w, api.CreateAsk, ada, api.AskRequest{Action: hide.ID, Reason: "It was a greeting."})).Kind, api.AskAppeal)
