@@ -37,12 +37,19 @@ func (o *options) trials() []trial {
 		}
 		return systems
 	}
+	onBoth := func(args ...string) []system {
+		if o.postgres == "" {
+			return []system{o.sqlite(args...)}
+		}
+		return []system{o.sqlite(args...), o.onPostgres(args...)}
+	}
 	return []trial{
 		{"posts-64", durable(64)},
 		{"posts-512", durable(512)},
 		{"held", []system{o.sqlite(posts(512, o.held)...), o.peer("NATS", startNATS, 512, o.held)}},
 		{"gate", []system{o.sqlite("gate", "--duration", o.duration.String())}},
 		{"veto", []system{o.sqlite("veto")}},
+		{"govern", onBoth("govern")},
 		{"alert-1200", []system{o.sqlite("alert", "--agents", "1200")}},
 		{"alert-12000", []system{o.sqlite("alert", "--agents", "12000")}},
 		{"fleet-1200", []system{o.sqlite("fleet", "--agents", "1200", "--messages", "70000")}},
@@ -73,7 +80,7 @@ func (t trial) run(ctx context.Context, rounds int, out io.Writer) error {
 	text := t.name + ": median (least to most)\n"
 	for _, r := range rows {
 		v := slices.Sorted(slices.Values(values[r]))
-		text += fmt.Sprintf("  %-11s %-40s %10.2f %-8s (%.2f to %.2f)\n", r.system, r.name, (v[len(v)/2]+v[(len(v)-1)/2])/2, r.unit, v[0], v[len(v)-1])
+		text += fmt.Sprintf("  %-11s %-46s %10.2f %-8s (%.2f to %.2f)\n", r.system, r.name, (v[len(v)/2]+v[(len(v)-1)/2])/2, r.unit, v[0], v[len(v)-1])
 	}
 	_, err := io.WriteString(out, text)
 	return err

@@ -21,6 +21,7 @@ func benchCommand() *cobra.Command {
 	cmd.AddCommand(
 		workload("gate", "Measure gate checks a second, beside an empty handler", bench.Gate, bench.Options{Clients: 64, Duration: 5 * time.Second}),
 		workload("veto", "Time vetoes of running commands, while clients post", bench.Veto, bench.Options{Clients: 512, Samples: 100}),
+		workload("govern", "Time governing at two sizes, and a person's stops meanwhile", bench.Govern, bench.Options{Shapes: bench.Shapes(), Duration: 5 * time.Second}),
 		workload("alert", "Time one alert to many waiting agents", bench.Alert, bench.Options{Agents: 1200}),
 		workload("fleet", "Run a whole fleet, check what it did, and time reading it", bench.Fleet, bench.Options{Agents: 1200, Messages: 70_000, Clients: 512, Samples: 500}),
 		&cobra.Command{Use: "bodies [FILE]", Hidden: true, Args: cobra.MaximumNArgs(1), RunE: printBodies},
@@ -48,6 +49,9 @@ func workload(name, short string, work bench.Workload, opts bench.Options) *cobr
 	size(&opts.Agents, "agents", "run `N` agents")
 	size(&opts.Messages, "messages", "send `N` messages")
 	size(&opts.Samples, "samples", "time each thing `N` times")
+	if opts.Shapes != nil {
+		flags.StringSliceVar(&opts.Shapes, "shapes", opts.Shapes, "run only these `NAMES`")
+	}
 	if opts.Duration != 0 {
 		flags.DurationVar(&opts.Duration, "duration", opts.Duration, "keep it up for this long")
 	}
@@ -77,7 +81,7 @@ func workload(name, short string, work bench.Workload, opts bench.Options) *cobr
 		}
 		var text strings.Builder
 		for _, f := range figures {
-			fmt.Fprintf(&text, "%-40s %10.2f %s\n", f.Name, f.Value, f.Unit)
+			fmt.Fprintf(&text, "%-46s %10.2f %s\n", f.Name, f.Value, f.Unit)
 		}
 		return show(cmd, figures, text.String())
 	}

@@ -4,95 +4,168 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"slices"
 	"strconv"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"example.org/commons/api"
-	"example.org/commons/client"
 	"example.org/commons/internal/agent/fault"
 )
 
-// script is a series of calls, which ends at the first that fails.
-type script struct {
-	ctx context.Context
-	err error
+const (
+	decoys     = 200 // the most vetoes that probe one shape
+	probeEvery = 15 * time.Millisecond
+	canaryTTL  = 3 * time.Second
+)
+
+// A shape is governing work that must not cost more when more stands around it.
+type shape struct {
+	name  string
+	sizes []int
+	// prepare sets the work up. The work gives the time of each of its operations.
+	prepare func(g *ground, size int) func() []time.Duration
 }
 
-func call[In, Out any](s *script, by *client.Client, route api.Route[In, Out], in In) (out Out) {
-	if s.err == nil {
-		if out, s.err = client.Call(s.ctx, by, route, in); s.err != nil {
-			s.err = fault.Within(s.err, "%s", route.Name)
-		}
-	}
-	return out
+// ground is where one shape runs at one size.
+type ground struct {
+	*Server
+	script
+	name string   // starts the names of all that it makes
+	more []Figure // that are its own
 }
 
-func (s *script) denied(by *client.Client, resource, when string) {
-	if s.err == nil {
-		_, err := client.Call(s.ctx, by, api.Gate, api.GateRequest{Resource: resource})
-		if e, ok := errors.AsType[*api.Error](err); !ok || e.Status != http.StatusForbidden {
-			s.err = errors.Join(fmt.Errorf("the gate of %s did not deny %s", resource, when), err)
-		}
-	}
+func (g *ground) agents(role string, n int, scopes ...string) []agent {
+	agents, err := g.spawn(g.ctx, g.name+"-"+role, n, scopes...)
+	g.err = errors.Join(g.err, err)
+	return agents
 }
 
-// govern takes the nth proposal to its end, and asks the gate at every stage.
-func (f *fleet) govern(ctx context.Context, n int, by, other agent) error {
-	var resource string
-	select {
-	case resource = <-f.idle:
-		defer func() { f.idle <- resource }()
-	case <-ctx.Done():
-		return ctx.Err()
+// many runs n scripts, some at once.
+func (g *ground) many(n, atOnce int, f func(s *script, i int)) {
+	if g.err != nil {
+		return
 	}
-	s, proposer, owner := &script{ctx: ctx}, f.client(by.token), f.client(f.owner.token)
-	p := call(s, proposer, api.Propose, api.ProposeRequest{
-		Resources: []string{resource}, Title: "Migrate", Plan: "Run the migration, and restore the dump if it fails.", Command: []string{"migrate", strconv.Itoa(n)},
-	})
-	s.denied(proposer, resource, "before an approval")
-	call(s, f.operator, api.Approve, api.ApproveRequest{ID: p.ID, Revision: p.Revision}) // which also counts after a veto
-	lease := call(s, proposer, api.TakeLease, api.LeaseRequest{Proposal: p.ID})
-	call(s, proposer, api.Gate, api.GateRequest{Resource: resource})
-	s.denied(f.client(other.token), resource, "an agent with no lease")
-	if n%3 == 1 {
-		hold := call(s, owner, api.PlaceHold, api.HoldRequest{Proposal: p.ID, Reason: "A backup is running."})
-		f.owe(by.name, hold.ID)
-		s.denied(proposer, resource, "under a hold")
-		call(s, owner, api.LiftHold, api.LiftRequest{ID: hold.ID})
-		call(s, proposer, api.Gate, api.GateRequest{Resource: resource})
-	}
-	if n%3 == 2 {
-		call(s, owner, api.Veto, api.EndRequest{ID: p.ID, Reason: "It locks the table."})
-		s.denied(proposer, resource, "after a veto")
-		call(s, owner, api.CloseProposal, api.CloseRequest{ID: p.ID})
-	} else {
-		call(s, proposer, api.ReleaseLease, api.ReleaseRequest{ID: lease.ID, Outcome: api.OutcomeDone})
-	}
-	s.denied(proposer, resource, "after the end")
-	return s.err
-}
-
-// resetWave reports that a tenth of the sandboxes were reset. The alert is owed to every agent.
-func (f *fleet) resetWave(ctx context.Context) error {
-	s := &script{ctx: ctx}
-	call(s, f.operator, api.CreateResource, api.ResourceRequest{Name: "sandboxes", Mode: api.ModeOpen})
-	monitor := call(s, f.operator, api.Spawn, api.SpawnRequest{Name: "watcher", Kind: api.Monitor, AddScopes: []string{"signal:sandboxes"}})
-	if s.err != nil {
+	g.err = forEach(g.ctx, n, atOnce, func(ctx context.Context, i int) error {
+		s := &script{ctx: ctx}
+		f(s, i)
 		return s.err
-	}
-	alerts := make([]int64, max(10, len(f.agents)/10))
-	err := forEach(ctx, len(alerts), 64, func(ctx context.Context, i int) error {
-		r, err := client.Call(ctx, f.client(monitor.Token), api.RecordSignal, api.SignalRequest{Resource: "sandboxes", Kind: api.SignalReset, Subject: "sandbox-" + strconv.Itoa(i)})
-		alerts[i] = r.Alert
-		return err
 	})
-	alert := slices.Max(alerts)
-	if err == nil && alert == 0 {
-		return errors.New("the resets raised no alert")
+}
+
+// timeEach runs n scripts, some at once, and gives the time of each.
+func (g *ground) timeEach(n, atOnce int, f func(s *script, i int)) []time.Duration {
+	times := make([]time.Duration, n)
+	g.many(n, atOnce, func(s *script, i int) { times[i] = timed(func() { f(s, i) }) })
+	return times
+}
+
+func timed(f func()) time.Duration {
+	began := time.Now()
+	f()
+	return time.Since(began)
+}
+
+// Govern runs some shapes at both their sizes. Meanwhile a person
+// vetoes other proposals and freezes, and an agent renews a short lease, whose lapse fails the run.
+func Govern(ctx context.Context, s *Server) (figures []Figure, err error) {
+	chosen, err := chooseShapes(s.Shapes)
+	if err != nil {
+		return nil, err
 	}
-	for _, a := range f.agents {
-		f.owe(a.name, alert)
+	p := &prober{Server: s}
+	if p.proposers, err = s.spawn(ctx, "decoy", decoys, "use:*"); err != nil {
+		return nil, err
 	}
-	return err
+	for _, sh := range chosen {
+		for _, size := range sh.sizes {
+			some, err := p.run(ctx, sh, size)
+			if err != nil {
+				return nil, fault.Within(err, "%s at %d", sh.name, size)
+			}
+			figures = append(figures, some...)
+		}
+	}
+	figures = append(figures, Figure{"a person's stops", float64(len(p.stops)), "in all"})
+	return append(figures, spread("a person's stop", p.stops)...), nil
+}
+
+// Shapes names them all.
+func Shapes() (names []string) {
+	for _, sh := range shapes {
+		names = append(names, sh.name)
+	}
+	return names
+}
+
+func chooseShapes(names []string) (chosen []shape, err error) {
+	known := Shapes()
+	for _, sh := range shapes {
+		if slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, sh.name) }) {
+			chosen = append(chosen, sh)
+		}
+	}
+	for _, name := range names {
+		if !slices.Contains(known, strings.ToLower(name)) {
+			return nil, api.Invalid("shapes", "must each be one of %s", strings.Join(known, ", "))
+		}
+	}
+	return chosen, nil
+}
+
+// prober is the person, and the agent with the short lease.
+type prober struct {
+	*Server
+	proposers []agent
+	stops     []time.Duration
+}
+
+func (p *prober) run(ctx context.Context, sh shape, size int) ([]Figure, error) {
+	g := &ground{Server: p.Server, script: script{ctx: ctx}, name: sh.name + "-" + strconv.Itoa(size)}
+	work := sh.prepare(g, size)
+	decoy := call(&g.script, p.operator, api.CreateResource, api.ResourceRequest{Name: g.name + "-decoy"}).Name
+	ids := make([]int64, decoys)
+	g.many(decoys, 64, func(s *script, i int) {
+		ids[i] = call(s, p.client(p.proposers[i].token), api.Propose, api.ProposeRequest{Resources: []string{decoy}, Title: "Decoy", Plan: "Be vetoed."}).ID
+	})
+	canary := p.client(p.proposers[0].token)
+	leased := call(&g.script, p.operator, api.CreateResource, api.ResourceRequest{Name: g.name + "-canary", Mode: api.ModeLease}).Name
+	lease := call(&g.script, canary, api.TakeLease, api.LeaseRequest{Resource: leased, TTL: api.Duration(canaryTTL)})
+	if g.err != nil {
+		return nil, g.err
+	}
+
+	var stops []time.Duration
+	var beside errgroup.Group
+	working, done := context.WithCancel(ctx)
+	beside.Go(func() error {
+		s := &script{ctx: ctx}
+		for i := 0; i < len(ids) && s.err == nil && pause(working, probeEvery) == nil; i++ {
+			stops = append(stops, timed(func() { call(s, p.operator, api.Veto, api.EndRequest{ID: ids[i], Reason: "To time it."}) }))
+		}
+		return s.err
+	})
+	beside.Go(func() error {
+		s := &script{ctx: ctx}
+		for s.err == nil && pause(working, canaryTTL/3) == nil {
+			call(s, canary, api.RenewLease, api.RenewRequest{ID: lease.ID})
+		}
+		call(s, canary, api.RenewLease, api.RenewRequest{ID: lease.ID})
+		return s.err
+	})
+	times := work()
+	done()
+	if err := errors.Join(g.err, beside.Wait()); err != nil {
+		return nil, err
+	}
+	// What the work has left for later is still going on.
+	stops = append(stops, timed(func() { call(&g.script, p.operator, api.StartFreeze, api.FreezeRequest{Reason: "To time it."}) }))
+	call(&g.script, p.operator, api.EndFreeze, api.UnfreezeRequest{})
+	p.stops = append(p.stops, stops...)
+
+	label := fmt.Sprintf("%s at %d", sh.name, size)
+	figures := append(spread(label, times), millis(label+", a person's stop at p99", percentile(stops, 99)))
+	return append(figures, g.more...), g.err
 }

@@ -49,6 +49,7 @@ type Options struct {
 	Agents   int
 	Messages int
 	Samples  int
+	Shapes   []string
 }
 
 // Figure is one result.
@@ -207,10 +208,15 @@ func millis(name string, d time.Duration) Figure { return Figure{name, d.Seconds
 
 // spread gives the median and the 99th percentile of some times.
 func spread(name string, times []time.Duration) []Figure {
-	if slices.Sort(times); len(times) == 0 {
+	if len(times) == 0 {
 		return nil
 	}
-	return []Figure{millis(name+", median", times[len(times)/2]), millis(name+", p99", times[(len(times)*99+99)/100-1])}
+	return []Figure{millis(name+", median", percentile(times, 50)), millis(name+", p99", percentile(times, 99))}
+}
+
+func percentile(times []time.Duration, p int) time.Duration {
+	slices.Sort(times)
+	return times[(len(times)*p+99)/100-1]
 }
 
 func pause(ctx context.Context, d time.Duration) error {

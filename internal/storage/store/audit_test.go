@@ -28,6 +28,9 @@ func TestEveryMethodDeclaresItsTables(t *testing.T) {
 			zeros = append(zeros, reflect.Zero(in))
 		}
 		_, txErr := tx.Step(nil, func() error {
+			if call.Type().IsVariadic() {
+				zeros[len(zeros)-1] = reflect.Zero(call.Type().In(len(zeros) - 1).Elem())
+			}
 			call.Call(zeros)
 			return errInjected
 		})
