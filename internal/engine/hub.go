@@ -20,7 +20,7 @@ func AccessTopic(principal string) string { return "a:" + principal }
 // hub wakes the calls that wait on this node.
 type hub struct {
 	perPrincipal int
-	wakes        atomic.Int64 // lets a call notice a wake between its look and its subscription
+	wakes        atomic.Int64 // counts them
 	drained      chan struct{}
 	drain        func()
 
@@ -28,6 +28,8 @@ type hub struct {
 	byTopic map[string]map[*waiter]struct{}
 	waiting map[string]int // by principal
 	total   int
+	// recent has the sorted topics of the last wakes, so that a call notices one between its look and its subscription. nil is all.
+	recent [64][]string
 }
 
 type waiter struct {
@@ -69,8 +71,8 @@ func (h *hub) enter(principal string) (*waiter, error) {
 	return w, nil
 }
 
-// subscribe gives a waiter its topics, and reports whether they are others than it had.
-func (h *hub) subscribe(w *waiter, topics []string) bool {
+// subscribe gives a waiter its topics, and reports whether it has missed a wake of one since a count of wakes.
+func (h *hub) subscribe(w *waiter, topics []string, since int64) (missed bool) {
 	if slices.Equal(w.topics, topics) {
 		return false
 	}
@@ -84,7 +86,21 @@ func (h *hub) subscribe(w *waiter, topics []string) bool {
 		}
 		h.byTopic[topic][w] = struct{}{}
 	}
-	return true
+	return h.wokenSince(topics, since)
+}
+
+func (h *hub) wokenSince(topics []string, since int64) bool {
+	now, kept := h.wakes.Load(), int64(len(h.recent))
+	if now-since > kept {
+		return true
+	}
+	for n := since + 1; n <= now; n++ {
+		woken := h.recent[n%kept]
+		if woken == nil || slices.ContainsFunc(topics, func(t string) bool { _, found := slices.BinarySearch(woken, t); return found }) {
+			return true
+		}
+	}
+	return false
 }
 
 func (h *hub) leave(w *waiter) {
@@ -111,7 +127,7 @@ func (h *hub) wake(topics []string) {
 	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.wakes.Add(1)
+	h.recent[h.wakes.Add(1)%int64(len(h.recent))] = slices.Sorted(slices.Values(topics))
 	for _, topic := range topics {
 		for w := range h.byTopic[topic] {
 			signal(w.woken)
@@ -122,7 +138,7 @@ func (h *hub) wake(topics []string) {
 func (h *hub) wakeAll() {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.wakes.Add(1)
+	h.recent[h.wakes.Add(1)%int64(len(h.recent))] = nil
 	for _, waiters := range h.byTopic {
 		for w := range waiters {
 			signal(w.woken)

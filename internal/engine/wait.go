@@ -41,7 +41,7 @@ func await[T any](ctx context.Context, e *Engine, deadline time.Time, look func(
 			}
 			defer e.hub.leave(w)
 		}
-		if e.hub.subscribe(w, more.topics) && e.hub.wakes.Load() != wakes {
+		if e.hub.subscribe(w, more.topics, wakes) {
 			continue
 		}
 		timer := e.Clock.NewTimer(e.Clock.Until(began.Add(min(more.within, deadline.Sub(began)))))

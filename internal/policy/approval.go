@@ -228,3 +228,13 @@ func (c Case) Approve(a Actor, revision int, waive bool) (Approval, error) {
 	}
 	return ap, nil
 }
+
+// Untouched reports whether nothing of the proposal's own, but for its proposer and its resources, decides whom it waits for.
+func (p Proposal) Untouched() bool { return len(p.Approvals) == 0 && !p.Started() && !p.NeedsOperator }
+
+// SpeaksForItsLike reports whether, as this proposal does not wait for name, no untouched one
+// does that has the same proposer and resources and was not revised before it.
+func (c Case) SpeaksForItsLike(s Assessment, name string) bool {
+	return c.Untouched() && !s.State.Ended() && !c.Awaits(s, name) &&
+		!slices.ContainsFunc(c.Vetoed, func(v Proposal) bool { return v.End.By == name || !c.vetoerStands(v) })
+}

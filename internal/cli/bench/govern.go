@@ -164,6 +164,10 @@ func (p *prober) run(ctx context.Context, sh shape, size int) ([]Figure, error) 
 	stops = append(stops, timed(func() { call(&g.script, p.operator, api.StartFreeze, api.FreezeRequest{Reason: "To time it."}) }))
 	call(&g.script, p.operator, api.EndFreeze, api.UnfreezeRequest{})
 	p.stops = append(p.stops, stops...)
+	unused := ids[len(stops)-1:]
+	g.many(len(unused), 16, func(s *script, i int) {
+		call(s, p.operator, api.Veto, api.EndRequest{ID: unused[i], Reason: "To clear up."})
+	})
 
 	label := fmt.Sprintf("%s at %d", sh.name, size)
 	figures := append(spread(label, times), millis(label+", a person's stop at p99", percentile(stops, 99)))

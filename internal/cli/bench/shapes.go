@@ -13,10 +13,10 @@ import (
 )
 
 var shapes = []shape{
+	{"status", []int{200, 2000}, operatorStatus}, // first, since it sees what the others leave
 	{"holds", []int{100, 1000}, holdMany},
 	{"vetoes", []int{200, 2000}, vetoSome},
 	{"copies", []int{20, 200}, vetoCopies},
-	{"status", []int{200, 2000}, operatorStatus},
 	{"shared", []int{200, 2000}, takeShared},
 	{"handover", []int{30, 300}, handOver},
 	{"claims", []int{0, 5000}, claimFiles},

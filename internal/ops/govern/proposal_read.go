@@ -72,43 +72,6 @@ func ListProposals(v *engine.View, in api.ListProposalsRequest) (out api.Proposa
 	return out, err
 }
 
-// ReviewsOwed gives the oldest proposals that wait for the caller to approve or close them.
-func ReviewsOwed(v *engine.View) ([]api.Proposal, error) {
-	resources, err := v.Tx.Resources()
-	if err != nil {
-		return nil, err
-	}
-	var names []string
-	for _, r := range resources {
-		if r.MayOweReview(v.Actor) {
-			names = append(names, r.Name)
-		}
-	}
-	ids, err := v.Tx.UnsettledOn(names)
-	if err != nil {
-		return nil, err
-	}
-	owed := []api.Proposal{}
-	for _, id := range ids {
-		c, err := Case(v, id)
-		if err != nil {
-			return nil, err
-		}
-		if !c.Thread().Readable(v.Actor, c.On) || !c.Awaits(c.Assess(), v.Actor.Name()) {
-			continue
-		}
-		shown, err := showProposal(v, c)
-		if err != nil {
-			return nil, err
-		}
-		owed = append(owed, shown)
-		if len(owed) == engine.UsualPage {
-			break
-		}
-	}
-	return owed, nil
-}
-
 // showChanged shows the proposal that a call was about, as it now stands.
 func showChanged[In any](v *engine.View, _ In, c policy.Case) (api.Proposal, error) {
 	return showProposalByID(v, c.ID)
