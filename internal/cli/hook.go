@@ -14,7 +14,7 @@ func hookCommand() *cobra.Command {
 	for _, c := range []hook.Client{hook.Claude, hook.Codex, hook.Gemini} {
 		sub := command(string(c), "Answer one of "+string(c)+"'s events, from standard input", "commons repo hook "+string(c))
 		sub.RunE = func(cmd *cobra.Command, _ []string) error {
-			input, err := io.ReadAll(cmd.InOrStdin())
+			input, err := io.ReadAll(io.LimitReader(cmd.InOrStdin(), hook.LongestEvent+1))
 			var answer *hook.Answer
 			if err == nil {
 				answer, err = c.Answer(cmd.Context(), input)

@@ -26,6 +26,9 @@ const (
 	Gemini Client = "gemini"
 )
 
+// LongestEvent bounds a hook's input, which may hold a whole file or a tool's output.
+const LongestEvent = 16 << 20
+
 type event struct {
 	Name  string          `json:"hook_event_name"`
 	Cwd   string          `json:"cwd"`
@@ -53,9 +56,15 @@ type specific struct {
 // Answer handles one of a client's events. With nothing to say it gives nil:
 // an explicit allow would skip the user's own permission prompt.
 func (c Client) Answer(ctx context.Context, input []byte) (*Answer, error) {
+	if len(input) > LongestEvent {
+		return nil, fmt.Errorf("the hook's input is longer than the limit of %d MiB", LongestEvent>>20)
+	}
 	var e event
 	if err := json.Unmarshal(bytes.TrimPrefix(input, []byte("\ufeff")), &e); err != nil {
 		return nil, fmt.Errorf("the hook's input is not a JSON event: %w", err)
+	}
+	if len(e.Cwd) > longestPath {
+		return nil, fmt.Errorf("the hook's cwd is longer than the limit of %d bytes", longestPath)
 	}
 	ctx, cancel := context.WithTimeout(ctx, Deadline)
 	defer cancel()
@@ -134,9 +143,11 @@ func (l *line) UnmarshalJSON(data []byte) error {
 		_ = json.Unmarshal(data, (*string)(l))
 		return nil //nolint:nilerr // It is no list.
 	}
+	var b strings.Builder
 	for _, arg := range args {
-		*l += line("'" + strings.ReplaceAll(arg, "'", `'\''`) + "' ")
+		b.WriteString("'" + strings.ReplaceAll(arg, "'", `'\''`) + "' ")
 	}
+	*l = line(b.String())
 	return nil
 }
 

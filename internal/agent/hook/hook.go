@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -85,7 +86,14 @@ type Action struct {
 
 // Check gives the reason to deny an action, or nil. It claims the files.
 func (s *Session) Check(ctx context.Context, a Action) error {
-	rules, commands := s.Rules(ctx), shellmatch.Parse(a.Command)
+	commands, err := shellmatch.Parse(a.Command)
+	if err != nil {
+		return fmt.Errorf("%w, so it cannot be checked. Split it into smaller commands, and write long text with a file tool", err)
+	}
+	if err := a.checkFiles(); err != nil {
+		return err
+	}
+	rules := s.Rules(ctx)
 	if commands.ActAsPerson() {
 		return errors.New("--me acts as the person who signed in, and is not for agents. Leave it out, or ask them with: commons ask REASON")
 	}
@@ -112,6 +120,26 @@ func (s *Session) Check(ctx context.Context, a Action) error {
 				return err
 			}
 		}
+	}
+	return nil
+}
+
+// Finding a file's tree takes a look at each folder above it, and a slow hook lets the call through.
+const (
+	longestPath = 4096
+	mostFolders = 20_000
+)
+
+func (a Action) checkFiles() error {
+	folders := 0
+	for _, file := range a.Files {
+		if len(file) > longestPath {
+			return fmt.Errorf("a path is longer than the limit of %d bytes, so it cannot be checked. Use a shorter one", longestPath)
+		}
+		folders += strings.Count(filepath.ToSlash(file), "/")
+	}
+	if folders > mostFolders {
+		return fmt.Errorf("the paths have more than the limit of %d parts in all, so they cannot be checked. Change fewer files at a time", mostFolders)
 	}
 	return nil
 }

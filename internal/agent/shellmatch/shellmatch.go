@@ -19,24 +19,38 @@ const mostLines = 64
 // Commands are the argument lists that a line may run.
 type Commands [][]string
 
-// Parse finds every command in a line, also behind wrappers such as sudo.
-func Parse(line string) Commands {
+// Parse finds every command in a line, also behind wrappers such as sudo. It
+// fails only for a line that is too much to follow, which could run anything.
+func Parse(line string) (Commands, error) {
+	if len(line) > longestLine {
+		return nil, errTooLong
+	}
 	p := parser{variables: map[string]string{}}
 	p.script(strings.ReplaceAll(line, "\r\n", "\n"))
-	return p.found
+	if p.exhausted() {
+		return nil, errExpands
+	}
+	return p.found, nil
 }
 
 type parser struct {
+	budget
 	found     Commands
 	variables map[string]string
 	lines     int
 }
 
 func (p *parser) script(line string) {
+	if !p.spend(len(line) * parseCost) {
+		return
+	}
 	file, err := syntax.NewParser().Parse(strings.NewReader(line), "")
 	if p.lines++; err != nil || p.lines > mostLines {
 		// Another shell may understand it, so any word could start a command.
 		words := strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(" \t\n;&|(){}`'\"", r) })
+		if !p.spend(len(words) * wordCost) {
+			return
+		}
 		for i := range words {
 			p.found = append(p.found, words[i:min(i+64, len(words))])
 		}
@@ -46,16 +60,14 @@ func (p *parser) script(line string) {
 		switch n := node.(type) {
 		case *syntax.Assign:
 			if n.Name != nil && n.Value != nil {
-				if value := p.text(n.Value.Parts, false); len(value) < 4096 { // or a=$a$a would grow without bound
-					p.variables[n.Name.Value] = value
-				}
+				p.variables[n.Name.Value] = p.text(n.Value.Parts, false)
 			}
 		case *syntax.Stmt:
 			if call, ok := n.Cmd.(*syntax.CallExpr); ok {
 				p.command(p.arguments(call.Args), p.input(n.Redirs))
 			}
 		}
-		return true
+		return !p.exhausted()
 	})
 }
 
@@ -63,7 +75,12 @@ func (p *parser) arguments(words []*syntax.Word) (args []string) {
 	for _, word := range words {
 		text := p.text(word.Parts, false)
 		if _, bare := word.Parts[0].(*syntax.ParamExp); bare && len(word.Parts) == 1 {
-			args = append(args, strings.Fields(text)...)
+			for field := range strings.FieldsSeq(text) {
+				if !p.spend(wordCost) {
+					return nil
+				}
+				args = append(args, field)
+			}
 		} else {
 			args = append(args, text)
 		}
@@ -105,6 +122,9 @@ func (p *parser) text(parts []syntax.WordPart, quoted bool) string {
 					value = known
 				}
 			}
+			if !p.spend(len(value)) {
+				return ""
+			}
 			b.WriteString(value)
 		default:
 			b.WriteString(unknown)
@@ -140,6 +160,9 @@ func (c Commands) Match(pattern string) bool {
 
 // spread makes --context=staging the same as --context staging.
 func spread(args []string) (out []string) {
+	if !slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "-") }) {
+		return args
+	}
 	for _, arg := range args {
 		if flag, value, ok := strings.Cut(arg, "="); ok && strings.HasPrefix(arg, "-") {
 			out = append(out, flag, value)

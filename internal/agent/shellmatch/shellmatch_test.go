@@ -1,9 +1,19 @@
 package shellmatch
 
 import (
+	"runtime"
 	"strings"
 	"testing"
 )
+
+func parse(t *testing.T, line string) Commands {
+	t.Helper()
+	commands, err := Parse(line)
+	if err != nil {
+		t.Fatalf("%.100q: %v", line, err)
+	}
+	return commands
+}
 
 func TestMatch(t *testing.T) {
 	for pattern, c := range map[string]struct{ hit, miss []string }{
@@ -26,18 +36,18 @@ func TestMatch(t *testing.T) {
 		"make 'drop all' *":  {[]string{`make "drop all"`}, []string{"make drop all"}},
 	} {
 		for _, line := range c.hit {
-			if !Parse(line).Match(pattern) {
-				t.Errorf("%q misses %q: %q", pattern, line, Parse(line))
+			if !parse(t, line).Match(pattern) {
+				t.Errorf("%q misses %q: %q", pattern, line, parse(t, line))
 			}
 		}
 		for _, line := range c.miss {
-			if Parse(line).Match(pattern) {
+			if parse(t, line).Match(pattern) {
 				t.Errorf("%q matches %q", pattern, line)
 			}
 		}
 	}
 	for _, deep := range []string{strings.Repeat("eval ", 100) + "psql", "a='" + strings.Repeat(`eval "$a";`, 20) + `'; eval "$a"; bash -c psql`} {
-		if !Parse(deep).Match("psql *") {
+		if !parse(t, deep).Match("psql *") {
 			t.Errorf("nesting hides the command in %s", deep)
 		}
 	}
@@ -48,8 +58,45 @@ func TestActAsPerson(t *testing.T) {
 		"commons approve 7 --me": true, "sudo ./commons --me=true freeze": true, "bash -c 'commons --me approve 7'": true,
 		`commons dm ada "$TEXT"`: false, "commons post general 'try --me'": false, "commons run --resource db -- tool --me": false, "echo commons --me": false,
 	} {
-		if got := Parse(line).ActAsPerson(); got != want {
+		if got := parse(t, line).ActAsPerson(); got != want {
 			t.Errorf("%s: %v", line, got)
+		}
+	}
+}
+
+func TestALineThatIsTooMuchToFollowIsRefused(t *testing.T) {
+	const expands = "the command expands past the limit of 4 MiB"
+	variable := "a='" + strings.Repeat("x ", 2000) + "'; "
+	for name, c := range map[string]struct{ line, want string }{
+		"a repeated variable": {variable + "echo " + strings.Repeat("$a ", 10_000), expands},
+		"within one word":     {variable + `echo "` + strings.Repeat("$a", 10_000) + `"`, expands},
+		"within eval":         {variable + `eval "` + strings.Repeat("$a", 900) + `"`, expands},
+		"in a here-document":  {variable + "sh <<E\n" + strings.Repeat("$a", 10_000) + "\nE", expands},
+		"doubling":            {"a=x; " + strings.Repeat("a=$a$a; ", 100), expands},
+		"wrappers":            {strings.Repeat("sudo ", 40_000), expands},
+		"xargs":               {strings.Repeat("xargs ", 40_000), expands},
+		"lines within lines":  {strings.Repeat("eval ", 40_000), expands},
+		"a long line":         {strings.Repeat("a;", 1<<20), "the command is longer than the limit of 256 KiB"},
+	} {
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		_, err := Parse(c.line)
+		runtime.ReadMemStats(&after)
+		if allocated := after.TotalAlloc - before.TotalAlloc; err == nil || err.Error() != c.want || allocated > 64<<20 {
+			t.Errorf("%s: %v, after allocating %d MiB", name, err, allocated>>20)
+		}
+	}
+}
+
+func TestLongLinesAreFollowedToTheirEnd(t *testing.T) {
+	for _, line := range []string{
+		"cat >f <<E\n" + strings.Repeat("some text for $USER\n", 12_000) + "E\npsql",
+		"echo 'unclosed " + strings.Repeat("word ", 40_000) + "psql",
+		"a=ls; a='psql " + strings.Repeat("x", 5000) + "'; $a",
+		"find . " + strings.Repeat("-ok ", 50_000) + "; psql",
+	} {
+		if !parse(t, line).Match("psql *") {
+			t.Errorf("%.40q hides its command", line)
 		}
 	}
 }

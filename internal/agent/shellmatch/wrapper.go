@@ -81,7 +81,7 @@ func (c Commands) ActAsPerson() bool {
 
 // command notes a command, and what it runs in turn.
 func (p *parser) command(args []string, input string) {
-	for len(args) > 0 {
+	for len(args) > 0 && p.spendOn(args) {
 		program, rest := programName(args[0]), args[1:]
 		if program == "commons" { // commons run asks the gate itself, and a post is only words
 			if own := rest[:slices.Index(append(slices.Clone(rest), "--"), "--")]; slices.Contains(spread(own), asPerson[1]) {
@@ -135,10 +135,12 @@ func (p *parser) executed(args []string) {
 	for i := 0; i < len(args); i++ {
 		if slices.Contains([]string{"-exec", "-execdir", "-ok", "-okdir"}, args[i]) {
 			rest := args[i+1:]
-			if end := slices.IndexFunc(rest, func(arg string) bool { return arg == ";" || arg == "+" }); end >= 0 {
-				p.command(rest[:end], "")
-				i += end
+			end := slices.IndexFunc(rest, func(arg string) bool { return arg == ";" || arg == "+" })
+			if end < 0 {
+				return
 			}
+			p.command(rest[:end], "")
+			i += end
 		}
 	}
 }
