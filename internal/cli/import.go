@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -27,22 +28,26 @@ what is new. FILE may be - for standard input.`
 			return err
 		}
 		defer func() { _ = file.Close() }()
-		history, err := importfile.Read(file)
+		source, err := importfile.NewSource(file)
 		if err != nil {
 			return fault.Within(err, "nothing was imported")
 		}
-		for _, note := range history.Notes {
+		defer func() { _ = source.Close() }()
+		history := importfile.NewReader(source)
+		result, err := sendHistory(cmd, c, history, true, tally(cmd, "Checked"))
+		if err != nil {
+			return fault.Within(err, "nothing was imported")
+		}
+		for _, note := range history.Notes() {
 			notef(cmd, "%s", note)
-		}
-		result, err := sendHistory(cmd, c, history, true, progress(cmd, "Checking"))
-		if err != nil {
-			return fault.Within(err, "nothing was imported")
 		}
 		if *dryRun {
 			return Print(cmd, result, fmt.Sprintf("Would import %d posts; %d were imported before.", result.Added, result.Skipped))
 		}
 		if result.Added > 0 {
-			if result, err = sendHistory(cmd, c, history, false, progress(cmd, "Importing")); err != nil {
+			total, tell := int64(result.Added+result.Skipped), progress(cmd, "Importing")
+			result, err = sendHistory(cmd, c, importfile.NewReader(source.Again()), false, func(done int64) { tell(done, total) })
+			if err != nil {
 				return fault.Within(err, "stopped after %d posts (run it again to go on)", result.Added)
 			}
 		}
@@ -50,20 +55,32 @@ what is new. FILE may be - for standard input.`
 	}, nameArg(&path))
 }
 
-func sendHistory(cmd *cobra.Command, c *client.Client, history importfile.History, dryRun bool, tell func(done, total int64)) (api.ImportResult, error) {
+func sendHistory(cmd *cobra.Command, c *client.Client, history *importfile.Reader, dryRun bool, tell func(done int64)) (api.ImportResult, error) {
 	var sum api.ImportResult
-	done := 0
-	for batch := range history.Batches() {
+	for batch, err := range history.Batches() {
+		if err != nil {
+			return sum, err
+		}
 		result, err := sendBatch(cmd, c, batch, dryRun)
 		sum.Added += result.Added
 		sum.Skipped += result.Skipped
 		if err != nil {
 			return sum, err
 		}
-		done += len(batch)
-		tell(int64(done), int64(len(history.Posts)))
+		tell(int64(sum.Added + sum.Skipped))
 	}
 	return sum, nil
+}
+
+// tally is progress for work whose total is not yet known.
+func tally(cmd *cobra.Command, did string) func(done int64) {
+	last := time.Now()
+	return func(done int64) {
+		if time.Since(last) >= 2*time.Second {
+			cmd.PrintErrf("%s %d so far\n", did, done)
+			last = time.Now()
+		}
+	}
 }
 
 // sendBatch halves a batch that is too large for this server, down to the line at fault.

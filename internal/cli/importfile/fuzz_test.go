@@ -4,8 +4,6 @@ import (
 	"strings"
 	"testing"
 	"unicode/utf8"
-
-	"example.org/commons/internal/cli/importfile"
 )
 
 func FuzzLines(f *testing.F) {
@@ -13,12 +11,12 @@ func FuzzLines(f *testing.F) {
 	f.Add(`{"board":"b","author":null,"body":"\ud800"}`)
 	f.Add("\x1f\x8b\x08")
 	f.Fuzz(func(t *testing.T, text string) {
-		history, err := importfile.Read(strings.NewReader(text))
+		posts, err := readAll(strings.NewReader(text))
 		if err != nil {
 			return
 		}
 		keys := map[string]bool{}
-		for _, p := range history.Posts {
+		for _, p := range posts {
 			if keys[p.Key] || p.ThreadKey != "" && !keys[p.ThreadKey] || p.Line < 1 || !utf8.ValidString(p.Body) {
 				t.Errorf("%+v has a key twice, comes before its thread, or is not text", p)
 			}

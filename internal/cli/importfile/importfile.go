@@ -7,8 +7,6 @@ import (
 	"bufio"
 	"bytes"
 	"compress/gzip"
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -17,7 +15,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -27,35 +24,64 @@ import (
 
 const (
 	longestLine = 16 << 20
+	// mostLines bounds the memory for keys, which is all that grows with a file.
+	mostLines = 10_000_000
+	// mostIgnored is more names than a note has room for.
+	mostIgnored = 100
 	// A batch is one transaction, during which the server's other writes wait.
 	batchPosts = 500
 	batchBytes = 512 << 10
 )
 
-// History is a file's messages, in its order.
-type History struct {
-	Posts []api.ImportedPost
-	// Notes say what was left out or assumed.
-	Notes []string
+// Reader reads a file, plain or gzipped, once. It holds one batch at a time.
+type Reader struct {
+	file    io.Reader
+	ignored map[string]bool
+	noZone  bool
 }
 
-// Read reads a whole file, plain or gzipped. Its error names the first bad line.
-func Read(file io.Reader) (History, error) {
-	text, err := unpack(file)
-	if err != nil {
-		return History{}, fmt.Errorf("the file cannot be read: %w", err)
+// NewReader reads nothing yet.
+func NewReader(file io.Reader) *Reader { return &Reader{file: file, ignored: map[string]bool{}} }
+
+// Batches gives the messages in their order, in runs that each fit in a request. It ends at the first bad line, which its error names.
+func (r *Reader) Batches() iter.Seq2[[]api.ImportedPost, error] {
+	return func(yield func([]api.ImportedPost, error) bool) {
+		var batch []api.ImportedPost
+		size, stopped := 0, false
+		err := r.each(func(post api.ImportedPost) bool {
+			encoded, _ := json.Marshal(post) // parseTime lets no time through that would fail
+			if len(batch) == batchPosts || len(batch) > 0 && size+len(encoded) > batchBytes {
+				stopped = !yield(batch, nil)
+				batch, size = nil, 0
+			}
+			batch, size = append(batch, post), size+len(encoded)
+			return !stopped
+		})
+		switch {
+		case stopped:
+		case err != nil:
+			yield(nil, err)
+		case len(batch) == 0:
+			yield(nil, errors.New("the file holds no messages"))
+		default:
+			yield(batch, nil)
+		}
 	}
-	var (
-		history History
-		keys    = keyer{first: map[threadName]string{}, seen: map[string]int{}}
-		ignored = map[string]bool{}
-		noZone  = false
-		number  = 0
-	)
+}
+
+// each hands over every message, for as long as take asks for more.
+func (r *Reader) each(take func(api.ImportedPost) bool) error {
+	text, err := unpack(r.file)
+	if err != nil {
+		return fmt.Errorf("the file cannot be read: %w", err)
+	}
+	keys, number := keyer{first: map[digest]key{}, seen: map[digest]int32{}}, 0
 	lines := bufio.NewScanner(text)
 	lines.Buffer(nil, longestLine)
 	for lines.Scan() && lines.Err() == nil { // after a read error, the last line is only a part
-		number++
+		if number++; number > mostLines {
+			return fmt.Errorf("the file has more than the limit of %d lines; split it by board", mostLines)
+		}
 		// Files that were joined have a byte order mark in the middle.
 		line := bytes.TrimSpace(bytes.TrimPrefix(lines.Bytes(), []byte("\ufeff")))
 		if len(line) == 0 {
@@ -63,30 +89,41 @@ func Read(file io.Reader) (History, error) {
 		}
 		m, err := parseLine(line)
 		if err != nil {
-			return History{}, fmt.Errorf("line %d: %w", number, err)
+			return fmt.Errorf("line %d: %w", number, err)
 		}
 		m.Line = number
-		history.Posts = append(history.Posts, keys.assign(m))
-		noZone = noZone || m.noZone
-		for _, name := range m.ignored {
-			ignored[name] = true
+		r.note(m)
+		if !take(keys.assign(m)) {
+			return nil
 		}
 	}
 	switch err := lines.Err(); {
 	case errors.Is(err, bufio.ErrTooLong):
-		return History{}, fmt.Errorf("line %d: longer than %d MiB", number+1, longestLine>>20)
+		return fmt.Errorf("line %d: longer than %d MiB", number+1, longestLine>>20)
 	case err != nil:
-		return History{}, fmt.Errorf("line %d: the file cannot be read: %w", number+1, err)
-	case len(history.Posts) == 0:
-		return History{}, errors.New("the file holds no messages")
+		return fmt.Errorf("line %d: the file cannot be read: %w", number+1, err)
 	}
-	if names := slices.Sorted(maps.Keys(ignored)); len(names) > 0 {
-		history.Notes = append(history.Notes, fmt.Sprintf("These fields are left out: %.200s.", strings.Join(names, ", ")))
+	return nil
+}
+
+func (r *Reader) note(m message) {
+	r.noZone = r.noZone || m.noZone
+	for _, name := range m.ignored {
+		if len(r.ignored) < mostIgnored {
+			r.ignored[name] = true
+		}
 	}
-	if noZone {
-		history.Notes = append(history.Notes, "Times without a zone are read as UTC.")
+}
+
+// Notes say what was left out or assumed so far.
+func (r *Reader) Notes() (notes []string) {
+	if names := slices.Sorted(maps.Keys(r.ignored)); len(names) > 0 {
+		notes = append(notes, fmt.Sprintf("These fields are left out: %.200s.", strings.Join(names, ", ")))
 	}
-	return history, nil
+	if r.noZone {
+		notes = append(notes, "Times without a zone are read as UTC.")
+	}
+	return notes
 }
 
 func unpack(file io.Reader) (io.Reader, error) {
@@ -99,55 +136,4 @@ func unpack(file io.Reader) (io.Reader, error) {
 		}
 	}
 	return transform.NewReader(text, unicode.BOMOverride(transform.Nop)), nil
-}
-
-// threadName is what a file calls a thread. Boards may each count from 1.
-type threadName struct{ board, thread string }
-
-// keyer keys messages by content, since two files may both have a thread 1 and
-// a later export may number its threads anew.
-type keyer struct {
-	first map[threadName]string // the key of each thread's first message
-	seen  map[string]int        // how often each content has occurred
-}
-
-// assign is part of the data format: with other keys, a history would be imported twice.
-func (k keyer) assign(m message) api.ImportedPost {
-	post := m.ImportedPost
-	name := threadName{strings.ToLower(post.Board), m.thread}
-	post.ThreadKey = k.first[name]
-	content := digest(post.ThreadKey, name.board, strings.ToLower(post.Author), post.Title, post.Body, post.CreatedAt.UTC().Format(time.RFC3339Nano))
-	k.seen[content]++
-	post.Key = fmt.Sprintf("%s-%d", content, k.seen[content])
-	if m.thread != "" && post.ThreadKey == "" {
-		k.first[name] = post.Key
-	}
-	return post
-}
-
-func digest(parts ...string) string {
-	var joined []byte
-	for _, part := range parts {
-		joined = fmt.Appendf(joined, "%d:%s", len(part), part)
-	}
-	sum := sha256.Sum256(joined)
-	return hex.EncodeToString(sum[:16])
-}
-
-// Batches cuts the posts into runs that each fit in a request.
-func (h History) Batches() iter.Seq[[]api.ImportedPost] {
-	return func(yield func([]api.ImportedPost) bool) {
-		start, size := 0, 0
-		for i, post := range h.Posts {
-			encoded, _ := json.Marshal(post) // parseTime lets no time through that would fail
-			if i > start && (i-start == batchPosts || size+len(encoded) > batchBytes) {
-				if !yield(h.Posts[start:i]) {
-					return
-				}
-				start, size = i, 0
-			}
-			size += len(encoded)
-		}
-		yield(h.Posts[start:])
-	}
 }

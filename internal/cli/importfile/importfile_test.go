@@ -5,6 +5,7 @@ import (
 	"compress/gzip"
 	"encoding/json"
 	"fmt"
+	"io"
 	"strings"
 	"testing"
 	"time"
@@ -20,13 +21,23 @@ const clean = `{"thread":1,"board":"general","author":"ada","title":"Hi","body":
 {"thread":1,"board":"general","author":"bob","body":"+1"}
 `
 
+func readAll(file io.Reader) (posts []api.ImportedPost, err error) {
+	for batch, err := range importfile.NewReader(file).Batches() {
+		if err != nil {
+			return nil, err
+		}
+		posts = append(posts, batch...)
+	}
+	return posts, nil
+}
+
 func read(t *testing.T, text string) []api.ImportedPost {
 	t.Helper()
-	history, err := importfile.Read(strings.NewReader(text))
+	posts, err := readAll(strings.NewReader(text))
 	if err != nil {
 		t.Fatal(err)
 	}
-	return history.Posts
+	return posts
 }
 
 func keys(posts []api.ImportedPost) (all string) {
@@ -112,12 +123,12 @@ func TestBadLineIsNamed(t *testing.T) {
 		start + `"body":"x","created_at":"01/02/2026"}`:           "created_at",
 		start + `"body":"x","created_at":"2026-01-02 10:00 CST"}`: "created_at",
 	} {
-		if _, err := importfile.Read(strings.NewReader(clean + "\n" + line)); err == nil || !strings.HasPrefix(err.Error(), "line 5: "+want) {
+		if _, err := readAll(strings.NewReader(clean + "\n" + line)); err == nil || !strings.HasPrefix(err.Error(), "line 5: "+want) {
 			t.Errorf("%s: got %v, want %s", line, err, want)
 		}
 	}
 	whole := zipped(clean)
-	if _, err := importfile.Read(strings.NewReader(whole[:len(whole)-12])); err == nil || !strings.Contains(err.Error(), "unexpected EOF") {
+	if _, err := readAll(strings.NewReader(whole[:len(whole)-12])); err == nil || !strings.Contains(err.Error(), "unexpected EOF") {
 		t.Errorf("a cut archive gave %v", err)
 	}
 }
@@ -132,7 +143,10 @@ func TestBatchesFitInARequest(t *testing.T) {
 		fmt.Fprintf(&text, `{"board":"b","author":"a","body":"%s"}`+"\n", strings.Repeat(`\u0001`, size))
 	}
 	next := 1
-	for batch := range (importfile.History{Posts: read(t, text.String())}).Batches() {
+	for batch, err := range importfile.NewReader(strings.NewReader(text.String())).Batches() {
+		if err != nil {
+			t.Fatal(err)
+		}
 		encoded, _ := json.Marshal(api.ImportRequest{Posts: batch})
 		if len(encoded) > 600<<10 || len(batch) > 1000 || batch[0].Line != next {
 			t.Fatalf("%d posts in %d bytes from line %d", len(batch), len(encoded), batch[0].Line)
@@ -141,5 +155,54 @@ func TestBatchesFitInARequest(t *testing.T) {
 	}
 	if next != 1501 {
 		t.Errorf("the batches end before line %d", next)
+	}
+}
+
+// A gzip may be many gzips, one after another.
+func TestALargeArchiveIsReadNoFurtherThanItIsTaken(t *testing.T) {
+	const line = `{"board":"b","author":"a","body":"x"}` + "\n"
+	file := strings.NewReader(strings.Repeat(zipped(strings.Repeat(line, 25_000)), 1000))
+	for batch, err := range importfile.NewReader(file).Batches() {
+		if err != nil || len(batch) != 500 {
+			t.Fatalf("%d posts, %v", len(batch), err)
+		}
+		break // as when the server refuses the first line
+	}
+	if read := file.Size() - int64(file.Len()); read > 16<<10 {
+		t.Errorf("read %d of %d bytes", read, file.Size())
+	}
+}
+
+func TestEndlessInputIsRefused(t *testing.T) {
+	for want, piece := range map[string]string{
+		"line 1: not a JSON object":                          "nonsense\n",
+		"line 1: longer than 16 MiB":                         "x",
+		"line 1: more than the limit of 10000 fields":        "{" + strings.Repeat(`"a":1,`, 20_000) + `"a":1}` + "\n",
+		"the file has more than the limit of 10000000 lines": "\n",
+	} {
+		file := strings.NewReader(strings.Repeat(zipped(strings.Repeat(piece, 1<<20/len(piece))), 2000))
+		_, err := readAll(file)
+		if read := file.Size() - int64(file.Len()); err == nil || !strings.HasPrefix(err.Error(), want) || read > 32<<10 {
+			t.Errorf("want %s, got %v after %d bytes", want, err, read)
+		}
+	}
+}
+
+func TestTheSecondReadingGivesWhatWasChecked(t *testing.T) {
+	file := bytes.NewBufferString(clean)
+	source, err := importfile.NewSource(file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	checked, err := readAll(source)
+	if err != nil {
+		t.Fatal(err)
+	}
+	file.WriteString("a later line\n")
+	if again, err := readAll(source.Again()); err != nil || keys(again) != keys(checked) {
+		t.Errorf("got %s, %v", keys(again), err)
+	}
+	if err := source.Close(); err != nil {
+		t.Error(err)
 	}
 }

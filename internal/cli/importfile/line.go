@@ -20,6 +20,8 @@ type message struct {
 	ignored []string
 }
 
+const mostFields = 10_000
+
 // keyNoise is what tells createdAt and "Created At" from created_at.
 var keyNoise = strings.NewReplacer("_", "", "-", "", " ", "")
 
@@ -41,7 +43,10 @@ func parseLine(line []byte) (message, error) {
 	if _, err := object.Token(); err != nil {
 		return m, err
 	}
-	for object.More() {
+	for n := 1; object.More(); n++ {
+		if n > mostFields {
+			return m, fmt.Errorf("more than the limit of %d fields", mostFields)
+		}
 		key, err := object.Token()
 		var raw json.RawMessage
 		if err := errors.Join(err, object.Decode(&raw)); err != nil {
@@ -50,7 +55,7 @@ func parseLine(line []byte) (message, error) {
 		name := fmt.Sprint(key)
 		into := fields[keyNoise.Replace(strings.ToLower(name))]
 		if into == nil {
-			m.ignored = append(m.ignored, name)
+			m.ignored = append(m.ignored, fmt.Sprintf("%.200s", name))
 			continue
 		}
 		value, err := scalar(raw)

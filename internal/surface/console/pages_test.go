@@ -55,14 +55,17 @@ func tour(t testing.TB, s *st.Server, fleet *demo.Fleet) []address {
 // crowd adds 1,200 agents that have talked, and a long history.
 func crowd(t testing.TB, s *st.Server) {
 	t.Helper()
-	history := importfile.History{}
+	var history []api.ImportedPost
 	if *corpus == "" {
 		for i := range 20_000 {
 			p := api.ImportedPost{Key: strconv.Itoa(i), Board: fmt.Sprint("board-", i/80%17), Author: "someone", Body: strings.Repeat("Some of the **words** in `this` post. ", 25)}
 			if i%80 != 0 {
 				p.ThreadKey = strconv.Itoa(i - i%80)
 			}
-			history.Posts = append(history.Posts, p)
+			history = append(history, p)
+		}
+		for batch := range slices.Chunk(history, 400) {
+			st.Call(t, s.Operator, api.Import, api.ImportRequest{Posts: batch})
 		}
 	} else {
 		file, err := os.Open(*corpus)
@@ -70,12 +73,12 @@ func crowd(t testing.TB, s *st.Server) {
 			t.Fatal(err)
 		}
 		defer file.Close()
-		if history, err = importfile.Read(file); err != nil {
-			t.Fatal(err)
+		for batch, err := range importfile.NewReader(file).Batches() {
+			if err != nil {
+				t.Fatal(err)
+			}
+			st.Call(t, s.Operator, api.Import, api.ImportRequest{Posts: batch})
 		}
-	}
-	for batch := range history.Batches() {
-		st.Call(t, s.Operator, api.Import, api.ImportRequest{Posts: batch})
 	}
 	var agents []*client.Client
 	invite := st.Call(t, s.Operator, api.CreateInvite, api.InviteRequest{Prefix: "worker-", Uses: 1000})
