@@ -24,6 +24,9 @@ type File struct {
 // Parse reads a file's text. A mistake is an *api.Error that names its line.
 func Parse(text string) (File, error) {
 	f := File{lines: map[string]int{}}
+	if err := checkSize(text); err != nil {
+		return f, err
+	}
 	// The library checks the syntax, and builds the values that the one decoder then checks.
 	var tables map[string]any
 	if err := toml.Unmarshal([]byte(text), &tables); err != nil {
@@ -92,12 +95,14 @@ func (f File) findLines(text string) error {
 	var p unstable.Parser
 	p.Reset([]byte(text))
 	counts, table := map[string]int{}, ""
+	line, counted := 1, 0 // the parser's own count starts from the top each time
 	for p.NextExpression() {
 		node := p.Expression()
 		var keys []string
-		line := 0
 		for it := node.Key(); it.Next(); {
-			keys, line = append(keys, strings.ToLower(string(it.Node().Data))), p.Shape(it.Node().Raw).Start.Line
+			keys = append(keys, strings.ToLower(string(it.Node().Data)))
+			at := max(counted, int(it.Node().Raw.Offset))
+			line, counted = line+strings.Count(text[counted:at], "\n"), at
 		}
 		list := listName(keys[0])
 		switch {

@@ -51,6 +51,10 @@ func CloudEvents(h http.Header, body []byte, resource string) (signals []api.Sig
 	var events []cloudEvent
 	switch mediaType, _, _ := mime.ParseMediaType(h.Get("Content-Type")); {
 	case mediaType == "application/cloudevents-batch+json":
+		list, _ := decode[longest]("CloudEvents", body) // the full reading says what is wrong
+		if err := list.check("the body"); err != nil {
+			return nil, err
+		}
 		events, err = decode[[]cloudEvent]("CloudEvents", body)
 	case mediaType != "application/cloudevents+json" && h.Get("Ce-Specversion") != "":
 		get := func(name string) string {
@@ -75,6 +79,10 @@ func CloudEvents(h http.Header, body []byte, resource string) (signals []api.Sig
 // Alertmanager reads its webhook, version 4. The labels commons_resource and
 // commons_kind choose an alert's resource, and its kind in place of firing.
 func Alertmanager(_ http.Header, body []byte, resource string) (signals []api.SignalRequest, err error) {
+	outline, _ := decode[struct{ Alerts longest }]("Alertmanager's webhook", body) // the full reading says what is wrong
+	if err := outline.Alerts.check("alerts"); err != nil {
+		return nil, err
+	}
 	message, err := decode[struct {
 		Alerts []struct {
 			Status, StartsAt, Fingerprint string

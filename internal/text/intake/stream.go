@@ -24,7 +24,7 @@ type Format func(record []byte) (api.SignalRequest, error)
 func Read(r io.Reader, format Format, each func(api.SignalRequest) error, skip func(line int, why error)) error {
 	lines := bufio.NewReaderSize(r, mostRecord)
 	var record []byte
-	start := 0
+	start, open := 0, 0
 	for n := 1; ; n++ {
 		line, err := lines.ReadSlice('\n')
 		line = bytes.TrimPrefix(line, []byte("\ufeff"))
@@ -37,11 +37,13 @@ func Read(r io.Reader, format Format, each func(api.SignalRequest) error, skip f
 			record = nil
 		}
 		if len(record) == 0 {
-			start = n
+			start, open = n, 0
 		}
 		if trimmed := bytes.TrimSpace(line); len(trimmed) > 0 {
 			record = append(record, line...)
-			if bytes.HasSuffix(trimmed, []byte("}")) && json.Valid(record) {
+			// Checking at every line that ends in a brace would take time by the square of a record's size.
+			var closed bool
+			if open, closed = braces(trimmed, open); closed && json.Valid(record) {
 				s, formatErr := format(record)
 				if record = nil; formatErr != nil {
 					skip(start, formatErr)
@@ -61,6 +63,27 @@ func Read(r io.Reader, format Format, each func(api.SignalRequest) error, skip f
 			return err
 		}
 	}
+}
+
+// braces follows how many objects are open across a line, and reports whether it ends the outermost.
+// After that the count is below zero for good, so a record ends once.
+func braces(line []byte, open int) (_ int, closed bool) {
+	quoted := false
+	for i := 0; i < len(line) && open >= 0; i++ {
+		switch c := line[i]; {
+		case c == '\\':
+			i++
+		case c == '"':
+			quoted = !quoted
+		case c == '{' && !quoted:
+			open++
+		case c == '}' && !quoted:
+			if open--; open == 0 {
+				return -1, i == len(line)-1
+			}
+		}
+	}
+	return open, false
 }
 
 // Docker reads a record of `docker events --format json`. A container that dies
