@@ -15,6 +15,8 @@ import (
 	"net/http"
 	"sync"
 
+	"golang.org/x/sync/semaphore"
+
 	"example.org/commons/api"
 	"example.org/commons/internal/agent/credentials"
 )
@@ -25,12 +27,22 @@ const (
 	codeServer = -32000
 )
 
+const (
+	// longestLine is far above any server's limit, which has the better message.
+	longestLine = 16 << 20
+	// Calls in flight share roomBytes, and each counts as leastBytes or more. The next waits its turn.
+	roomBytes  = 4 * longestLine
+	leastBytes = roomBytes / 256
+)
+
 // Bridge serves one client.
 type Bridge struct {
 	// Identify is asked for each message, so that a renewed token is used at once.
 	Identify func() (credentials.Credential, error)
 	// Remedy says what to do about a server that cannot be reached.
 	Remedy func(url string) string
+
+	room *semaphore.Weighted
 
 	mu      sync.Mutex
 	out     io.Writer
@@ -79,12 +91,14 @@ type failure struct {
 
 // Run serves until in ends and each request has been answered.
 func (b *Bridge) Run(ctx context.Context, in io.Reader, out io.Writer) error {
-	b.out, b.calls = out, map[string]context.CancelFunc{}
+	b.out, b.calls, b.room = out, map[string]context.CancelFunc{}, semaphore.NewWeighted(roomBytes)
 	var running sync.WaitGroup
 	defer running.Wait()
 	for lines := bufio.NewReader(in); ; {
-		line, err := lines.ReadBytes('\n')
-		if line = bytes.TrimSpace(line); len(line) > 0 {
+		line, err := readLine(lines)
+		if len(line) > longestLine {
+			b.send(reply{JSONRPC: "2.0", Error: &failure{codeParse, fmt.Sprintf("the line is longer than the limit of %d MiB", longestLine>>20)}})
+		} else if line = bytes.TrimSpace(line); len(line) > 0 {
 			b.take(ctx, line, &running)
 		}
 		if errors.Is(err, io.EOF) {
@@ -95,27 +109,47 @@ func (b *Bridge) Run(ctx context.Context, in io.Reader, out io.Writer) error {
 	}
 }
 
+// readLine reads a whole line, but stops keeping it once it is too long.
+func readLine(lines *bufio.Reader) (line []byte, err error) {
+	for {
+		part, err := lines.ReadSlice('\n')
+		if len(line) <= longestLine {
+			line = append(line, part...)
+		}
+		if !errors.Is(err, bufio.ErrBufferFull) {
+			return line, err
+		}
+	}
+}
+
 func (b *Bridge) take(ctx context.Context, line []byte, running *sync.WaitGroup) {
 	var m message
 	if err := json.Unmarshal(line, &m); err != nil && m.Method == "" {
 		b.send(reply{JSONRPC: "2.0", Error: &failure{codeParse, "each line must be one JSON-RPC message"}})
 		return
 	}
-	b.mu.Lock()
-	defer b.mu.Unlock()
 	if m.Method == "notifications/cancelled" {
+		b.mu.Lock()
 		// Hanging up is how the server learns of it, and hands out no lease.
 		if cancel := b.calls[string(m.Params.RequestID)]; cancel != nil {
 			cancel()
 		}
+		b.mu.Unlock()
 	}
 	if m.ID == nil || m.Method == "" { // a server without sessions has no use for these
 		return
 	}
+	size := int64(max(len(line), leastBytes))
+	if b.room.Acquire(ctx, size) != nil {
+		return
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
 	ctx, cancel := context.WithCancel(ctx)
 	b.calls[string(m.ID)] = cancel
 	version := cmp.Or(m.Params.Meta.Version, b.version)
 	running.Go(func() {
+		defer b.room.Release(size)
 		defer cancel()
 		answer, err := b.forward(ctx, m, version, line)
 		b.mu.Lock()

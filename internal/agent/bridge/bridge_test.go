@@ -48,3 +48,11 @@ func TestARefusedRequestReachesTheModel(t *testing.T) {
 		}
 	}
 }
+
+func TestALineThatIsTooLongIsPassedOver(t *testing.T) {
+	s := servertest.Start(t, servertest.Options{})
+	got := serve(t, s.URL, s.Token, strings.Repeat("x", 40<<20), call(2, "status", "{}"))
+	if !strings.Contains(got, "longer than the limit of 16 MiB") || !strings.Contains(got, "You are operator") {
+		t.Errorf("got %s", got)
+	}
+}

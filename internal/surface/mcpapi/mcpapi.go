@@ -5,6 +5,7 @@ package mcpapi
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -51,11 +52,7 @@ func Handler(node *ops.Node, log *slog.Logger, version string, requestBytes int6
 		Stateless: true, JSONResponse: true, DisableLocalhostProtection: true, MaxRequestBodyBytes: requestBytes,
 	})
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		err := node.Authenticate(r.Context(), engine.Call{Token: httpio.Token(r)})
-		var body []byte
-		if err == nil || suspended(err) {
-			body, err = httpio.ReadBody(w, r, requestBytes)
-		}
+		body, err := s.readRequest(w, r, requestBytes)
 		if err != nil {
 			httpio.WriteProblem(w, httpio.Problem(r.Context(), log, "mcp", err))
 			return
@@ -64,6 +61,18 @@ func Handler(node *ops.Node, log *slog.Logger, version string, requestBytes int6
 		inner.Body = io.NopCloser(bytes.NewReader(body))
 		protocol.ServeHTTP(w, inner)
 	})
+}
+
+func (s *surface) readRequest(w http.ResponseWriter, r *http.Request, limit int64) ([]byte, error) {
+	denied := s.node.Authenticate(r.Context(), engine.Call{Token: httpio.Token(r)})
+	if denied != nil && !suspended(denied) {
+		return nil, denied
+	}
+	body, err := httpio.ReadBody(w, r, limit)
+	if err != nil {
+		return nil, cmp.Or(denied, err)
+	}
+	return body, checkSize(body)
 }
 
 // suspended callers get as far as the tools, whose refusal a model can read. A
