@@ -3,7 +3,6 @@ package server
 import (
 	"cmp"
 	"context"
-	"net/http"
 	"os"
 	"strings"
 
@@ -14,7 +13,7 @@ import (
 	"example.org/commons/internal/surface/federation"
 )
 
-func (s *Server) addConsole(mux *http.ServeMux, cfg config.Config, opts Options) {
+func (s *Server) consoleOptions(cfg config.Config, opts Options) console.Options {
 	pages := console.Options{
 		Logger: opts.Logger, Clock: opts.Clock, Demo: opts.Demo, RequestBytes: int64(cfg.Limits.RequestBytes.N),
 		HTTPS: strings.HasPrefix(cmp.Or(cfg.PublicURL.URL, s.URL), "https:"),
@@ -22,7 +21,7 @@ func (s *Server) addConsole(mux *http.ServeMux, cfg config.Config, opts Options)
 	if cfg.OIDC.Issuer != "" {
 		pages.LoginURL = federation.LoginPath
 	}
-	console.Register(mux, s.node.ops, pages)
+	return pages
 }
 
 // FirstSignIn makes a one-time code for the operator whose token is in TokenFile.

@@ -22,6 +22,8 @@ import (
 	"example.org/commons/internal/config"
 	"example.org/commons/internal/ops/identity"
 	"example.org/commons/internal/policy"
+	"example.org/commons/internal/server/connections"
+	"example.org/commons/internal/surface/console"
 	"example.org/commons/internal/surface/federation"
 	"example.org/commons/internal/surface/guide"
 	"example.org/commons/internal/surface/httpapi"
@@ -94,13 +96,16 @@ func Open(ctx context.Context, cfg config.Config, opts Options) (_ *Server, err 
 		return nil, err
 	}
 	mux := s.routes(cfg, opts.Logger)
-	s.addConsole(mux, cfg, opts)
+	pages := s.consoleOptions(cfg, opts)
+	console.Register(mux, s.node.ops, pages)
 	people := federation.People{Config: cfg.OIDC, Engine: s.node.ops.Engine, BaseURL: cmp.Or(cfg.PublicURL.URL, s.URL), Now: opts.now, Log: opts.Logger}
 	s.webhooks = notify.Sender{Engine: s.node.ops.Engine, BaseURL: people.BaseURL, Log: opts.Logger}
 	if err := people.Register(mux); err != nil {
 		return nil, err
 	}
 	handler := observe(guard.wrap(httpapi.DropGateSuffix(mux)), meters, cfg.TrustedProxies, opts.Logger)
+	who := senders{s.node.ops.Engine, pages}
+	handler = httpio.NewBodies(who.ofRequest, pages.RequestBytes).Wrap(handler)
 	s.servers = append(s.servers, newHTTPServer(handler, limits(cfg).Wait, opts.Logger))
 	s.servers[0].TLSConfig = tlsConfig
 	if cfg.MetricsListen != "" {
@@ -110,6 +115,11 @@ func Open(ctx context.Context, cfg config.Config, opts Options) (_ *Server, err 
 		}
 		s.servers = append(s.servers, newHTTPServer(meters.handler(), 0, opts.Logger))
 		s.MetricsURL = localURL(side.Addr(), false) + "/metrics"
+	}
+	pool := connections.New(connections.Capacity(), who.token, who.ofToken)
+	for i, srv := range s.servers {
+		pool.Watch(srv)
+		s.listeners[i] = pool.Listener(s.listeners[i])
 	}
 	// Last, so that a start that fails leaves the first start still to come.
 	s.First, err = identity.Bootstrap(ctx, s.node.ops.Engine, func(token string) error { return saveToken(cfg, token) })

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"context"
 	"io"
 	"log/slog"
 	"net"
@@ -29,16 +30,23 @@ func (p pipes) Accept() (net.Conn, error) {
 
 func TestSlowClientsAreDroppedAndWaitersAreNot(t *testing.T) {
 	const wait, head = 50 * time.Second, "POST / HTTP/1.1\r\nHost: x\r\nConnection: close\r\nContent-Length: 2\r\n"
+	const chunked = "POST / HTTP/1.1\r\nHost: x\r\nConnection: close\r\nTransfer-Encoding: chunked\r\n"
+	bodies := httpio.NewBodies(func(_ context.Context, r *http.Request) (httpio.Sender, error) {
+		return httpio.Sender{Family: httpio.Token(r)}, nil
+	}, 10)
 	for _, tc := range []struct {
 		sent, want string
 		after      time.Duration
 	}{
 		{head, "", headerTimeout},
-		{head + "\r\n{", "too slowly", bodyTimeout},
+		{head + "\r\n{", "too slowly", 10 * time.Second},
+		{chunked + "\r\n1\r\n{", "too slowly", 10 * time.Second},
+		{chunked + "Commons-Token: ada\r\n\r\n1\r\n{", "too slowly", bodyTimeout},
+		{chunked + "\r\n2\r\n{}\r\n0\r\n\r\n", "waited", wait},
 		{head + "\r\n{}", "waited", wait},
 	} {
 		synctest.Test(t, func(t *testing.T) {
-			srv := newHTTPServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			srv := newHTTPServer(bodies.Wrap(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 				if _, err := httpio.ReadBody(w, r, 10); err != nil {
 					httpio.WriteText(w, err.Error())
 					return
@@ -48,7 +56,7 @@ func TestSlowClientsAreDroppedAndWaitersAreNot(t *testing.T) {
 					httpio.WriteText(w, "waited")
 				case <-r.Context().Done():
 				}
-			}), wait, slog.New(slog.DiscardHandler))
+			})), wait, slog.New(slog.DiscardHandler))
 			l := make(pipes)
 			go func() { _ = srv.Serve(l) }()
 			defer srv.Close()

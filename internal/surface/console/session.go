@@ -19,19 +19,22 @@ const (
 )
 
 // cookie is named after the port, since browsers share cookies between the servers on one host.
-func (s *console) cookie(r *http.Request, name, value string, life time.Duration) *http.Cookie {
+func (o Options) cookie(r *http.Request, name, value string, life time.Duration) *http.Cookie {
 	name = "commons" + (&url.URL{Host: r.Host}).Port() + "-" + name
-	if s.HTTPS {
+	if o.HTTPS {
 		name = "__Host-" + name
 	}
 	return &http.Cookie{ //nolint:gosec // Secure wherever there is TLS. Lax, so that a link in a chat message opens signed in.
 		Name: name, Value: url.QueryEscape(value), Path: "/", MaxAge: int(life.Seconds()),
-		HttpOnly: true, Secure: s.HTTPS, SameSite: http.SameSiteLaxMode,
+		HttpOnly: true, Secure: o.HTTPS, SameSite: http.SameSiteLaxMode,
 	}
 }
 
-func (s *console) readCookie(r *http.Request, name string) string {
-	c, err := r.Cookie(s.cookie(r, name, "", 0).Name)
+// Session gives the token in a request's cookie, or "".
+func (o Options) Session(r *http.Request) string { return o.readCookie(r, sessionCookie) }
+
+func (o Options) readCookie(r *http.Request, name string) string {
+	c, err := r.Cookie(o.cookie(r, name, "", 0).Name)
 	if err != nil {
 		return ""
 	}
@@ -59,7 +62,7 @@ func local(address string) string {
 // signedIn adds a route for people who are signed in. An error that serve leaves in the visit becomes the page.
 func (s *console) signedIn(pattern string, serve func(*visit)) {
 	s.handle(pattern, func(w http.ResponseWriter, r *http.Request) {
-		v := &visit{w: w, r: r, node: s.node, call: engine.Call{Token: s.readCookie(r, sessionCookie)}}
+		v := &visit{w: w, r: r, node: s.node, call: engine.Call{Token: s.Session(r)}}
 		v.me = must(v, api.Whoami, api.None{})
 		if code := api.CodeOf(v.err); code == api.CodeUnauthenticated || code == api.CodeSuspended || v.err == nil && v.me.Kind != api.Human {
 			s.turnAway(v)

@@ -38,10 +38,13 @@ func ReadBody(w http.ResponseWriter, r *http.Request, limit int64) ([]byte, erro
 		return nil, tooLarge(limit)
 	}
 	var body bytes.Buffer
-	body.Grow(int(min(r.ContentLength, 64<<10)) + bytes.MinRead) // a greater length is only a claim so far
+	body.Grow(int(min(r.ContentLength, smallBytes)) + bytes.MinRead) // a greater length is only a claim so far
 	_, err := body.ReadFrom(http.MaxBytesReader(w, r.Body, limit))
 	if _, over := errors.AsType[*http.MaxBytesError](err); over {
 		return nil, tooLarge(limit)
+	}
+	if refusal, ok := errors.AsType[*api.Error](err); ok {
+		return nil, refusal
 	}
 	if err != nil {
 		return nil, api.Errorf(api.CodeMalformed, "the request's body broke off or came too slowly").WithHint("Send it again.")

@@ -38,12 +38,12 @@ func (r *pacedReader) Read(p []byte) (int, error) {
 	return n, err
 }
 
-// LongBody gives a request's body, free of the limit on the time for a whole
-// request. done starts the time for the reply.
+// LongBody gives a request's body, free of the limits on the time for a whole
+// request and on the memory for bodies. done starts the time for the reply.
 func LongBody(w http.ResponseWriter, r *http.Request) (body io.Reader, done func()) {
 	c := http.NewResponseController(w)
 	_ = c.SetWriteDeadline(time.Time{})
-	return &pacedReader{r.Body, pace{extend: c.SetReadDeadline}}, func() { _ = c.SetWriteDeadline(time.Now().Add(stretchTime)) }
+	return &pacedReader{uncounted(r), pace{extend: c.SetReadDeadline}}, func() { _ = c.SetWriteDeadline(time.Now().Add(stretchTime)) }
 }
 
 type pacedWriter struct {

@@ -1,0 +1,102 @@
+package connections
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"net"
+	"net/http"
+	"syscall"
+	"time"
+
+	"example.org/commons/internal/surface/httpio"
+)
+
+// checkAfter spares the check for a connection that carries one quick request, as a proxy's to the gate may.
+const checkAfter = grace / 10
+
+// Listener gives a listener that makes room for each connection. Its server must be one that the pool watches.
+func (p *Pool) Listener(l net.Listener) net.Listener { return listener{l, p} }
+
+type listener struct {
+	net.Listener
+	pool *Pool
+}
+
+func (l listener) Accept() (net.Conn, error) {
+	for {
+		conn, err := l.Listener.Accept()
+		if errors.Is(err, syscall.EMFILE) && l.pool.closeOne() { // other files have taken more than their part
+			continue
+		}
+		if err == nil {
+			l.pool.add(conn)
+		}
+		return conn, err
+	}
+}
+
+type connKey struct{}
+
+// Watch has a server, whose Handler is set, tell the pool what its connections do.
+func (p *Pool) Watch(srv *http.Server) {
+	next := srv.Handler
+	srv.ConnState = p.setState
+	srv.ConnContext = func(ctx context.Context, conn net.Conn) context.Context {
+		return context.WithValue(ctx, connKey{}, beneathTLS(conn))
+	}
+	srv.Handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if token := p.token(r); token != "" {
+			p.check(r.Context().Value(connKey{}).(net.Conn), token)
+		}
+		next.ServeHTTP(w, r)
+	})
+}
+
+func beneathTLS(conn net.Conn) net.Conn {
+	if secure, ok := conn.(*tls.Conn); ok {
+		return secure.NetConn()
+	}
+	return conn
+}
+
+func (p *Pool) setState(conn net.Conn, state http.ConnState) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	switch c := p.open[beneathTLS(conn)]; {
+	case c == nil:
+	case state == http.StateClosed, state == http.StateHijacked:
+		p.remove(c)
+	default:
+		c.idle = state == http.StateIdle
+		if c.list != &p.strangers { // a stranger gains no time by keeping busy
+			p.enlist(c)
+		}
+	}
+}
+
+// check gives a stranger's connection to the first sender whose token is valid. It runs beside the request, which never waits for it.
+func (p *Pool) check(conn net.Conn, token string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	c := p.open[conn]
+	if c == nil || c.list != &p.strangers || c.checking != nil {
+		return
+	}
+	ctx, cancel := context.WithCancel(context.Background())
+	timer := time.AfterFunc(checkAfter, func() {
+		defer cancel()
+		sender, err := p.identify(ctx, token)
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		c.checking = nil
+		if err == nil && sender != (httpio.Sender{}) && c.place != nil {
+			c.sender = sender
+			p.enlist(c)
+		}
+	})
+	c.checking = func() {
+		timer.Stop()
+		cancel()
+	}
+}
