@@ -52,9 +52,7 @@ func Open(ctx context.Context, db *store.DB, opts Options) (*Node, error) {
 		return nil, err
 	}
 	n := &Node{Engine: e, Files: board.NewFiles(e, opts.Files), Backups: oversight.NewBackups(e, opts.Files)}
-	if n.index, err = search.Open(ctx, db, e.Logger, opts.Manual); err != nil {
-		return nil, err
-	}
+	n.index = search.Open(ctx, db, e.Logger, opts.Manual)
 	err = e.Start(ctx,
 		board.Feature(n.index, n.Files),
 		identity.Feature(opts.Workloads),

@@ -17,10 +17,12 @@ import (
 const (
 	// IndexPatience is how long a search waits for the index. It is in real time, as the index's work is.
 	IndexPatience = 2 * time.Second
-	// shortLag is a number of events that are indexed in a moment.
-	shortLag = 32
-	// farBehind is a number of events that a search should admit to lacking.
-	farBehind = 20_000
+	// longestSearch ends a search that the limits on a query have let through, as over posts that repeat its words without end.
+	longestSearch = 5 * time.Second
+	// mostMissed bounds the text that a search reads of posts that the index offers and that do not match.
+	mostMissed = 16 << 20
+	// missCost is what loading a post counts as, beside its text.
+	missCost = 4 << 10
 )
 
 // searchPosts finds the posts that the caller can read, newest first.
@@ -30,8 +32,9 @@ func searchPosts(index *search.Index) engine.Operation {
 		Authorize: query,
 		Around: func(ctx context.Context, run engine.Run[api.SearchRequest, api.Hits, search.Query], in api.SearchRequest) (api.Hits, error) {
 			var needed int64
-			_, err := run.Check(ctx, in, func(v *engine.View, _ search.Query) (err error) {
-				needed, err = mustBeIndexed(v, index)
+			_, err := run.Check(ctx, in, func(v *engine.View, _ search.Query) error {
+				head, err := v.Tx.Head()
+				needed = head.LastID
 				return err
 			})
 			if err != nil {
@@ -41,7 +44,7 @@ func searchPosts(index *search.Index) engine.Operation {
 			defer cancel()
 			complete := index.Await(waiting, needed)
 			out, err := run.Do(ctx, in)
-			out.Incomplete = !complete
+			out.Incomplete = !complete || !index.Holds(needed) // a rebuild may have begun meanwhile
 			return out, err
 		},
 		Show: func(v *engine.View, in api.SearchRequest, q search.Query) (api.Hits, error) {
@@ -54,21 +57,10 @@ func searchPosts(index *search.Index) engine.Operation {
 	}
 }
 
-// mustBeIndexed gives the event that a search waits for: the caller's own last,
-// or the log's last if that costs little, or if the index is far behind.
-func mustBeIndexed(v *engine.View, index *search.Index) (int64, error) {
-	head, err := v.Tx.Head()
-	if err != nil {
-		return 0, err
-	}
-	if lag := head.LastID - index.Position(); lag <= shortLag || lag >= farBehind {
-		return head.LastID, nil
-	}
-	return v.Tx.LastEventBy(v.Actor.Name())
-}
-
 func query(v *engine.View, in api.SearchRequest) (q search.Query, err error) {
-	q.Phrases = search.Parse(in.Q)
+	if q.Phrases, err = search.Parse(in.Q); err != nil {
+		return q, err
+	}
 	if q.Author, err = parseAuthor(in.Author); err != nil {
 		return q, err
 	}
@@ -121,44 +113,58 @@ func reach(v *engine.View) (*search.Reach, error) {
 }
 
 func find(v *engine.View, index *search.Index, q search.Query, page api.Page) (out api.Hits, err error) {
-	hits := map[int64]api.Hit{}
+	hits, missed := map[int64]api.Hit{}, 0
+	ctx, cancel := context.WithTimeoutCause(v.Context(), longestSearch, tooCostly())
+	defer cancel()
 	out.Posts, out.Next, err = engine.List[int64, api.Hit]{
-		Fetch: func(w store.Window) ([]int64, error) { return index.Find(v.Context(), q, w) },
+		Fetch: func(w store.Window) ([]int64, error) { return index.Find(ctx, q, w) },
 		ID:    func(id int64) int64 { return id },
 		Keep: func(id int64) (bool, error) {
-			if err := v.Context().Err(); err != nil {
+			if err := ctx.Err(); err != nil {
 				return false, err
 			}
-			hit, found, err := confirm(v, id, q)
-			if found {
-				hits[id] = hit
+			post, visible, err := offered(v, id, q)
+			if err != nil || !visible {
+				return false, err
 			}
-			return found, err
+			texts := search.Texts(post)
+			if q.Phrases.Match(texts) {
+				hits[id] = api.Hit{Post: post, Snippet: q.Phrases.Snippet(texts)}
+				return true, nil
+			}
+			if missed += missCost + len(post.Body); missed > mostMissed {
+				return false, tooCostly()
+			}
+			return false, nil
 		},
 		Show: func(id int64) (api.Hit, error) { return hits[id], nil },
 	}.Page(page)
+	if err != nil && ctx.Err() != nil {
+		return out, context.Cause(ctx)
+	}
 	return out, err
 }
 
-// confirm takes only an id from the index. Who may read the post, and what it says now, come from the database.
-func confirm(v *engine.View, id int64, q search.Query) (hit api.Hit, found bool, err error) {
+func tooCostly() error {
+	return api.Invalid("q", "nearly matches more posts than one search may read").
+		WithHint("Use rarer words or fewer phrases, or narrow it with board, author, since or until.")
+}
+
+// offered takes only an id from the index. Who may read the post, and what it says now, come from the database.
+func offered(v *engine.View, id int64, q search.Query) (post api.Post, visible bool, err error) {
 	t, err := v.Tx.ThreadOf(id)
 	if errors.Is(err, store.ErrNotFound) { // newer than this transaction
-		return hit, false, nil
+		return post, false, nil
 	}
 	if err != nil {
-		return hit, false, err
+		return post, false, err
 	}
 	if readable, err := Readable(v, t.Thread); err != nil || !readable {
-		return hit, false, err
+		return post, false, err
 	}
-	if hit.Post, err = ShowPost(v, id, t.Thread); err != nil {
-		return hit, false, err
+	if post, err = ShowPost(v, id, t.Thread); err != nil {
+		return post, false, err
 	}
-	texts := search.Texts(hit.Post)
-	if hit.Hidden && hit.Body == "" || !q.Within(hit.CreatedAt) || !q.Phrases.Match(texts) {
-		return hit, false, nil
-	}
-	hit.Snippet = q.Phrases.Snippet(texts)
-	return hit, true, nil
+	withheld := post.Hidden && post.Body == ""
+	return post, !withheld && q.Within(post.CreatedAt), nil
 }

@@ -12,8 +12,8 @@ func FuzzQuery(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		query := search.Parse(text)
-		if !utf8.ValidString(text) || len(query) == 0 {
+		query, err := search.Parse(text)
+		if err != nil || !utf8.ValidString(text) || len(query) == 0 {
 			return
 		}
 		if !query.Match([]string{text}) {

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -11,8 +12,15 @@ import (
 	"example.org/commons/internal/storage/store"
 )
 
-// The index is asked for no more words or phrases than this. Match checks the rest.
-const mostTerms = 32
+const (
+	// The index is asked for no more words than this, and no more in all of its
+	// phrases, since it walks a list of posts for each. Match checks the rest.
+	mostTerms = 32
+
+	mostWords   = 256
+	mostPhrases = 16 // of several words
+	mostBytes   = 64 << 10
+)
 
 // Query is what to look for. A zero field asks for nothing.
 type Query struct {
@@ -35,9 +43,12 @@ type Reach struct {
 // Phrases are runs of words, in their plain form and between spaces.
 type Phrases []string
 
-// Parse reads any string as phrases. Words that no space parts, as in OPS-204,
-// are one phrase, as are those between a pair of quotes.
-func Parse(q string) Phrases {
+// Parse reads any string as phrases, and refuses only one that asks too much. Words
+// that no space parts, as in OPS-204, are one phrase, as are those between a pair of quotes.
+func Parse(q string) (Phrases, error) {
+	if len(q) > mostBytes {
+		return nil, tooMuch("is longer than the limit of %d bytes", mostBytes)
+	}
 	var phrases Phrases
 	parts := strings.Split(strings.NewReplacer("“", `"`, "”", `"`, "„", `"`).Replace(q), `"`)
 	for i, part := range parts {
@@ -52,7 +63,29 @@ func Parse(q string) Phrases {
 		}
 	}
 	slices.Sort(phrases)
-	return slices.Compact(phrases)
+	phrases = slices.Compact(phrases)
+	return phrases, phrases.checkSize()
+}
+
+func (p Phrases) checkSize() error {
+	words, several := 0, 0
+	for _, phrase := range p {
+		n := strings.Count(phrase, " ") - 1
+		if words += n; n > 1 {
+			several++
+		}
+	}
+	switch {
+	case several > mostPhrases:
+		return tooMuch("has more than the limit of %d phrases", mostPhrases)
+	case words > mostWords:
+		return tooMuch("has more than the limit of %d words", mostWords)
+	}
+	return nil
+}
+
+func tooMuch(format string, limit int) error {
+	return api.Invalid("q", format, limit).WithHint("Search for the few words that are rarest. Words joined by punctuation count as a phrase.")
 }
 
 // Match reports whether a post's texts, as they are now, hold every phrase.
@@ -153,16 +186,23 @@ func document(p store.Post, t policy.Thread, files []string) store.Document {
 
 func (q Query) lookup() store.Lookup {
 	l := store.Lookup{Since: q.Since, Until: q.Until}
+	var several [][]string
 	for _, phrase := range q.Phrases {
 		terms := strings.Fields(phrase)
-		if len(terms) > 1 && len(l.Phrases) < mostTerms {
-			l.Phrases = append(l.Phrases, terms[:min(len(terms), mostTerms)])
+		if l.All = append(l.All, terms...); len(terms) > 1 {
+			several = append(several, terms)
 		}
-		for _, term := range terms {
-			if len(l.All) < mostTerms && !slices.Contains(l.All, term) {
-				l.All = append(l.All, term)
-			}
-		}
+	}
+	// Long words are likelier to be rare.
+	slices.SortFunc(l.All, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
+	l.All = slices.Compact(l.All)
+	l.All = l.All[:min(len(l.All), mostTerms)]
+	// Each phrase gets an even share, with what shorter ones leave.
+	slices.SortStableFunc(several, func(a, b []string) int { return len(a) - len(b) })
+	left := mostTerms
+	for i, terms := range several {
+		n := min(len(terms), left/(len(several)-i))
+		l.Phrases, left = append(l.Phrases, terms[:n]), left-n
 	}
 	for _, filter := range [][2]string{{tagBoard, q.Board}, {tagAuthor, q.Author}, {tagKind, string(q.Kind)}} {
 		if filter[1] != "" {

@@ -74,7 +74,7 @@ func TestWordsAsPeopleTypeThem(t *testing.T) {
 		}
 	}
 	var many []string
-	for i := range 2000 {
+	for i := range 256 {
 		many = append(many, fmt.Sprint("w", i))
 	}
 	for _, words := range []string{`"`, `""`, "'", `\`, "*", "-", "( OR", "a:b:*", "b:general", "_", "!&|<->", "%", "?", " ", "", "\u0301", "'; DROP TABLE posts", strings.Join(many, " ")} {

@@ -12,10 +12,10 @@ import (
 func TestAnyTextFindsItselfInEitherUnicodeForm(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		text := rapid.String().Draw(t, "text")
-		if !Parse(text).Match([]string{text}) {
-			t.Fatalf("%q is not in %q", Parse(text), plain(text))
+		if !parse(t, text).Match([]string{text}) {
+			t.Fatalf("%q is not in %q", parse(t, text), plain(text))
 		}
-		if snippet := Parse(text).Snippet([]string{strings.Repeat("é", 99) + " " + text}); !utf8.ValidString(snippet) || strings.Contains(snippet, "\n") {
+		if snippet := parse(t, text).Snippet([]string{strings.Repeat("é", 99) + " " + text}); !utf8.ValidString(snippet) || strings.Contains(snippet, "\n") {
 			t.Fatalf("snippet %q", snippet)
 		}
 	})
@@ -28,8 +28,17 @@ func TestAnyTextFindsItselfInEitherUnicodeForm(t *testing.T) {
 
 func TestASnippetShowsTheMatch(t *testing.T) {
 	filler := strings.Repeat("Größe und so\nweiter ", 40)
-	got := Parse("ops-204").Snippet([]string{filler + "see OPS-204 today " + filler})
+	got := parse(t, "ops-204").Snippet([]string{filler + "see OPS-204 today " + filler})
 	if !strings.Contains(got, " see OPS-204 today ") || !strings.HasPrefix(got, "…") || !strings.HasSuffix(got, "…") || len(got) > 250 {
 		t.Errorf("got %q", got)
 	}
+}
+
+func parse(t rapid.TB, text string) Phrases {
+	t.Helper()
+	phrases, err := Parse(text)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return phrases
 }
