@@ -63,6 +63,7 @@ type Server struct {
 
 	node      *node
 	webhooks  notify.Sender
+	pool      *connections.Pool
 	listeners []net.Listener
 	servers   []*http.Server // one for each listener
 }
@@ -116,10 +117,10 @@ func Open(ctx context.Context, cfg config.Config, opts Options) (_ *Server, err 
 		s.servers = append(s.servers, newHTTPServer(meters.handler(), 0, opts.Logger))
 		s.MetricsURL = localURL(side.Addr(), false) + "/metrics"
 	}
-	pool := connections.New(connections.Capacity(), who.token, who.ofToken)
+	s.pool = connections.New(connections.Capacity(), who.token, who.ofToken)
 	for i, srv := range s.servers {
-		pool.Watch(srv)
-		s.listeners[i] = pool.Listener(s.listeners[i])
+		s.pool.Watch(srv)
+		s.listeners[i] = s.pool.Listener(s.listeners[i])
 	}
 	// Last, so that a start that fails leaves the first start still to come.
 	s.First, err = identity.Bootstrap(ctx, s.node.ops.Engine, func(token string) error { return saveToken(cfg, token) })
@@ -207,6 +208,9 @@ func (s *Server) Serve(ctx context.Context) (err error) {
 func (s *Server) close() error {
 	for _, l := range s.listeners {
 		_ = l.Close() // Shutdown may have closed it already
+	}
+	if s.pool != nil {
+		s.pool.Stop()
 	}
 	return s.node.close()
 }

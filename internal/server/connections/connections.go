@@ -39,6 +39,10 @@ type Pool struct {
 	open      map[net.Conn]*connection
 	strangers list.List // in the order in which they came
 	known     map[httpio.Sender]*share
+	unchecked list.List
+	checkers  int
+	checking  sync.WaitGroup
+	stopped   bool
 }
 
 // share is one family's connections, or all people's. Each list starts with the one that has been in it longest.
@@ -50,11 +54,12 @@ type connection struct {
 	net.Conn
 	came time.Time
 
-	sender   httpio.Sender
-	idle     bool
-	checking func() // ends the check of its token, while there is one
-	list     *list.List
-	place    *list.Element // nil once it has left the pool
+	sender httpio.Sender
+	idle   bool
+	token  string        // that is being checked
+	queued *list.Element // its place among the unchecked, if it has had one
+	list   *list.List
+	place  *list.Element // nil once it has left the pool
 }
 
 // New makes a pool. token finds a request's token, and identify says whose that is.
@@ -152,7 +157,7 @@ func (p *Pool) remove(c *connection) {
 	if s := p.known[c.sender]; s != nil && s.size() == 0 {
 		delete(p.known, c.sender)
 	}
-	if c.checking != nil {
-		c.checking()
+	if c.queued != nil {
+		p.unchecked.Remove(c.queued)
 	}
 }

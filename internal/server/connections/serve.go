@@ -7,13 +7,7 @@ import (
 	"net"
 	"net/http"
 	"syscall"
-	"time"
-
-	"example.org/commons/internal/surface/httpio"
 )
-
-// checkAfter spares the check for a connection that carries one quick request, as a proxy's to the gate may.
-const checkAfter = grace / 10
 
 // Listener gives a listener that makes room for each connection. Its server must be one that the pool watches.
 func (p *Pool) Listener(l net.Listener) net.Listener { return listener{l, p} }
@@ -72,31 +66,5 @@ func (p *Pool) setState(conn net.Conn, state http.ConnState) {
 		if c.list != &p.strangers { // a stranger gains no time by keeping busy
 			p.enlist(c)
 		}
-	}
-}
-
-// check gives a stranger's connection to the first sender whose token is valid. It runs beside the request, which never waits for it.
-func (p *Pool) check(conn net.Conn, token string) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	c := p.open[conn]
-	if c == nil || c.list != &p.strangers || c.checking != nil {
-		return
-	}
-	ctx, cancel := context.WithCancel(context.Background())
-	timer := time.AfterFunc(checkAfter, func() {
-		defer cancel()
-		sender, err := p.identify(ctx, token)
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		c.checking = nil
-		if err == nil && sender != (httpio.Sender{}) && c.place != nil {
-			c.sender = sender
-			p.enlist(c)
-		}
-	})
-	c.checking = func() {
-		timer.Stop()
-		cancel()
 	}
 }

@@ -54,12 +54,17 @@ func (b *Bodies) Wrap(next http.Handler) http.Handler {
 			next.ServeHTTP(w, r)
 			return
 		}
-		body := &countedBody{ReadCloser: r.Body, bodies: b, w: w, r: r}
-		defer func() { b.give(body.sender, body.taken) }()
-		inner := *r // net/http goes by the type of its own request's body
-		inner.Body = body
-		next.ServeHTTP(w, &inner)
+		b.serve(next, w, r)
 	})
+}
+
+// serve is apart from Wrap, whose frame is on the stack of every waiting agent.
+func (b *Bodies) serve(next http.Handler, w http.ResponseWriter, r *http.Request) {
+	body := &countedBody{ReadCloser: r.Body, bodies: b, w: w, r: r}
+	defer func() { b.give(body.sender, body.taken) }()
+	inner := *r // net/http goes by the type of its own request's body
+	inner.Body = body
+	next.ServeHTTP(w, &inner)
 }
 
 func (b *Bodies) take(s Sender, n int64) bool {
