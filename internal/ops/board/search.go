@@ -17,6 +17,8 @@ import (
 const (
 	// IndexPatience is how long a search waits for the index. It is in real time, as the index's work is.
 	IndexPatience = 2 * time.Second
+	// shortLag is a number of events that are indexed in a moment.
+	shortLag = 32
 	// longestSearch ends a search that the limits on a query have let through, as over posts that repeat its words without end.
 	longestSearch = 5 * time.Second
 	// mostMissed bounds the text that a search reads of posts that the index offers and that do not match.
@@ -31,10 +33,9 @@ func searchPosts(index *search.Index) engine.Operation {
 		Route: api.Search, Access: policy.AnyToken, Budget: policy.ForReading,
 		Authorize: query,
 		Around: func(ctx context.Context, run engine.Run[api.SearchRequest, api.Hits, search.Query], in api.SearchRequest) (api.Hits, error) {
-			var needed int64
-			_, err := run.Check(ctx, in, func(v *engine.View, _ search.Query) error {
-				head, err := v.Tx.Head()
-				needed = head.LastID
+			var last, needed int64
+			_, err := run.Check(ctx, in, func(v *engine.View, _ search.Query) (err error) {
+				last, needed, err = mustBeIndexed(v, index)
 				return err
 			})
 			if err != nil {
@@ -42,9 +43,10 @@ func searchPosts(index *search.Index) engine.Operation {
 			}
 			waiting, cancel := context.WithTimeout(ctx, IndexPatience)
 			defer cancel()
-			complete := index.Await(waiting, needed)
+			index.Await(waiting, needed)
+			complete := index.Holds(last)
 			out, err := run.Do(ctx, in)
-			out.Incomplete = !complete || !index.Holds(needed) // a rebuild may have begun meanwhile
+			out.Incomplete = !complete || !index.Holds(last) // a rebuild may have begun meanwhile
 			return out, err
 		},
 		Show: func(v *engine.View, in api.SearchRequest, q search.Query) (api.Hits, error) {
@@ -55,6 +57,20 @@ func searchPosts(index *search.Index) engine.Operation {
 			return find(v, index, q, in.Page)
 		},
 	}
+}
+
+// mustBeIndexed gives the log's last event, and the one that a search waits for. In a
+// burst that is only the caller's own last, or any search would keep the indexer from yielding.
+func mustBeIndexed(v *engine.View, index *search.Index) (last, needed int64, err error) {
+	head, err := v.Tx.Head()
+	if err != nil {
+		return 0, 0, err
+	}
+	if !index.InBurst() || index.Holds(head.LastID-shortLag) {
+		return head.LastID, head.LastID, nil
+	}
+	needed, err = v.Tx.LastEventBy(v.Actor.Name())
+	return head.LastID, needed, err
 }
 
 func query(v *engine.View, in api.SearchRequest) (q search.Query, err error) {

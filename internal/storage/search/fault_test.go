@@ -108,5 +108,7 @@ func TestASearchFindsWhatOthersPostedInABurst(t *testing.T) {
 		if got := servertest.Call(t, ada, api.Search, q(burst[999].Body)); len(got.Posts) != 1 && !got.Incomplete {
 			t.Errorf("round %d: the last post is missing, and the search does not say so", round)
 		}
+		own := fmt.Sprint("own", round)
+		finds(t, ada, q(own), post(t, ada, "general", own))
 	}
 }

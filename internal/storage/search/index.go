@@ -4,6 +4,7 @@ import (
 	"context"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"example.org/commons/internal/storage/store"
@@ -20,6 +21,7 @@ type Index struct {
 	hurry  chan struct{}
 	stop   context.CancelFunc
 	done   sync.WaitGroup
+	burst  atomic.Bool
 
 	mu       sync.Mutex
 	progress progress
@@ -53,6 +55,9 @@ func (x *Index) Close() error {
 func (x *Index) Find(ctx context.Context, q Query, w store.Window) ([]int64, error) {
 	return x.stored.find(ctx, q.lookup(), w)
 }
+
+// InBurst reports whether posts come so fast that the indexer should be left to yield.
+func (x *Index) InBurst() bool { return x.burst.Load() }
 
 // Holds reports whether all up to an event can be found.
 func (x *Index) Holds(event int64) bool {
@@ -116,7 +121,9 @@ func (x *Index) follow(ctx context.Context, manual bool) {
 		}
 		head, err := x.head(ctx)
 		now := time.Now()
-		if err == nil && pace.yields(now, head) && !awaited {
+		yields := err == nil && pace.yields(now, head)
+		x.burst.Store(pace.inBurst(now))
+		if yields && !awaited {
 			continue
 		}
 		x.change(func(p *progress) { p.round++ })

@@ -27,7 +27,9 @@ func (p *pace) yields(now time.Time, head int64) bool {
 		}
 		p.head, p.seen = head, now
 	}
-	return now.Sub(p.burst) < calm && now.Sub(p.complete) < longestYield
+	return p.inBurst(now) && now.Sub(p.complete) < longestYield
 }
+
+func (p *pace) inBurst(now time.Time) bool { return now.Sub(p.burst) < calm }
 
 func (p *pace) indexedUpTo(t time.Time) { p.complete = t }
