@@ -110,6 +110,7 @@ func proposalCommand() *cobra.Command {
 	list := command("list", "List unfinished proposals, newest first", "commons proposal list --resource staging-db")
 	list.Flags().StringVar(&in.Resource, "resource", "", "only those on the resource of this `NAME`")
 	list.Flags().StringVar(&in.Proposer, "proposer", "", "only those from the principal of this `NAME`")
+	list.Flags().StringVar(&in.Family, "family", "", "only those from the family of this `NAME`")
 	list.Flags().BoolVar(&in.All, "all", false, "include those that have ended")
 	paged(list, api.ListProposals, &in, &in.Page, func(l *api.ProposalList) (*[]api.Proposal, *api.Next) { return &l.Proposals, &l.Next }).
 		shownBy(list, func(s *screen, l api.ProposalList) { proposalTable(s, l.Proposals) })

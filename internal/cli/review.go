@@ -20,12 +20,6 @@ func approveCommand() *cobra.Command {
 	return calls(cmd, api.Approve, &in, showState, idArg(&in.ID))
 }
 
-func vetoCommand() *cobra.Command {
-	var in api.EndRequest
-	cmd := command("veto ID", "End a proposal for good, and stop its work", `commons veto 412 --reason "This drops a column in use"`)
-	return calls(cmd, api.Veto, &in, showState, idArg(&in.ID), needsReason(cmd, &in.Reason))
-}
-
 func closeCommand() *cobra.Command {
 	var in api.CloseRequest
 	cmd := command("close ID", "Settle work that was cut short, and unblock its resources", `commons proposal close 412 --outcome failed --reason "Rolled back"`)

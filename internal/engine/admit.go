@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"example.org/commons/api"
 	"example.org/commons/internal/policy"
 	"example.org/commons/internal/storage/store"
 )
@@ -24,6 +25,15 @@ func HashSecret(secret string) []byte {
 // admit loads the caller as it stands now.
 func (v *View) admit(secret string) error {
 	v.unadmitted = true
+	if err := v.identify(secret); err != nil {
+		return err
+	}
+	v.unadmitted, v.payer = false, v.Actor.Payer()
+	v.Engine.presence.note(v.Actor.Name(), v.Now)
+	return nil
+}
+
+func (v *View) identify(secret string) error {
 	if secret == "" {
 		return policy.Unauthenticated("the request has no token")
 	}
@@ -39,12 +49,7 @@ func (v *View) admit(secret string) error {
 		return err
 	}
 	v.Actor = policy.Actor{Lineage: lineage, Token: token, Now: v.Now}
-	if err := v.Actor.Admit(); err != nil {
-		return err
-	}
-	v.unadmitted, v.payer = false, v.Actor.Payer()
-	v.Engine.presence.note(token.Principal, v.Now)
-	return nil
+	return v.Actor.Admit()
 }
 
 // ActAs admits a caller that has no token. Its changes are made in a's name, or
@@ -99,4 +104,19 @@ func (p *payers) forget(token string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	delete(p.byToken, string(HashSecret(token)))
+}
+
+// Peek gives the principal that a token would be admitted as, if any. Unlike an
+// operation, it puts no denial on record and counts as no sign of life.
+func (e *Engine) Peek(ctx context.Context, secret string) (payer policy.Payer, admitted bool, err error) {
+	payer, err = look(ctx, e, Urgent, func(v *View) (policy.Payer, error) {
+		if err := v.identify(secret); err != nil {
+			return policy.Payer{}, err
+		}
+		return v.Actor.Payer(), nil
+	})
+	if api.CodeOf(err) != "" {
+		return payer, false, nil
+	}
+	return payer, err == nil, err
 }

@@ -14,8 +14,11 @@ import (
 // no data: a waiter that wakes looks for itself, so a spare wake is harmless.
 const LogTopic = "log"
 
-// AccessTopic is woken when a principal's standing, grants or tokens change.
-func AccessTopic(principal string) string { return "a:" + principal }
+// TokenTopic is woken when a token of a principal's is revoked.
+func TokenTopic(principal string) string { return "t:" + principal }
+
+// StandingTopic is woken when a principal's standing or grants change. All below it wait on it too.
+func StandingTopic(principal string) string { return "a:" + principal }
 
 // hub wakes the calls that wait on this node.
 type hub struct {

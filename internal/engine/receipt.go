@@ -2,7 +2,6 @@ package engine
 
 import (
 	"bytes"
-	"context"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
@@ -89,11 +88,4 @@ func (v *View) Used(key string) (bool, error) {
 		return false, nil
 	}
 	return err == nil, err
-}
-
-// dropReceipts takes a sixteenth of the old receipts at a time, a different one every ten minutes.
-func (e *Engine) dropReceipts(ctx context.Context) error {
-	return e.Write(ctx, func(w *Writer) error {
-		return w.Tx.DropReceipts(byte(w.Now.Unix()/600&15), w.Now.Add(-receiptsKeptFor))
-	})
 }

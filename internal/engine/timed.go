@@ -24,7 +24,8 @@ func (e *Engine) ownWork() Feature {
 		{Every: time.Second, early: e.denials.fresh, Run: func(ctx context.Context, e *Engine) error { return e.logDenials(ctx, false) }},
 		{Every: time.Second, early: e.followUpsDue, Run: func(ctx context.Context, e *Engine) error { return e.FollowUp(ctx) }},
 		{Every: PresenceEvery, Run: func(ctx context.Context, e *Engine) error { return e.SavePresence(ctx) }},
-		{Every: 10 * time.Minute, Run: func(ctx context.Context, e *Engine) error { return e.dropReceipts(ctx) }},
+		{Every: 10 * time.Second, Run: func(ctx context.Context, e *Engine) error { return e.FileReceipts(ctx, mostNewReceipts) }},
+		{Every: receiptPartEvery, Run: func(ctx context.Context, e *Engine) error { return e.DropOldReceipts(ctx) }},
 		{Every: time.Minute, Run: func(context.Context, *Engine) error {
 			e.meter.forget(e.Clock.Now())
 			return nil

@@ -18,9 +18,12 @@ type watch struct {
 // The call looks again when a topic is woken, at changesAt unless that is zero,
 // and when the caller's own standing changes.
 func (v *View) WaitFor(changesAt time.Time, topics ...string) {
+	for _, p := range v.Actor.Lineage {
+		topics = append(topics, StandingTopic(p.Name))
+	}
 	v.watch = &watch{
 		principal: v.Actor.Name(),
-		topics:    append(topics, AccessTopic(v.Actor.Name())),
+		topics:    append(topics, TokenTopic(v.Actor.Name())),
 		within:    policy.Soonest(v.Now, changesAt, v.Actor.Token.ExpiresAt).Sub(v.Now),
 	}
 }

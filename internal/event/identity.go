@@ -32,7 +32,7 @@ func init() {
 type Stopped struct {
 	fact
 	State   api.PrincipalState `json:"-"`
-	Reached []string           `json:"-"` // all whom it stopped
+	Reached []string           `json:"-"` // all whom it stopped, or else more than one write should tend to
 }
 
 // Stop is an Event that may stop principals.

@@ -36,6 +36,7 @@ type world struct {
 	store store.Options
 	opts  ops.Options
 	db    *store.DB
+	work  *storetest.Counter
 	clock *clockwork.FakeClock
 	op    engine.Call
 }
@@ -50,6 +51,7 @@ func newWorld(t testing.TB, configure ...func(*ops.Options)) *world {
 	for _, f := range configure {
 		f(&w.opts)
 	}
+	w.work = storetest.Count(&w.store)
 	w.open()
 	must(identity.Bootstrap(ctx, w.Engine, func(token string) error { w.op.Token = token; return nil }))
 	return w

@@ -11,6 +11,7 @@ import (
 	"example.org/commons/internal/engine"
 	"example.org/commons/internal/ops"
 	"example.org/commons/internal/storage/ledger"
+	"example.org/commons/internal/storage/store"
 )
 
 func keyed(call engine.Call, key string) engine.Call {
@@ -132,4 +133,27 @@ func TestProofsCheckAgainstCheckpoints(t *testing.T) {
 
 	w.opts.Key = ledger.NewKey()
 	w.contains(errOf(ops.Open(ctx, w.db, w.opts)).Error(), "wrong key")
+}
+
+func TestAKeyHoldsOnceItsReceiptIsFiled(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	post := func(i int) int64 { return w.post(keyed(w.op, fmt.Sprint(i)), "general", "hello") }
+	var ids []int64
+	for i := range 10 {
+		ids = append(ids, post(i))
+	}
+	check(w.FileReceipts(ctx, 6))
+	w.restart()
+	for i, id := range ids {
+		equal(t, post(i), id)
+	}
+	w.clock.Advance(24 * time.Hour)
+	for range store.KeyParts {
+		w.clock.Advance(10 * time.Second)
+		check(w.DropOldReceipts(ctx))
+	}
+	for i, id := range ids {
+		equal(t, post(i) != id, true)
+	}
 }

@@ -2,12 +2,9 @@ package server
 
 import (
 	"context"
-	"errors"
 	"net/http"
 
 	"example.org/commons/internal/engine"
-	"example.org/commons/internal/policy"
-	"example.org/commons/internal/storage/store"
 	"example.org/commons/internal/surface/console"
 	"example.org/commons/internal/surface/httpio"
 )
@@ -40,25 +37,13 @@ func (s senders) ofToken(ctx context.Context, secret string) (stranger httpio.Se
 	}
 	ctx, cancel := context.WithTimeout(ctx, readyTimeout)
 	defer cancel()
-	return engine.Look(ctx, s.engine, func(v *engine.View) (httpio.Sender, error) {
-		token, err := v.Tx.TokenByHash(engine.HashSecret(secret))
-		if errors.Is(err, store.ErrNotFound) {
-			return stranger, nil
-		}
-		if err != nil {
-			return stranger, err
-		}
-		lineage, err := v.Tx.Lineage(token.Principal)
-		if err != nil {
-			return stranger, err
-		}
-		a := policy.Actor{Lineage: lineage, Token: token, Now: v.Now}
-		if admitted := a.Admit() == nil; !admitted {
-			return stranger, nil
-		}
-		if a.Human() {
-			return httpio.Sender{Person: true}, nil
-		}
-		return httpio.Sender{Family: a.Self().Family}, nil
-	})
+	who, admitted, err := s.engine.Peek(ctx, secret)
+	switch {
+	case !admitted:
+		return stranger, err
+	case who.Person:
+		return httpio.Sender{Person: true}, nil
+	default:
+		return httpio.Sender{Family: who.Family}, nil
+	}
 }

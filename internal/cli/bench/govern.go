@@ -109,7 +109,7 @@ func chooseShapes(names []string) (chosen []shape, err error) {
 	}
 	for _, name := range names {
 		if !slices.Contains(known, strings.ToLower(name)) {
-			return nil, api.Invalid("shapes", "must each be one of %s", strings.Join(known, ", "))
+			return nil, fmt.Errorf("--shapes must each be one of %s", strings.Join(known, ", "))
 		}
 	}
 	return chosen, nil

@@ -31,7 +31,7 @@ func mayTalk(v *engine.View, t policy.Thread, pace policy.Pace) (err error) {
 func keepsPace(v *engine.View, pace policy.Pace, board string, thread int64) (err error) {
 	var last time.Time
 	if pace.Slow > 0 {
-		if last, err = v.Tx.LastPosted(v.Actor.Name(), board, thread); err != nil {
+		if last, err = v.Tx.LastPosted(v.Actor.Name(), board, thread, v.Now.Add(-pace.Slow)); err != nil {
 			return err
 		}
 	}

@@ -89,7 +89,7 @@ func changeOwners(w *engine.Writer, resource string, before, after []string) err
 				return err
 			}
 		}
-		if _, err := identity.Update(w, p); err != nil {
+		if err := identity.Update(w, p); err != nil {
 			return err
 		}
 	}

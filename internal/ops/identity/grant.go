@@ -82,6 +82,5 @@ func putGrants(w *engine.Writer, p policy.Principal, added []policy.Grant, remov
 			return 0, err
 		}
 	}
-	_, err = Update(w, p)
-	return id, err
+	return id, Update(w, p)
 }

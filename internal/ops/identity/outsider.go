@@ -145,8 +145,7 @@ func readmit(w *engine.Writer, l policy.Lineage, before, after policy.Scopes) er
 	if _, err := w.Log(engine.Entry{Event: changed, Target: event.OnPrincipal.Named(p.Name)}); err != nil {
 		return err
 	}
-	_, err := Update(w, p)
-	return err
+	return Update(w, p)
 }
 
 // addOutsider never hands over a principal that exists. A name that is taken gets a number.

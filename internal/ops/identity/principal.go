@@ -106,23 +106,15 @@ func show(v *engine.View, name string) (api.Principal, error) {
 	return out, err
 }
 
-// Update stores a change to a principal. It gives all whom that touches, whose waits look again.
-func Update(w *engine.Writer, p policy.Principal) ([]string, error) {
-	if err := w.Tx.UpdatePrincipal(p); err != nil {
-		return nil, err
+// Update stores a change to a principal, unless that leaves no operator, and has all that wait below it look again.
+func Update(w *engine.Writer, p policy.Principal) error {
+	w.Wake(engine.StandingTopic(p.Name))
+	if err := w.Tx.UpdatePrincipal(p); err != nil || p.Kind != api.Human {
+		return err
 	}
-	if p.Kind == api.Human {
-		operators, err := w.Operators()
-		if err != nil {
-			return nil, err
-		}
-		if err := policy.KeepsAnOperator(operators); err != nil {
-			return nil, err
-		}
+	operators, err := w.Operators()
+	if err != nil {
+		return err
 	}
-	names, err := w.Tx.Subtree(p.Name)
-	for _, name := range names {
-		w.Wake(engine.AccessTopic(name))
-	}
-	return names, err
+	return policy.KeepsAnOperator(operators)
 }

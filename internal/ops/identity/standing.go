@@ -64,11 +64,14 @@ func putState(w *engine.Writer, p policy.Principal, why string) (int64, error) {
 
 // storeState stores the state that an event gave a principal, and notes on a stop whom it reached.
 func storeState(w *engine.Writer, p policy.Principal, e event.Event) error {
-	reached, err := Update(w, p)
-	if err != nil {
+	if err := Update(w, p); err != nil {
 		return err
 	}
-	if stop, ok := e.(event.Stop); ok {
+	if stop, ok := e.(event.Stop); ok && len(stop.AsStop().Reached) <= engine.SliceSize {
+		reached, err := w.Tx.SomeOfSubtree(p.Name, engine.SliceSize+1)
+		if err != nil {
+			return err
+		}
 		s := stop.AsStop()
 		s.State, s.Reached = p.State, append(s.Reached, reached...)
 	}

@@ -95,7 +95,7 @@ func revoke(w *engine.Writer, t policy.Token) (int64, error) {
 		return 0, err
 	}
 	for _, name := range holders {
-		w.Wake(engine.AccessTopic(name))
+		w.Wake(engine.TokenTopic(name))
 	}
 	return w.Log(engine.Entry{Event: &event.TokenRevoked{Principal: t.Principal, Count: len(holders)}, Target: event.OnToken.ID(t.ID)})
 }

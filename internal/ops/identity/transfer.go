@@ -39,6 +39,7 @@ var transfer = &engine.Op[api.TransferRequest, api.Transferred, *handover]{
 		if err != nil {
 			return 0, err
 		}
+		w.Wake(engine.StandingTopic(h.from.Name())) // those that wait have new ancestors
 		return id, w.Tx.Reparent(h.from.Name(), h.to.Name())
 	},
 	Show: func(_ *engine.View, _ api.TransferRequest, h *handover) (api.Transferred, error) {

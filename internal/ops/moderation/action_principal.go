@@ -57,7 +57,6 @@ func silencing(v *engine.View, in api.ActionRequest) (order, error) {
 	}
 	return order{x, func(w *engine.Writer, id int64) error {
 		silence := policy.Silence{Action: id, By: w.Actor.Name(), Board: x.Board, Until: w.Now.Add(x.Duration.Std())}
-		_, err := identity.Update(w, l.Self().WithSilence(silence, w.Now))
-		return err
+		return identity.Update(w, l.Self().WithSilence(silence, w.Now))
 	}}, policy.MaySilence(v.Actor, l, x.Board)
 }

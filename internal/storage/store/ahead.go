@@ -22,7 +22,7 @@ type threadAhead struct {
 }
 
 var (
-	receiptsAhead  = reads(idempotency)
+	receiptsAhead  = reads(receipts, idempotency)
 	threadsAhead   = reads(posts, threads)
 	followersAhead = reads(follows)
 )
@@ -58,18 +58,18 @@ func (tx *Tx) ReadAhead(needs []Needs) error {
 
 func (a *ahead) loadReceipts(tx *Tx, needs []Needs) error {
 	a.receipts = map[string]*Receipt{}
-	var keys []any
+	var keys [][]byte
 	for _, n := range needs {
 		if n.Receipt != nil {
 			keys = append(keys, n.Receipt)
 			a.receipts[string(n.Receipt)] = nil
 		}
 	}
-	receipts, err := allIn(tx, receiptsAhead, receiptFields, "SELECT "+receiptColumns+" FROM idempotency WHERE key", keys)
+	found, err := tx.findReceipts(keys)
 	if err != nil {
 		return err
 	}
-	for _, r := range receipts {
+	for _, r := range found {
 		a.receipts[string(r.Key)] = &r
 	}
 	return nil

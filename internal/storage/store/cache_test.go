@@ -74,8 +74,8 @@ var furnishedFacts = map[string]func(*store.Tx){
 	"db-policy":     func(tx *store.Tx) { must(tx.Resource("db")) },
 	"db-state":      func(tx *store.Tx) { must(tx.ResourceState("db", now)) },
 	"repo-state":    func(tx *store.Tx) { must(tx.ResourceState("repo", now)) },
-	"db-child": func(tx *store.Tx) { must(tx.OwnLeases("db", "child", nil)) },
-	"db-other": func(tx *store.Tx) { must(tx.OwnLeases("db", "other", nil)) },
+	"db-child":      func(tx *store.Tx) { must(tx.OwnLeases("db", "child", nil)) },
+	"db-other":      func(tx *store.Tx) { must(tx.OwnLeases("db", "other", nil)) },
 	"repo-lease":    func(tx *store.Tx) { must(tx.Lease(1)) },
 	"repo-proposal": func(tx *store.Tx) { must(tx.Proposal(1)) },
 }
@@ -152,8 +152,8 @@ func TestALeaseLeavesItsResourcesPolicyAndHoldsCached(t *testing.T) {
 	n.write(furnish)
 	n.read(furnishedFacts["db-state"])
 	n.write(func(tx *store.Tx) { check(tx.PutLease(leaseOn("db", 2))) })
-	if got := n.read(furnishedFacts["db-state"]); got != 2 {
-		t.Errorf("got %d statements, want one for the snapshot's epoch and one for the leases", got)
+	if got := n.read(furnishedFacts["db-state"]); got > 2 || got > 0 && !n.Shared() {
+		t.Errorf("got %d statements, want none but those that learn the epoch", got)
 	}
 }
 

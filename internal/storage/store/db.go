@@ -45,11 +45,12 @@ type dialect struct {
 // DB is an open database.
 type DB struct {
 	dialect
-	opts    Options
-	readers *pool
-	urgent  *pool // readers for the gate, and for finding who makes a stop
-	writer  *pool
-	cache   cache
+	opts     Options
+	readers  *pool
+	urgent   *pool // readers for the gate, and for finding who makes a stop
+	writer   *pool
+	cache    cache
+	receipts receiptIndex
 	// published is where readers start, if this process is the only writer.
 	published atomic.Pointer[published]
 }
@@ -106,7 +107,7 @@ func (db *DB) start(ctx context.Context) error {
 		return fmt.Errorf("read the log's head: %w", err)
 	}
 	db.published.Store(&published{stamp: head.stamp, version: db.cache.advance(nil, head.epoch)})
-	return nil
+	return db.receipts.catchUp(tx, head.Origin)
 }
 
 // FilesDir is where the data folder keeps the contents of files.

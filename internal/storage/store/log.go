@@ -10,6 +10,12 @@ type Event struct {
 
 const eventColumns = "id, leaf, at, actor, token, action, target, details, hashes"
 
+const selectEvent = "SELECT " + eventColumns + " FROM events"
+
+func eventFields(e *Event) []any {
+	return []any{&e.ID, &e.Index, at(&e.Time), &e.Actor, &e.Token, &e.Action, &e.Target, &e.Details, &e.Hashes}
+}
+
 // AddEvent stores an event and its texts.
 func (tx *Tx) AddEvent(e Event) error {
 	err := tx.later(newEvents, e.ID, e.Index, micros(e.Time), e.Actor, e.Token, e.Action, e.Target, string(e.Details), e.Hashes)
@@ -34,12 +40,16 @@ type EventFilter struct {
 // Events lists events with their texts.
 func (tx *Tx) Events(by EventFilter, w Window) ([]Event, error) {
 	f := new(filter).
-		and(by.Actor != "", "actor = ?", by.Actor).
 		and(by.Target != "", "target = ?", by.Target).
+		and(by.Target != "" && by.Target < "t" && by.Actor == "", "target < 't'").
 		and(by.Action != "", "(action = ? OR action BETWEEN ? AND ?)", by.Action, by.Action+".", by.Action+".~")
-	found, err := list(tx, reads(events), func(e *Event) []any {
-		return []any{&e.ID, &e.Index, at(&e.Time), &e.Actor, &e.Token, &e.Action, &e.Target, &e.Details, &e.Hashes}
-	}, "SELECT "+eventColumns+" FROM events", f, "id", by.Newest, w)
+	var found []Event
+	var err error
+	if by.Actor == "" {
+		found, err = list(tx, reads(events), eventFields, selectEvent, f, "id", by.Newest, w)
+	} else {
+		found, err = tx.eventsOf(by.Actor, f, by.Newest, w)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -107,3 +107,32 @@ func TestStopsOfFormat1GetTheirAuthorsRank(t *testing.T) {
 		})
 	})
 }
+
+func TestWhatStandsInFormat1StillStands(t *testing.T) {
+	rows := `
+		INSERT INTO resources VALUES (1, 'db', 0, '{}');
+		INSERT INTO leases VALUES
+			(1, 'ada', 0, '["db"]', '["a/b","\u00e9"]', FALSE, 0, 0, 9000000000000000, 0, 0, '', FALSE),
+			(2, 'bob', 0, '["gpu"]', 'null', TRUE, 0, 0, 9000000000000000, 0, 0, '', FALSE),
+			(3, 'ada', 0, '["db"]', 'null', FALSE, 0, 0, 9000000000000000, 0, 5, '', FALSE);
+		INSERT INTO holds VALUES (4, 'ada', FALSE, 1, 0, '["db"]', '', FALSE, 0, 0, 0, '', 0, 0, FALSE, 0);
+		INSERT INTO bearings VALUES ('db', 'lease', 1, 9223372036854775807), ('gpu', 'lease', 2, 9223372036854775807),
+			('db', 'lease', 3, 0), ('db', 'hold', 4, 9223372036854775807);
+		INSERT INTO threads (id, board, kind, members, resources, posts, last_post) VALUES (5, 'general', '', 'null', 'null', 2, 9);`
+	for i := range policy.MostFollowers + 1 {
+		rows += fmt.Sprintf("INSERT INTO follows VALUES (5, 'p%d', FALSE);", i)
+	}
+	onBoth(t, func(t *testing.T, each []store.Options) {
+		check(store.MakeFormat(t.Context(), each[0], 1, rows))
+		openNode(t, each[0]).read(func(tx *store.Tx) {
+			inTheWay := func(resource, path string, shared bool) int {
+				return len(must(tx.InTheWay(resource, policy.Coverage{Paths: policy.Paths{path}, Shared: shared}, "", now)))
+			}
+			got := fmt.Sprint(inTheWay("db", "a", true), inTheWay("db", "é/x", false), inTheWay("db", "c", false), inTheWay("gpu", "c", false), inTheWay("gpu", "c", true),
+				len(must(tx.OwnLeases("gpu", "bob", nil))), len(must(tx.ResourceState("db", now)).Holds), must(tx.Crowds("p0")))
+			if want := "1 1 0 1 0 1 1 [{5 false 9}]"; got != want {
+				t.Errorf("got %s, want %s", got, want)
+			}
+		})
+	})
+}

@@ -2,7 +2,6 @@ package store
 
 import (
 	"fmt"
-	"time"
 
 	"example.org/commons/internal/policy"
 )
@@ -25,12 +24,4 @@ func (tx *Tx) SetHidden(p Post, hidden bool) error {
 // SetPace stores how a thread is restricted.
 func (tx *Tx) SetPace(thread int64, p policy.Pace) error {
 	return tx.exec(writes(threads), `UPDATE threads SET locked = ?, slow = ? WHERE id = ?`, p.Locked, int64(p.Slow), thread)
-}
-
-// LastPosted gives when a principal last posted in a thread or, with 0, on a
-// board. It looks only through its latest events, and gives zero otherwise.
-func (tx *Tx) LastPosted(principal, board string, thread int64) (time.Time, error) {
-	return one(tx, reads(events, posts, threads), func(t *time.Time) []any { return []any{at(t)} }, `SELECT COALESCE(MAX(e.at), 0)
-		FROM (SELECT id, at FROM events WHERE actor = ? ORDER BY id DESC LIMIT 1000) e CROSS JOIN posts p CROSS JOIN threads t
-		WHERE p.id = e.id AND t.id = p.thread AND t.board = ? AND CAST(? AS BIGINT) IN (0, t.id)`, principal, board, thread)
 }

@@ -29,7 +29,7 @@ const (
 var bulkStatements = [bulks]rowsStatement{
 	newEvents:   inserting(events, eventColumns),
 	newTexts:    inserting(addedTexts, "event, name, salt, body"),
-	newReceipts: inserting(idempotency, receiptColumns),
+	newReceipts: inserting(receipts, "id, "+receiptColumns),
 	newThreads:  inserting(threads, threadColumns),
 	newReplies: {
 		declaration: writes(threads),

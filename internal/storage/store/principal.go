@@ -70,6 +70,19 @@ const withSubtree = `WITH RECURSIVE subtree (name) AS (
 	SELECT name FROM principals WHERE name = ?
 	UNION SELECT p.name FROM principals p JOIN subtree s ON p.parent = s.name WHERE p.state <> 'retired') `
 
+// SomeOfSubtree is Subtree, up to a limit.
+func (tx *Tx) SomeOfSubtree(name string, limit int) ([]string, error) {
+	names := []string{name}
+	for i := 0; i < len(names) && len(names) < limit; i++ {
+		children, err := all(tx, reads(principals), value[string], `SELECT name FROM principals WHERE parent = ? AND state <> 'retired' LIMIT ?`, names[i], limit-len(names))
+		if err != nil {
+			return nil, err
+		}
+		names = append(names, children...)
+	}
+	return names, nil
+}
+
 // Subtree gives a principal's name and those of all below it that are not retired.
 func (tx *Tx) Subtree(name string) ([]string, error) {
 	return all(tx, reads(principals), value[string], withSubtree+`SELECT name FROM subtree`, name)

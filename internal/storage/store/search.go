@@ -65,11 +65,6 @@ func (tx *Tx) PostsWithFiles(first, last int64) ([]int64, error) {
 	return all(tx, reads(files), value[int64], `SELECT DISTINCT post FROM files WHERE post BETWEEN ? AND ?`, first, last)
 }
 
-// LastEventBy gives a principal's latest event, or 0.
-func (tx *Tx) LastEventBy(principal string) (int64, error) {
-	return one(tx, reads(events), value[int64], `SELECT COALESCE(MAX(id), 0) FROM events WHERE actor = ?`, principal)
-}
-
 // indexTables are the same in both databases. Imported posts are not in the
 // order of their times, so search_minutes turns a range of time into one of ids.
 const indexTables = `

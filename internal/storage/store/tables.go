@@ -66,6 +66,7 @@ var (
 	invites        = table("invites")
 	objects        = table("objects")
 	presence       = table("presence")
+	receipts       = table("receipts")
 	reports        = table("reports")
 	reproductions  = table("reproductions")
 	signals        = table("signals")

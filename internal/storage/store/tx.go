@@ -27,9 +27,10 @@ type Tx struct {
 	starting bool // its statements run on their own, which saves a BEGIN and a ROLLBACK
 	failed   bool // a statement has, so the session is not trusted again
 
-	step    step
-	pending [bulks][]any
-	ahead   ahead
+	step        step
+	pending     [bulks][]any
+	ahead       ahead
+	lastReceipt int64 // the id of the last that it has added
 
 	stamp   stamp
 	version version // as of which it uses the cache
@@ -106,6 +107,10 @@ func (db *DB) Write(ctx context.Context) (*Tx, Head, error) {
 		return nil, Head{}, err
 	}
 	if err := tx.enter(head.epoch); err != nil {
+		tx.Close()
+		return nil, Head{}, err
+	}
+	if err := db.receipts.catchUp(tx, head.Origin); err != nil {
 		tx.Close()
 		return nil, Head{}, err
 	}

@@ -69,6 +69,20 @@ CREATE INDEX waiters_until ON waiters (until);
 -- For erasure, which looks for a text's copies. Posts, whose targets are threads, stay out of it.
 CREATE INDEX events_target ON events (target) WHERE target < 't';
 
+-- Actors are indexed within each stretch of the log, so that a batch's entries lie on few pages.
+DROP INDEX events_actor;
+CREATE INDEX events_actor ON events ((leaf / 4096), actor, id);
+
+-- New receipts, in the order of time. When there are many they move to idempotency, in the order of keys.
+CREATE TABLE receipts (
+    id        BIGINT PRIMARY KEY,
+    key       BYTEA NOT NULL,
+    principal TEXT NOT NULL,
+    request   BYTEA NOT NULL,
+    result    BIGINT NOT NULL,
+    at        BIGINT NOT NULL
+);
+
 -- Work that an event left for later. after is the key of the last task done.
 CREATE TABLE follow_ups (
     id    BIGINT PRIMARY KEY,
