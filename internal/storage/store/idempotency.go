@@ -121,7 +121,7 @@ const KeyParts = 1 << 10
 
 func keysOfPart(part int) (from, through []byte) {
 	first := part << 6
-	return []byte{byte(first >> 8), byte(first)}, append([]byte{byte(first >> 8), byte(first | 63)}, bytes.Repeat([]byte{0xff}, 32)...) //nolint:gosec // Only the low bits are meant.
+	return []byte{byte(first >> 8), byte(first)}, append([]byte{byte(first >> 8), byte(first | 63)}, bytes.Repeat([]byte{0xff}, 32)...)
 }
 
 // FiledReceiptsBefore gives keys, in one part, of the filed receipts that were made before a time.
