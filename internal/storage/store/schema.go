@@ -52,7 +52,7 @@ func openScratch(ctx context.Context, format int64) (*DB, error) {
 		return nil, err
 	}
 	conn.SetMaxOpenConns(1) // each connection would be a database of its own
-	scratch := &DB{dialect: sqliteDialect, writer: newPool(conn, 1), readers: newPool(conn, 1)}
+	scratch := &DB{dialect: sqliteDialect, writer: newPool(conn, 1), readers: newPool(conn, 1), urgent: newPool(conn, 1)}
 	if err := scratch.migrate(ctx, format); err != nil {
 		return nil, errors.Join(err, scratch.Close())
 	}
