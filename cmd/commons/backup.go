@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -11,6 +12,7 @@ import (
 	"example.org/commons/internal/config"
 	"example.org/commons/internal/server"
 	"example.org/commons/internal/text/termtext"
+	"example.org/commons/internal/text/words"
 )
 
 // onData makes a command that opens the data, and can clean up after Ctrl-C.
@@ -45,6 +47,7 @@ func backupCommand() *cobra.Command {
 			return err
 		}
 		var copied server.Copied
+		var earlier string
 		err := cli.WriteWhole(cmd, args[0], func(w io.Writer) error {
 			if slices.ContainsFunc([]string{"data", "database", "config"}, cmd.Flags().Changed) {
 				return server.Backup(cmd.Context(), cfg, w)
@@ -54,13 +57,34 @@ func backupCommand() *cobra.Command {
 			if copied, err = server.CheckBackup(cmd.Context(), path, cli.Stages(cmd)); err != nil {
 				return fmt.Errorf("the new backup was not kept; if it came from a server, that server's output may say why: %w", err)
 			}
-			return nil
+			earlier, err = server.KeepEarlierBackup(args[0], copied.Lost)
+			return err
 		})
 		if err != nil {
 			return err
 		}
-		return show(cmd, copied, fmt.Sprintf("Saved %s. %s\nThe signing key is not in it: keep a copy of that apart.\n", termtext.Command(args), verified(copied)))
+		text := fmt.Sprintf("Saved %s. %s\nThe signing key is not in it: keep a copy of that apart.\n", termtext.Command(args), verified(copied))
+		if err := show(cmd, copied, text+listLost(copied.Lost)); err != nil || len(copied.Lost) == 0 {
+			return err
+		}
+		advice := "Upload the same content again to mend a file, or erase it"
+		if earlier != "" {
+			advice = fmt.Sprintf("The earlier backup has some of them, and is kept as %s. %s", termtext.Command([]string{earlier}), advice)
+		}
+		return cli.Failed(fmt.Errorf("the backup was saved without %s. %s", words.Count(len(copied.Lost), "damaged or missing file"), advice))
 	})
+}
+
+func listLost(lost []server.LostFile) string {
+	var text strings.Builder
+	for _, f := range lost {
+		fmt.Fprintf(&text, "Not in the backup, as it was damaged or missing: file %d, %q", f.ID, f.Name)
+		if f.Post != 0 {
+			fmt.Fprintf(&text, ", on post %d", f.Post)
+		}
+		text.WriteString(".\n")
+	}
+	return text.String()
 }
 
 func restoreCommand() *cobra.Command {
@@ -119,6 +143,7 @@ func verified(c server.Copied) string {
 func showRestored(cmd *cobra.Command, r server.Restored) error {
 	text := fmt.Sprintf("Restored. %s\nLeases ended: %d. Proposals that now need an operator's approval: %d. Ids go on from %d.\n",
 		verified(r.Copied), r.Leases, r.Proposals, r.FirstID)
+	text += listLost(r.Lost)
 	if r.NewKey != "" {
 		text += fmt.Sprintf("No signing key was given, so a new one is in %s. Checkpoints that were saved earlier do not verify with it.\n", termtext.Command([]string{r.NewKey}))
 	}

@@ -127,6 +127,9 @@ func (e *exitError) Error() string {
 	return e.cause.Error()
 }
 
+// Failed ends a command that has printed its result with status 1, and says why on standard error.
+func Failed(why error) error { return &exitError{status: exitFailed, cause: why} }
+
 // UsageError makes an error that ends a command with status 2 and a pointer to its help.
 func UsageError(format string, args ...any) error {
 	return &usageError{fmt.Sprintf(format, args...)}

@@ -20,6 +20,7 @@ type Copied struct {
 	Rows  int64         `json:"rows"`
 	Files int64         `json:"files"`
 	Log   ledger.Report `json:"log"`
+	Lost  []LostFile    `json:"lost,omitempty"`
 }
 
 // withSource runs f on one moment of the node's data.
@@ -120,8 +121,7 @@ func unpack(ctx context.Context, path, parent string, progress backup.Progress) 
 	}
 	tx := u.db.Snapshot(ctx)
 	defer tx.Close()
-	u.objects, err = tx.NeededObjects()
-	return u, err
+	return u, u.findObjects(tx)
 }
 
 func verifying(progress backup.Progress) func(done, total int64) {

@@ -63,7 +63,7 @@ func (f *Files) Open(ctx context.Context, call engine.Call, in api.ByID) (api.Fi
 	if err != nil {
 		return api.File{}, nil, err
 	}
-	content, err := f.store.Open(ctx, file.Object)
+	content, err := f.store.OpenChecked(ctx, file.Object)
 	return file.File, content, f.explain(ctx, err)
 }
 
@@ -75,6 +75,10 @@ func (f *Files) explain(ctx context.Context, err error) error {
 	if errors.Is(err, files.ErrMissing) {
 		return api.Errorf(api.CodeInternal, "this node cannot find the file's content").
 			WithHint("Tell an operator. All nodes must use one file store.")
+	}
+	if errors.Is(err, files.ErrDamaged) {
+		return api.Errorf(api.CodeInternal, "the file's content is damaged on the server").
+			WithHint("Tell an operator. Uploading the same content again mends it.")
 	}
 	return engine.Busy("the server cannot use its file store")
 }

@@ -18,7 +18,8 @@ import (
 // Archive is a backup that is open for reading.
 type Archive struct {
 	Manifest
-	zip *zip.ReadCloser
+	zip  *zip.ReadCloser
+	lost map[string]bool
 }
 
 // Open opens a backup, which must be closed.
@@ -38,9 +39,37 @@ func Open(path string) (*Archive, error) {
 	case a.Version > version:
 		err = store.ErrNewerFormat
 	default:
-		return a, nil
+		err = a.readLost()
 	}
-	return nil, errors.Join(err, z.Close())
+	if err != nil {
+		return nil, errors.Join(err, z.Close())
+	}
+	return a, nil
+}
+
+func (a *Archive) readLost() error {
+	list, err := fs.ReadFile(a.zip, lostName)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	var objects []string
+	if err != nil || json.Unmarshal(list, &objects) != nil {
+		return fmt.Errorf("the backup's %s is damaged", lostName)
+	}
+	a.lost = map[string]bool{}
+	for _, object := range objects {
+		a.lost[object] = true
+	}
+	return nil
+}
+
+// Lost reports whether an object was damaged or missing when the backup was taken.
+func (a *Archive) Lost(object string) bool { return a.lost[object] }
+
+// Holds reports whether the backup saved an object.
+func (a *Archive) Holds(object string) bool {
+	_, err := fs.Stat(a.zip, fileName(object))
+	return err == nil && !a.Lost(object)
 }
 
 // Close closes the backup.

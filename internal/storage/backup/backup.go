@@ -3,7 +3,8 @@
 // restored data safe to serve is for oversight. It never sees the signing key.
 //
 // A backup is a zip file: manifest.json, tables/NAME.jsonl with a row on each
-// line, and files/NAME. It is the same from SQLite and from PostgreSQL.
+// line, files/NAME, and lost.json if some contents were damaged or missing. It is
+// the same from SQLite and from PostgreSQL.
 package backup
 
 import (
@@ -22,6 +23,7 @@ import (
 const (
 	version      = 1
 	manifestName = "manifest.json"
+	lostName     = "lost.json" // comes last, as damage shows only once a content has been sent
 )
 
 func tableName(t store.Table) string { return "tables/" + t.Name + ".jsonl" }
@@ -121,8 +123,17 @@ func (s *Source) Write(ctx context.Context, w io.Writer) error {
 		}
 	}
 	s.tx.Close() // objects never change, and an open snapshot keeps the database from tidying up
+	var lost []string
 	for _, object := range s.objects {
-		if err := add(fileName(object), func(w io.Writer) error { return s.files.CopyTo(ctx, w, object) }); err != nil {
+		err := add(fileName(object), func(w io.Writer) error { return s.files.CopyTo(ctx, w, object) })
+		if errors.Is(err, files.ErrMissing) || errors.Is(err, files.ErrDamaged) {
+			lost = append(lost, object)
+		} else if err != nil {
+			return err
+		}
+	}
+	if len(lost) > 0 {
+		if err := add(lostName, func(w io.Writer) error { return json.NewEncoder(w).Encode(lost) }); err != nil {
 			return err
 		}
 	}

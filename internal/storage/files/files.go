@@ -12,12 +12,17 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"regexp"
 	"strings"
+	"syscall"
 )
 
 // ErrMissing means that the store has no such object.
 var ErrMissing = errors.New("the file store lacks a file's content")
+
+// ErrDamaged means that an object is not what was stored, or cannot be read from the disk.
+var ErrDamaged = errors.New("a file's content is damaged")
 
 // backend is where objects are kept. put is durable when it returns, and never leaves a part of one.
 type backend interface {
@@ -62,6 +67,21 @@ func (s *Store) Open(ctx context.Context, name string) (io.ReadSeekCloser, error
 	return s.backend.open(ctx, name)
 }
 
+// OpenChecked is Open for an object that it has first read through, or fails with ErrDamaged.
+func (s *Store) OpenChecked(ctx context.Context, name string) (io.ReadSeekCloser, error) {
+	r, err := s.Open(ctx, name)
+	if err != nil {
+		return nil, unreadable(err)
+	}
+	if err = Copy(io.Discard, stored{r}, name); err == nil {
+		_, err = r.Seek(0, io.SeekStart)
+	}
+	if err != nil {
+		return nil, errors.Join(err, r.Close())
+	}
+	return r, nil
+}
+
 // Remove removes an object, if it is there.
 func (s *Store) Remove(ctx context.Context, name string) error {
 	if err := checkName(name); err != nil {
@@ -74,10 +94,26 @@ func (s *Store) Remove(ctx context.Context, name string) error {
 func (s *Store) CopyTo(ctx context.Context, w io.Writer, name string) error {
 	r, err := s.Open(ctx, name)
 	if err != nil {
-		return err
+		return unreadable(err)
 	}
 	defer func() { _ = r.Close() }()
-	return Copy(w, r, name)
+	return Copy(w, stored{r}, name)
+}
+
+// stored tells an object's faults from those of the place that it is copied to.
+type stored struct{ io.Reader }
+
+func (r stored) Read(p []byte) (int, error) {
+	n, err := r.Reader.Read(p)
+	return n, unreadable(err)
+}
+
+// unreadable marks the faults that are one object's, unlike a bucket that is out of reach.
+func unreadable(err error) error {
+	if errors.Is(err, syscall.EIO) || errors.Is(err, syscall.EISDIR) || errors.Is(err, fs.ErrPermission) {
+		return fmt.Errorf("%w: %w", ErrDamaged, err)
+	}
+	return err
 }
 
 // Copy copies the content of the named object, and fails at the end if it does not match its digest.
@@ -92,4 +128,6 @@ func Copy(w io.Writer, r io.Reader, name string) error {
 	return nil
 }
 
-func damaged(name string) error { return fmt.Errorf("the content %s does not match its digest", name) }
+func damaged(name string) error {
+	return fmt.Errorf("%w: %s does not match its digest", ErrDamaged, name)
+}
