@@ -33,7 +33,7 @@ var arrows = map[string]string{
 	"ops/govern":     belowFeatures + " ops/board ops/identity",
 	"ops/moderation": belowFeatures + " ops/board ops/identity ops/govern",
 	"ops/oversight":  belowFeatures + " ops/board ops/identity ops/govern ops/moderation",
-	"engine":         "api event policy storage/ledger storage/store text/secrets",
+	"engine":         "api event policy storage/ledger storage/reserve storage/store text/secrets",
 
 	"storage":        "api event policy storage text",
 	"storage/ledger": "",

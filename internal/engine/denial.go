@@ -122,6 +122,9 @@ func (d *denials) keep(unlogged []counted) {
 
 func (e *Engine) logDenials(ctx context.Context, all bool) error {
 	const perWrite = 200
+	if !all && !e.roomForWork() { // they stay counted
+		return nil
+	}
 	due := e.denials.due(e.Clock.Now(), all)
 	for len(due) > 0 {
 		some := due[:min(len(due), perWrite)]

@@ -20,6 +20,7 @@ import (
 
 	"example.org/commons/internal/policy"
 	"example.org/commons/internal/storage/ledger"
+	"example.org/commons/internal/storage/reserve"
 	"example.org/commons/internal/storage/store"
 )
 
@@ -33,6 +34,10 @@ type Options struct {
 	Manual bool
 	// Verified says that the log has just been verified, perhaps with a key that Key is to replace.
 	Verified bool
+	// DiskSpace measures the disk, for the room that is kept for stops.
+	DiskSpace DiskSpace
+	// Reserve is kept filled, unless it is nil.
+	Reserve *reserve.File
 }
 
 // Stats are counts for metrics. Queued and Waiting are of this moment, and the rest only rise.
@@ -60,6 +65,8 @@ type Engine struct {
 	payers       payers
 	denials      *denials
 	presence     presence
+	room         room
+	lost         lostStops
 	followUpsDue chan struct{}
 	counts       struct{ events, batches, failed, shed atomic.Int64 }
 
@@ -81,6 +88,8 @@ func New(ctx context.Context, db *store.DB, opts Options) (*Engine, error) {
 	if e.Clock == nil {
 		e.Clock = clockwork.NewRealClock()
 	}
+	e.room = room{space: opts.DiskSpace, reserve: opts.Reserve}
+	e.lost.any.Store(opts.Reserve != nil && opts.Reserve.Marked())
 	if opts.Verified {
 		return e, nil
 	}
@@ -146,12 +155,6 @@ func (e *Engine) Close() {
 		e.queue.close()
 		e.writing.Wait()
 	})
-}
-
-// Ready reports whether the node can reach its data.
-func (e *Engine) Ready(ctx context.Context) error {
-	_, err := e.Head(ctx)
-	return err
 }
 
 // Stats gives the node's counts.

@@ -23,6 +23,8 @@ func (e *Engine) ownWork() Feature {
 	return Feature{Chores: []Chore{
 		{Every: time.Second, early: e.denials.fresh, Run: func(ctx context.Context, e *Engine) error { return e.logDenials(ctx, false) }},
 		{Every: time.Second, early: e.followUpsDue, Run: func(ctx context.Context, e *Engine) error { return e.FollowUp(ctx) }},
+		{Every: time.Second, Run: func(ctx context.Context, e *Engine) error { return e.recordLostStops(ctx) }},
+		{Every: time.Second, Run: func(ctx context.Context, e *Engine) error { return e.fillReserve(ctx) }},
 		{Every: PresenceEvery, Run: func(ctx context.Context, e *Engine) error { return e.SavePresence(ctx) }},
 		{Every: 10 * time.Minute, Run: func(ctx context.Context, e *Engine) error { return e.dropReceipts(ctx) }},
 		{Every: time.Minute, Run: func(context.Context, *Engine) error {
@@ -81,6 +83,9 @@ func (e *Engine) runChore(ctx context.Context, chore Chore, tick <-chan struct{}
 		}
 	}
 }
+
+// Safely gives a panic of f as an error, for work on a goroutine of its own, where it would end the process.
+func Safely(f func() error) error { return safely(f) }
 
 // Sweep is timed work that does something for everything that is due. It looks
 // before it takes the writer, and again once it has it, so that of several nodes

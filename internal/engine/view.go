@@ -24,12 +24,13 @@ type View struct {
 	payer      policy.Payer
 	byCode     bool // Actor only stands in for a caller who has no token
 	unadmitted bool
+	lostStop   bool
 	watch      *watch
 	afterwards []func(*Writer) error
 }
 
 func (e *Engine) newView(ctx context.Context, tx *store.Tx) *View {
-	return &View{Engine: e, Tx: tx, Now: tx.Now(e.Clock.Now(), e.testClock), ctx: ctx}
+	return &View{Engine: e, Tx: tx, Now: tx.Now(e.Clock.Now(), e.testClock), ctx: ctx, lostStop: e.lost.any.Load()}
 }
 
 // Context is the call's.
@@ -45,12 +46,15 @@ func look[T any](ctx context.Context, e *Engine, lane Lane, f func(*View) (T, er
 	if lane == Urgent {
 		begin = e.DB.ReadUrgently
 	}
+	lostStop := e.lost.any.Load() // first, or the facts could be from before the freeze that follows it
 	tx, err := begin(ctx)
 	if err != nil {
 		return out, err
 	}
 	defer tx.Close()
-	return f(e.newView(ctx, tx))
+	v := e.newView(ctx, tx)
+	v.lostStop = v.lostStop || lostStop
+	return f(v)
 }
 
 // read is Look for a caller of an operation, whose denial goes on record.

@@ -34,7 +34,7 @@ func (r Run[In, Out, Subject]) write(ctx context.Context, in In, a *attempt) (Ou
 	}
 
 	var w *Writer
-	err = e.submit(r.job(ctx, payer, in), func(writer *Writer) (err error) {
+	err = r.submit(ctx, payer, in, func(writer *Writer) (err error) {
 		w = writer
 		w.patience = max(0, e.Clock.Until(a.deadline))
 		out, err = r.step(w, in, request)
@@ -108,6 +108,9 @@ func (r Run[In, Out, Subject]) job(ctx context.Context, payer policy.Payer, in I
 func (r Run[In, Out, Subject]) step(w *Writer, in In, request []byte) (out Out, err error) {
 	s, err := r.authorize(w.View, in)
 	if err != nil {
+		return out, err
+	}
+	if err := r.needRoom(w); err != nil {
 		return out, err
 	}
 	if w.Result, err = r.applyOnce(w, in, s, request); err != nil {

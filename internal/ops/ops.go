@@ -24,8 +24,6 @@ type Options struct {
 	Files *files.Store // in the data folder if nil
 	// Workloads is nil where there are no rules for them.
 	Workloads identity.Verifier
-	// DiskSpace is files.Space if nil.
-	DiskSpace oversight.DiskSpace
 }
 
 // Node is one node of Commons. Its operations are reached with engine.Do, or through its registry.
@@ -60,7 +58,7 @@ func Open(ctx context.Context, db *store.DB, opts Options) (*Node, error) {
 		identity.Feature(opts.Workloads),
 		govern.Feature(&n.Gate),
 		moderation.Feature(moderation.NewScrubber(ctx, db, n.index, n.Files)),
-		oversight.Feature(e.Clock.Now(), opts.DiskSpace),
+		oversight.Feature(e.Clock.Now()),
 	)
 	if err != nil {
 		return nil, errors.Join(err, n.index.Close())

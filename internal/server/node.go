@@ -17,22 +17,24 @@ import (
 	"example.org/commons/internal/ops/oversight"
 	"example.org/commons/internal/storage/files"
 	"example.org/commons/internal/storage/ledger"
+	"example.org/commons/internal/storage/reserve"
 	"example.org/commons/internal/storage/store"
 	"example.org/commons/internal/surface/federation"
 )
 
 // node is the operations with what they stand on. Parts that are not open are nil.
 type node struct {
-	lock  *flock.Flock
-	key   ledger.Key
-	db    *store.DB
-	files *files.Store
-	ops   *ops.Node
+	lock    *flock.Flock
+	key     ledger.Key
+	db      *store.DB
+	files   *files.Store
+	reserve *reserve.File
+	ops     *ops.Node
 }
 
 // openNode opens the data for a server, and makes what a first start needs.
 func openNode(ctx context.Context, cfg config.Config, opts Options) (_ *node, err error) {
-	n := &node{}
+	n := &node{reserve: reserve.In(cfg.Data)}
 	defer func() {
 		if err != nil {
 			err = errors.Join(err, n.close())
@@ -41,6 +43,10 @@ func openNode(ctx context.Context, cfg config.Config, opts Options) (_ *node, er
 	if cfg.Database == "" {
 		if err := n.prepareFolder(cfg); err != nil {
 			return nil, err
+		}
+		// SQLite needs a little room even to be read.
+		if free, _, err := files.Space(cfg.Data); err == nil && free < reserve.Part {
+			n.reserve.GiveUp()
 		}
 	}
 	if err := n.openStore(ctx, cfg); err != nil {
@@ -141,7 +147,7 @@ func (n *node) openOps(ctx context.Context, cfg config.Config, opts Options) (er
 		return err
 	}
 	n.ops, err = ops.Open(ctx, n.db, ops.Options{
-		Options: engine.Options{Key: n.key, Limits: limits(cfg), Clock: opts.Clock, Logger: opts.Logger},
+		Options: engine.Options{Key: n.key, Limits: limits(cfg), Clock: opts.Clock, Logger: opts.Logger, Reserve: n.reserve},
 		Files:   n.files, Workloads: workloads,
 	})
 	return err

@@ -67,7 +67,8 @@ func (f *Files) Upload(ctx context.Context, call engine.Call, in api.UploadReque
 	}
 	defer f.uploads.done(family)
 
-	spool, err := f.store.Receive(fromCaller{io.LimitReader(content, f.engine.Limits.FileBytes+1)})
+	content = fromCaller{io.LimitReader(content, f.engine.Limits.FileBytes+1)}
+	spool, err := f.store.Receive(&whileRoom{Reader: content, engine: f.engine})
 	if err != nil {
 		return api.File{}, f.explain(ctx, err)
 	}
@@ -125,6 +126,9 @@ func parseUpload(in api.UploadRequest) (_ api.UploadRequest, err error) {
 // beginUpload spares a caller sending what would be refused. The writes decide again.
 func beginUpload(v *engine.View, call engine.Call, size int64) (uploader, error) {
 	if err := policy.FileFits(size, v.Engine.Limits.FileBytes); err != nil {
+		return uploader{}, err
+	}
+	if err := v.Engine.RoomForUpload(size); err != nil {
 		return uploader{}, err
 	}
 	retry, err := v.Used(call.Key)

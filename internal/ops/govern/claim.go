@@ -41,6 +41,9 @@ var claim = &engine.Op[api.ClaimRequest, api.Claims, *claims]{
 		if len(files) == 0 {
 			return nil, api.Invalid("paths", "must name a file")
 		}
+		if err := v.Recording().Check(v.Actor); err != nil {
+			return nil, err
+		}
 		state, err := stateForClaim(v, r.Name, files)
 		if err != nil {
 			return nil, err

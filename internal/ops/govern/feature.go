@@ -26,6 +26,7 @@ func Feature(counts *GateCounts) engine.Feature {
 			engine.On(endWork[*event.PrincipalRetired]),
 			engine.On(endWork[*event.FamilySuspended]),
 			engine.On(endWork[*event.InviteRevoked]),
+			engine.On(freezeForLostStops),
 		},
 		FollowUps: []engine.FollowUp{tellTwinsOfHold, tellTwinsOfVeto, tellOfHold, endRestOfWork},
 		Chores: []engine.Chore{

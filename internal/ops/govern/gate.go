@@ -82,6 +82,9 @@ var watchLease = &engine.Op[api.WatchRequest, api.Lease, visibleLease]{
 // allow asks policy.Gate. Any error on the way is a no.
 func allow(v *engine.View, act policy.Act) (policy.Lease, error) {
 	v.Target = event.OnResource.Named(act.Resource)
+	if err := v.Recording().Check(v.Actor); err != nil {
+		return policy.Lease{}, err
+	}
 	freeze, err := v.Tx.Freeze()
 	if err != nil {
 		return policy.Lease{}, err

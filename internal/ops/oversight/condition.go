@@ -121,19 +121,14 @@ func waitingAsks(v *engine.View) ([]condition, error) {
 	return listing(api.AlertAsks, "Asks left waiting", "ask", "An agent that gets no answer may look for another way.", ids), err
 }
 
-// low is for SQLite. A PostgreSQL server's disk cannot be seen from here.
-func (space DiskSpace) low(v *engine.View) ([]condition, error) {
-	db := v.Engine.DB
-	if db.Shared() {
+func lowDisk(v *engine.View) ([]condition, error) {
+	disk := v.Engine.DatabaseDisk()
+	if disk.Total == 0 || !policy.LowDisk(disk.Free, disk.Total) {
 		return nil, nil
-	}
-	free, total, err := space(db.Options().Dir)
-	if err != nil || !policy.LowDisk(free, total) {
-		return nil, err
 	}
 	return []condition{{
 		kind: api.AlertLowDisk, count: 1, title: "The server's disk is nearly full",
-		body: fmt.Sprintf("Once it is full, writes fail, and holds and vetoes with them.\n\nEvidence: the data folder had %s free of %s.",
-			humanize.IBytes(free), humanize.IBytes(total)),
+		body: fmt.Sprintf("As it fills, uploads are refused, and then all but people's stops.\n\nEvidence: the data folder had %s free of %s.",
+			humanize.IBytes(disk.Free), humanize.IBytes(disk.Total)),
 	}}, nil
 }

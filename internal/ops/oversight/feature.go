@@ -11,11 +11,8 @@ import (
 	"example.org/commons/internal/engine"
 )
 
-// DiskSpace measures the file system that holds a folder.
-type DiskSpace func(dir string) (free, total uint64, err error)
-
 // Feature gives oversight's operations and timed work, for a node that starts at a time.
-func Feature(started time.Time, disk DiskSpace) engine.Feature {
+func Feature(started time.Time) engine.Feature {
 	m := &monitors{started: started, churn: map[string]churn{}}
 	return engine.Feature{
 		Operations: []engine.Operation{
@@ -28,7 +25,7 @@ func Feature(started time.Time, disk DiskSpace) engine.Feature {
 		Chores: []engine.Chore{
 			{Every: 2 * time.Second, Run: engine.Sweep(m.missedHeartbeats, m.countMiss)},
 			{Every: 2 * time.Second, Run: engine.Sweep(signalAlertsOver, allClear)},
-			{Every: 15 * time.Second, Run: watch(surges, retries, stuckProposals, waitingAsks, m.silentMonitors, disk.low)},
+			{Every: 15 * time.Second, Run: watch(surges, retries, stuckProposals, waitingAsks, m.silentMonitors, lowDisk)},
 			{Every: time.Minute, Run: engine.Sweep(checkpointDue, publishCheckpoint)},
 			{Every: 10 * time.Minute, Run: engine.Sweep(oldSignals, dropSignal)},
 		},

@@ -3,12 +3,14 @@
 package faults
 
 import (
+	"bytes"
 	"context"
 	"os"
 	"os/exec"
 	"os/user"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -70,6 +72,20 @@ func (p *postgres) start() {
 		}
 		if time.Now().After(deadline) {
 			panic(err)
+		}
+	}
+}
+
+// signal reaches the server and each of its processes, which have sessions of their own.
+func (p *postgres) signal(s syscall.Signal) {
+	pid := p.cmd.Process.Pid
+	check(syscall.Kill(pid, s))
+	stats, _ := filepath.Glob("/proc/[0-9]*/stat")
+	for _, path := range stats {
+		stat, _ := os.ReadFile(path)
+		// The state and the parent follow the name.
+		if after := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:])); len(after) > 1 && after[1] == strconv.Itoa(pid) {
+			_ = syscall.Kill(must(strconv.Atoi(filepath.Base(filepath.Dir(path)))), s) // it may have ended
 		}
 	}
 }

@@ -74,8 +74,8 @@ var furnishedFacts = map[string]func(*store.Tx){
 	"db-policy":     func(tx *store.Tx) { must(tx.Resource("db")) },
 	"db-state":      func(tx *store.Tx) { must(tx.ResourceState("db", now)) },
 	"repo-state":    func(tx *store.Tx) { must(tx.ResourceState("repo", now)) },
-	"db-child": func(tx *store.Tx) { must(tx.OwnLeases("db", "child", nil)) },
-	"db-other": func(tx *store.Tx) { must(tx.OwnLeases("db", "other", nil)) },
+	"db-child":      func(tx *store.Tx) { must(tx.OwnLeases("db", "child", nil)) },
+	"db-other":      func(tx *store.Tx) { must(tx.OwnLeases("db", "other", nil)) },
 	"repo-lease":    func(tx *store.Tx) { must(tx.Lease(1)) },
 	"repo-proposal": func(tx *store.Tx) { must(tx.Proposal(1)) },
 }

@@ -11,6 +11,9 @@ import (
 // sharedTimeout bounds a transaction on a database that is reached over a network.
 const sharedTimeout = 30 * time.Second
 
+// urgentTimeout bounds an urgent read there, with its wait for a connection, so that the gate has answered in 2 seconds.
+const urgentTimeout = 1500 * time.Millisecond
+
 // ErrOutcomeUnknown wraps a failed commit, which may have been stored all the same.
 var ErrOutcomeUnknown = errors.New("the commit's outcome is unknown")
 
@@ -26,6 +29,7 @@ type Tx struct {
 	open     bool // BEGIN has run, and neither COMMIT nor ROLLBACK
 	starting bool // its statements run on their own, which saves a BEGIN and a ROLLBACK
 	failed   bool // a statement has, so the session is not trusted again
+	readOnly bool // the database takes no writes
 
 	step    step
 	pending [bulks][]any
@@ -45,7 +49,11 @@ func (tx *Tx) writing() bool { return tx.pool == tx.db.writer }
 func (db *DB) newTx(ctx context.Context, p *pool) *Tx {
 	// SQLite's statements are short, and a context that can end costs a goroutine for each.
 	tx := &Tx{db: db, pool: p, waitCtx: ctx, ctx: context.WithoutCancel(ctx), cancel: func() {}}
-	if db.shared {
+	switch {
+	case db.shared && p == db.urgent:
+		tx.ctx, tx.cancel = context.WithTimeout(tx.ctx, urgentTimeout)
+		tx.waitCtx = tx.ctx
+	case db.shared:
 		tx.ctx, tx.cancel = context.WithTimeout(tx.ctx, sharedTimeout)
 	}
 	return tx
@@ -73,13 +81,13 @@ func (db *DB) read(ctx context.Context, p *pool) (*Tx, error) {
 
 // readStamp learns what other nodes have committed, with one query if that has outdated nothing.
 func (tx *Tx) readStamp() error {
-	query := `SELECT ` + stampColumns + `, ` + tx.db.clock + ` FROM head`
+	query := `SELECT ` + stampColumns + `, ` + tx.db.clock + `, current_setting('transaction_read_only') = 'on' FROM head`
 	err := tx.connect(func() error {
 		stmt, err := tx.prepare(query)
 		if err != nil {
 			return err
 		}
-		return stmt.QueryRowContext(tx.ctx).Scan(tx.stamp.fields()...)
+		return stmt.QueryRowContext(tx.ctx).Scan(append(tx.stamp.fields(), &tx.readOnly)...)
 	})
 	if err != nil {
 		return err

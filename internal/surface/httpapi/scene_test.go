@@ -74,9 +74,11 @@ func (s *scene) start() {
 	s.t.Cleanup(func() { _ = db.Close() })
 
 	s.node, err = ops.Open(ctx, db, ops.Options{
-		Options:   engine.Options{Key: ledger.NewKey(), Clock: s.clock, Manual: true, Logger: log},
+		Options: engine.Options{
+			Key: ledger.NewKey(), Clock: s.clock, Manual: true, Logger: log,
+			DiskSpace: func(string) (uint64, uint64, error) { return 1 << 40, 1 << 40, nil },
+		},
 		Workloads: verifyWorkload,
-		DiskSpace: func(string) (uint64, uint64, error) { return 1 << 40, 1 << 40, nil },
 	})
 	s.check(err)
 	s.t.Cleanup(s.node.Close)

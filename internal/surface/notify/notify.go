@@ -13,6 +13,7 @@ import (
 	"net/http"
 	"net/url"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
 
@@ -53,7 +54,11 @@ func (s Sender) Run(ctx context.Context) {
 			return
 		case <-ticker.C:
 		}
-		deliveries, err := oversight.TakeDeliveries(ctx, s.Engine)
+		var deliveries []oversight.Delivery
+		err := engine.Safely(func() (err error) {
+			deliveries, err = oversight.TakeDeliveries(ctx, s.Engine)
+			return err
+		})
 		if err != nil && !failing && ctx.Err() == nil {
 			s.Log.WarnContext(ctx, "webhooks are waiting for the database", "error", err)
 		}
@@ -68,16 +73,20 @@ func (s Sender) deliver(ctx context.Context, d oversight.Delivery) {
 	var err error
 	sent, deadline := 0, time.Now().Add(oversight.DeliveryTime-2*sendWithin)
 	for err == nil && sent < len(d.Notifications) && time.Now().Before(deadline) {
-		if err = s.send(ctx, d, d.Notifications[sent]); err == nil {
+		if err = engine.Safely(func() error { return s.send(ctx, d, d.Notifications[sent]) }); err == nil {
 			sent++
 		}
 	}
 	failure := ""
 	if err != nil && ctx.Err() == nil {
-		failure = err.Error()
+		failure, _, _ = strings.Cut(err.Error(), "\n") // without a panic's trace
 		s.Log.WarnContext(ctx, "a webhook failed", "webhook", d.ID, "host", d.Host(), "error", err)
 	}
-	if err := oversight.FinishDelivery(context.WithoutCancel(ctx), s.Engine, d, sent, failure, errors.Is(err, errGone)); err != nil {
+	gone := errors.Is(err, errGone)
+	err = engine.Safely(func() error {
+		return oversight.FinishDelivery(context.WithoutCancel(ctx), s.Engine, d, sent, failure, gone)
+	})
+	if err != nil {
 		s.Log.WarnContext(ctx, "a webhook's events will be sent again", "webhook", d.ID, "error", err)
 	}
 }
