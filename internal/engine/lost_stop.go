@@ -49,9 +49,9 @@ func (r Run[In, Out, Subject]) submit(ctx context.Context, payer policy.Payer, i
 	e.Logger.ErrorContext(ctx, "a person's stop was not recorded, so no agent is allowed", "by", payer.Name, "operation", r.op.Route.Name, "error", err)
 	e.loseStop(ctx, r.op.Route.Name+" by "+payer.Name)
 	if store.Full(err) {
-		return later(policy.StopNotRecorded(api.CodeDiskFull))
+		return withRetry(policy.StopNotRecorded(api.CodeDiskFull))
 	}
-	return later(policy.StopNotRecorded(api.CodeUnavailable))
+	return withRetry(policy.StopNotRecorded(api.CodeUnavailable))
 }
 
 func isFault(err error) bool {

@@ -47,11 +47,11 @@ func (e *Engine) DatabaseDisk() policy.Disk {
 // RoomForUpload refuses more bytes of a file where they would leave too little for other writes.
 func (e *Engine) RoomForUpload(size int64) error {
 	data := e.DB.Options()
-	return later(e.disk(data.FilesDir(), data.Dir).Takes(policy.OfUpload, uint64(max(size, 0))))
+	return withRetry(e.disk(data.FilesDir(), data.Dir).Takes(policy.OfUpload, uint64(max(size, 0))))
 }
 
-// later has a refusal say when to try again.
-func later(refusal error) error {
+// withRetry has a refusal say when to try again.
+func withRetry(refusal error) error {
 	if problem, ok := refusal.(*api.Error); ok { //nolint:errorlint // Policy wraps none.
 		problem.RetryAfter = api.Duration(time.Second)
 	}
@@ -82,7 +82,7 @@ func (r Run[In, Out, Subject]) needRoom(w *Writer) error {
 			return err
 		}
 	}
-	return later(refusal)
+	return withRetry(refusal)
 }
 
 // roomForWork says whether the server may make the writes that agents cause without making one themselves.

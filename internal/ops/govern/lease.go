@@ -62,7 +62,7 @@ func ListLeases(v *engine.View, in api.ListLeasesRequest) (out api.LeaseList, er
 		return out, err
 	}
 	out.Leases, out.Next, err = engine.List[policy.Lease, api.Lease]{
-		Fetch: func(w store.Window) ([]policy.Lease, error) { return v.Tx.Leases(filter, w) },
+		Fetch: fetchLeases(v, filter),
 		ID:    func(l policy.Lease) int64 { return l.ID },
 		Keep: func(l policy.Lease) (bool, error) {
 			resources, err := engine.Each(l.Resources, v.Tx.Resource)

@@ -7,6 +7,7 @@ import (
 	"example.org/commons/internal/engine"
 	"example.org/commons/internal/event"
 	"example.org/commons/internal/policy"
+	"example.org/commons/internal/storage/store"
 )
 
 type newInvite struct {
@@ -64,16 +65,39 @@ var listInvites = &engine.Op[api.Page, api.InviteList, api.None]{
 	Route: api.ListInvites, Access: policy.AnyToken, Budget: policy.ForReading,
 	Show: func(v *engine.View, in api.Page, _ api.None) (out api.InviteList, err error) {
 		out.Invites, out.Next, err = engine.List[policy.Invite, api.Invite]{
-			Fetch: v.Tx.Invites,
+			Fetch: fetchInvites(v),
 			ID:    func(i policy.Invite) int64 { return i.ID },
-			Keep: func(i policy.Invite) (bool, error) {
-				maker, err := v.Tx.Lineage(i.Maker)
-				return err == nil && policy.MayManageInvites(v.Actor, maker) == nil, err
-			},
-			Show: engine.Always(showInvite),
+			Keep:  func(i policy.Invite) (bool, error) { return seesInvitesOf(v, i.Maker) },
+			Show:  engine.Always(showInvite),
 		}.Page(in)
 		return out, err
 	},
+}
+
+func seesInvitesOf(v *engine.View, name string) (bool, error) {
+	maker, err := v.Tx.Lineage(name)
+	return err == nil && policy.MayManageInvites(v.Actor, maker) == nil, err
+}
+
+// fetchInvites reads all invites, but for long stretches that the caller cannot see.
+func fetchInvites(v *engine.View) engine.Fetch[policy.Invite] {
+	of := func(maker string) engine.Fetch[policy.Invite] {
+		return func(w store.Window) ([]policy.Invite, error) { return v.Tx.Invites(maker, w) }
+	}
+	visible := func() (parts []engine.Fetch[policy.Invite], err error) {
+		makers, err := v.Tx.InviteMakers()
+		for _, maker := range makers {
+			sees, err := seesInvitesOf(v, maker)
+			if err != nil {
+				return nil, err
+			}
+			if sees {
+				parts = append(parts, of(maker))
+			}
+		}
+		return parts, err
+	}
+	return engine.Narrowing(of(""), visible, func(i policy.Invite) int64 { return i.ID })
 }
 
 // revokeInvite ends an invite and, unless told not to, retires all who joined through it.

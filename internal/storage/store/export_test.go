@@ -3,6 +3,8 @@ package store
 import (
 	"context"
 
+	"modernc.org/sqlite"
+
 	"example.org/commons/internal/policy"
 )
 
@@ -55,4 +57,40 @@ func (db *DB) SeenToken(hash []byte) (principal string, seen bool) {
 		return "", false
 	}
 	return f.value.(policy.Token).Principal, true
+}
+
+// Exec runs SQL that declares nothing.
+func (db *DB) Exec(ctx context.Context, sql string) error {
+	_, err := db.writer.db.ExecContext(ctx, sql)
+	return err
+}
+
+// PagesRead gives the number of pages that f asks for, from the cache or the disk. It shows the rows that a statement passes over.
+func (tx *Tx) PagesRead(f func()) (int, error) {
+	before, err := tx.pagesSoFar()
+	if err != nil {
+		return 0, err
+	}
+	f()
+	after, err := tx.pagesSoFar()
+	return after - before, err
+}
+
+func (tx *Tx) pagesSoFar() (pages int, err error) {
+	if tx.db.shared {
+		return one(tx, reads(), value[int], `SELECT CAST(sum(pg_stat_get_xact_blocks_fetched(oid)) AS BIGINT) FROM pg_class WHERE relnamespace = to_regnamespace(current_schema())`)
+	}
+	if err := tx.begin(); err != nil {
+		return 0, err
+	}
+	err = tx.session.conn.Raw(func(conn any) error {
+		for _, op := range []sqlite.DBStatusOp{sqlite.DBStatusCacheHit, sqlite.DBStatusCacheMiss} {
+			n, _, err := conn.(sqlite.DBStatus).Status(op, false)
+			if pages += n; err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	return pages, err
 }

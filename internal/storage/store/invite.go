@@ -39,7 +39,14 @@ func (tx *Tx) InviteByHash(hash []byte) (policy.Invite, error) {
 	return one(tx, reads(invites), inviteFields, selectInvite+" WHERE hash = ?", hash)
 }
 
-// Invites lists invites, newest first.
-func (tx *Tx) Invites(w Window) ([]policy.Invite, error) {
-	return list(tx, reads(invites), inviteFields, selectInvite, new(filter), "id", true, w)
+// Invites lists a maker's invites, or with "" everyone's, newest first.
+func (tx *Tx) Invites(maker string, w Window) ([]policy.Invite, error) {
+	return list(tx, reads(invites), inviteFields, selectInvite, new(filter).and(maker != "", "maker = ?", maker), "id", true, w)
+}
+
+// InviteMakers gives everyone who has made an invite. It steps from one to the next in the index.
+func (tx *Tx) InviteMakers() ([]string, error) {
+	return all(tx, reads(invites), value[string], `WITH RECURSIVE makers (name) AS (SELECT min(maker) FROM invites
+		UNION ALL SELECT (SELECT min(maker) FROM invites WHERE maker > name) FROM makers WHERE name IS NOT NULL)
+		SELECT name FROM makers WHERE name IS NOT NULL`)
 }

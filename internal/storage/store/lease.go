@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 	"time"
@@ -63,6 +64,10 @@ type LeaseFilter struct {
 
 // Leases lists leases, newest first. One that has not ended may have lapsed.
 func (tx *Tx) Leases(by LeaseFilter, w Window) ([]policy.Lease, error) {
+	if by.Resource != "" && by == (LeaseFilter{Resource: by.Resource, Ended: true}) { // a window of its history, not all of it
+		return all(tx, reads(leases, othersOn), leaseFields, selectLease+` WHERE id IN (SELECT id FROM on_resource
+			WHERE resource = ? AND kind = ? AND id < ? ORDER BY id DESC LIMIT ?) ORDER BY id DESC`, by.Resource, ofLease.name, cmp.Or(w.From, forever), w.Limit)
+	}
 	f := new(filter).
 		and(by.Resource != "", onResource, by.Resource, ofLease.name, foreverUnless(by.Ended)).
 		and(by.Holder != "", "holder = ?", by.Holder).

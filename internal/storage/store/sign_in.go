@@ -12,9 +12,9 @@ func signInFields(c *policy.SignInCode) []any {
 	return []any{&c.ID, &c.Principal, asJSON(&c.Narrowed), &c.Token, (*int64)(&c.TokenTTL), at(&c.ExpiresAt), &c.Used}
 }
 
-// AddSignInCode stores a code under its hash, and forgets those that have expired.
+// AddSignInCode stores a code under its hash, and forgets some that have expired.
 func (tx *Tx) AddSignInCode(c policy.SignInCode, hash []byte, now time.Time) error {
-	if err := tx.exec(writes(signIns), `DELETE FROM sign_ins WHERE expires_at < ?`, micros(now)); err != nil {
+	if err := tx.exec(writes(signIns), `DELETE FROM sign_ins WHERE id IN (SELECT id FROM sign_ins WHERE expires_at < ? ORDER BY expires_at LIMIT 100)`, micros(now)); err != nil {
 		return err
 	}
 	return tx.exec(writes(signIns), insert("sign_ins", signInColumns+", hash"), append(signInFields(&c), hash)...)

@@ -38,17 +38,20 @@ func (tx *Tx) Tokens(principal string, w Window) ([]policy.Token, error) {
 }
 
 // RevokeToken revokes a token and all that were made with it, and gives their principals.
+// It passes by those that have ended, since whatever they made has ended with them.
+// With an upper bound too, PostgreSQL goes by maker even where one token has made most.
 func (tx *Tx) RevokeToken(id int64, now time.Time) ([]string, error) {
 	const (
-		withMade  = `WITH RECURSIVE made (id) AS (SELECT id FROM tokens WHERE id = ? UNION SELECT t.id FROM tokens t JOIN made m ON t.maker = m.id) `
+		withMade = `WITH RECURSIVE made (id) AS (SELECT id FROM tokens WHERE id = ? UNION
+			SELECT t.id FROM made m CROSS JOIN tokens t WHERE t.maker = m.id AND t.revoked_at = 0 AND t.expires_at BETWEEN ? AND ?) `
 		unrevoked = ` WHERE id IN (SELECT id FROM made) AND revoked_at = 0`
 	)
-	hashes, err := all(tx, reads(tokens), value[string], withMade+`SELECT hash FROM tokens`+unrevoked, id)
+	hashes, err := all(tx, reads(tokens), value[string], withMade+`SELECT hash FROM tokens`+unrevoked, id, micros(now)+1, forever)
 	if err != nil {
 		return nil, err
 	}
 	return all(tx, writes(tokens.hashed(hashes...), tokenWarnings), value[string],
-		withMade+`UPDATE tokens SET revoked_at = ?, warn_at = 0`+unrevoked+` RETURNING principal`, id, micros(now))
+		withMade+`UPDATE tokens SET revoked_at = ?, warn_at = 0`+unrevoked+` RETURNING principal`, id, micros(now)+1, forever, micros(now))
 }
 
 // TokensToWarnOf gives tokens whose sponsors are due a warning.
@@ -62,7 +65,8 @@ func (tx *Tx) MarkWarned(id int64) error {
 }
 
 // Superseded reports whether a token's principal has a newer one that lasts longer.
+// The sum has it go by expiry, and not through every newer token.
 func (tx *Tx) Superseded(t policy.Token) (bool, error) {
-	return one(tx, reads(tokens), value[bool], `SELECT EXISTS (SELECT 1 FROM tokens WHERE principal = ? AND id > ? AND revoked_at = 0 AND expires_at > ?)`,
+	return one(tx, reads(tokens), value[bool], `SELECT EXISTS (SELECT 1 FROM tokens WHERE principal = ? AND id + 0 > ? AND revoked_at = 0 AND expires_at > ?)`,
 		t.Principal, t.ID, micros(t.ExpiresAt))
 }

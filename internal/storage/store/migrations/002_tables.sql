@@ -83,3 +83,14 @@ ALTER TABLE follows ADD COLUMN since BIGINT NOT NULL DEFAULT 0;
 UPDATE threads SET crowded = TRUE WHERE id IN (SELECT thread FROM follows GROUP BY thread HAVING count(*) > 64);
 UPDATE follows SET since = (SELECT last_post FROM threads WHERE id = thread) WHERE thread IN (SELECT id FROM threads WHERE crowded);
 CREATE INDEX follows_crowded ON follows (principal) WHERE since > 0;
+
+-- What has ended is kept, and these let a query pass it by.
+CREATE INDEX leases_unended ON leases (id) WHERE ended_at = 0;
+CREATE INDEX leases_of ON leases (holder, id);
+DROP INDEX leases_holder;
+CREATE INDEX leases_unended_of ON leases (holder, id) WHERE ended_at = 0;
+DROP INDEX tokens_maker;
+CREATE INDEX tokens_made ON tokens (maker, expires_at) WHERE revoked_at = 0;
+CREATE INDEX tokens_unrevoked ON tokens (principal, expires_at) WHERE revoked_at = 0;
+CREATE INDEX invites_maker ON invites (maker, id);
+CREATE INDEX sign_ins_expiry ON sign_ins (expires_at);
