@@ -68,7 +68,7 @@ func TestWhatHasEndedSlowsNothing(t *testing.T) {
 			measure := func(tx *store.Tx) {
 				defer tx.Close()
 				var found int
-				pages := must(tx.PagesRead(func() { found = c.run(tx) }))
+				pages := must(store.PagesRead(tx, func() { found = c.run(tx) }))
 				if pages > 70 || found != c.found {
 					t.Errorf("%s: %d pages were read to find %d rows, want %d rows", c.name, pages, found, c.found)
 				}

@@ -66,7 +66,7 @@ func (db *DB) Exec(ctx context.Context, sql string) error {
 }
 
 // PagesRead gives the number of pages that f asks for, from the cache or the disk. It shows the rows that a statement passes over.
-func (tx *Tx) PagesRead(f func()) (int, error) {
+func PagesRead(tx *Tx, f func()) (int, error) {
 	before, err := tx.pagesSoFar()
 	if err != nil {
 		return 0, err
