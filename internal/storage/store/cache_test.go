@@ -152,8 +152,8 @@ func TestALeaseLeavesItsResourcesPolicyAndHoldsCached(t *testing.T) {
 	n.write(furnish)
 	n.read(furnishedFacts["db-state"])
 	n.write(func(tx *store.Tx) { check(tx.PutLease(leaseOn("db", 2))) })
-	if got := n.read(furnishedFacts["db-state"]); got != 2 {
-		t.Errorf("got %d statements, want one for the snapshot's epoch and one for the leases", got)
+	if got := n.read(furnishedFacts["db-state"]); got > 2 || got > 0 && !n.Shared() {
+		t.Errorf("got %d statements, want none but those that learn the epoch", got)
 	}
 }
 

@@ -31,9 +31,10 @@ type Tx struct {
 	failed   bool // a statement has, so the session is not trusted again
 	readOnly bool // the database takes no writes
 
-	step    step
-	pending [bulks][]any
-	ahead   ahead
+	step        step
+	pending     [bulks][]any
+	ahead       ahead
+	lastReceipt int64 // the id of the last that it has added
 
 	stamp   stamp
 	version version // as of which it uses the cache
@@ -114,6 +115,10 @@ func (db *DB) Write(ctx context.Context) (*Tx, Head, error) {
 		return nil, Head{}, err
 	}
 	if err := tx.enter(head.epoch); err != nil {
+		tx.Close()
+		return nil, Head{}, err
+	}
+	if err := db.receipts.catchUp(tx, head.Origin); err != nil {
 		tx.Close()
 		return nil, Head{}, err
 	}
