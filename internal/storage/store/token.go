@@ -39,19 +39,19 @@ func (tx *Tx) Tokens(principal string, w Window) ([]policy.Token, error) {
 
 // RevokeToken revokes a token and all that were made with it, and gives their principals.
 // It passes by those that have ended, since whatever they made has ended with them.
-// Maker and expiry are compared as a pair, or PostgreSQL reads the whole index where one token has made most.
+// The time goes along with each maker, or PostgreSQL reads the whole index where one token has made most.
 func (tx *Tx) RevokeToken(id int64, now time.Time) ([]string, error) {
 	const (
-		withMade = `WITH RECURSIVE made (id) AS (SELECT id FROM tokens WHERE id = ? UNION
-			SELECT t.id FROM made m CROSS JOIN tokens t WHERE (t.maker, t.expires_at) > (m.id, ?) AND t.maker <= m.id AND t.revoked_at = 0) `
+		withMade = `WITH RECURSIVE made (id, now) AS (SELECT id, CAST(? AS BIGINT) FROM tokens WHERE id = ? UNION
+			SELECT t.id, m.now FROM made m CROSS JOIN tokens t WHERE t.maker = m.id AND t.expires_at > m.now AND t.revoked_at = 0) `
 		unrevoked = ` WHERE id IN (SELECT id FROM made) AND revoked_at = 0`
 	)
-	hashes, err := all(tx, reads(tokens), value[string], withMade+`SELECT hash FROM tokens`+unrevoked, id, micros(now))
+	hashes, err := all(tx, reads(tokens), value[string], withMade+`SELECT hash FROM tokens`+unrevoked, micros(now), id)
 	if err != nil {
 		return nil, err
 	}
 	return all(tx, writes(tokens.hashed(hashes...), tokenWarnings), value[string],
-		withMade+`UPDATE tokens SET revoked_at = ?, warn_at = 0`+unrevoked+` RETURNING principal`, id, micros(now), micros(now))
+		withMade+`UPDATE tokens SET revoked_at = ?, warn_at = 0`+unrevoked+` RETURNING principal`, micros(now), id, micros(now))
 }
 
 // TokensToWarnOf gives tokens whose sponsors are due a warning.
