@@ -26,8 +26,10 @@ func vetoCommand() *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		many := strings.TrimSpace(whose.Proposer+whose.Family) != ""
 		switch {
-		case many == (len(args) > 0):
-			return UsageError("give a proposal's ID, or else --proposer or --family")
+		case many && len(args) > 0:
+			return UsageError("give a proposal's ID, or else --proposer or --family, and not both")
+		case !many && len(args) == 0:
+			return UsageError("missing ID, or else --proposer or --family")
 		case many:
 			return vetoMany(cmd, args)
 		default:

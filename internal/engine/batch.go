@@ -29,8 +29,8 @@ const (
 
 var errPanic = errors.New("panic")
 
-// safely gives a panic of f as an error.
-func safely(f func() error) (err error) {
+// Safely gives a panic of f as an error, where it would end the process.
+func Safely(f func() error) (err error) {
 	defer func() {
 		if p := recover(); p != nil {
 			err = fmt.Errorf("%w: %v\n%s", errPanic, p, debug.Stack())
@@ -176,7 +176,7 @@ func (b *batch) step(j *job) (yielded bool, txErr error) {
 	if j.err = j.ctx.Err(); j.err == nil {
 		before, began := b.effects, time.Now()
 		mustYield := func() bool { return j.yields > 0 && b.queue.stopWaits.Load() && time.Since(began) > stepTime }
-		j.err, txErr = b.tx.Step(mustYield, func() error { return safely(func() error { return j.run(b) }) })
+		j.err, txErr = b.tx.Step(mustYield, func() error { return Safely(func() error { return j.run(b) }) })
 		if j.err != nil {
 			b.effects = before
 		}

@@ -44,7 +44,7 @@ func (e *Engine) FollowUp(ctx context.Context) error {
 		}
 		var errs []error
 		for _, f := range due {
-			if err := safely(func() error { return e.doSlice(ctx, f) }); err != nil {
+			if err := Safely(func() error { return e.doSlice(ctx, f) }); err != nil {
 				errs = append(errs, fmt.Errorf("follow up event %d: %w", f.Event, err))
 			}
 		}

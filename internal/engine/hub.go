@@ -154,7 +154,7 @@ func (h *hub) wakeAll() {
 func (e *Engine) listen(ctx context.Context) {
 	const retry = 500 * time.Millisecond
 	for {
-		err := safely(func() error { return e.DB.Listen(ctx, e.node, e.hub.wakeAll, e.hub.wake) })
+		err := Safely(func() error { return e.DB.Listen(ctx, e.node, e.hub.wakeAll, e.hub.wake) })
 		if ctx.Err() != nil {
 			return
 		}

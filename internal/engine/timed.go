@@ -39,7 +39,7 @@ func (e *Engine) ownWork() Feature {
 func (e *Engine) Tick(ctx context.Context) error {
 	var errs []error
 	for _, chore := range e.registry.chores {
-		errs = append(errs, safely(func() error { return chore.Run(ctx, e) }))
+		errs = append(errs, Safely(func() error { return chore.Run(ctx, e) }))
 	}
 	return errors.Join(errs...)
 }
@@ -79,14 +79,11 @@ func (e *Engine) runChore(ctx context.Context, chore Chore, tick <-chan struct{}
 		case <-tick:
 		case <-chore.early:
 		}
-		if err := safely(func() error { return chore.Run(ctx, e) }); err != nil && ctx.Err() == nil {
+		if err := Safely(func() error { return chore.Run(ctx, e) }); err != nil && ctx.Err() == nil {
 			e.Logger.WarnContext(ctx, "timed work failed, and will be tried again", "error", err)
 		}
 	}
 }
-
-// Safely gives a panic of f as an error, for work on a goroutine of its own, where it would end the process.
-func Safely(f func() error) error { return safely(f) }
 
 // Sweep is timed work that does something for everything that is due. It looks
 // before it takes the writer, and again once it has it, so that of several nodes

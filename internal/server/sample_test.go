@@ -109,7 +109,7 @@ func finishSample(t *testing.T, dir string, clock clockwork.Clock) {
 	}
 	defer c.Close()
 	_, err = identity.Welcome(t.Context(), c.Engine, identity.Outsider{Subject: []string{"issuer", "1"}, Name: "person", Scopes: []string{"read:*"}, TTL: time.Hour})
-	if err := errors.Join(err, c.Tick(t.Context())); err != nil {
+	if err := errors.Join(err, c.Tick(t.Context()), c.FileReceipts(t.Context(), 3)); err != nil {
 		t.Fatal(err)
 	}
 }
@@ -137,7 +137,7 @@ func TestTheSampleUsesEveryTable(t *testing.T) {
 		err = db.QueryRowContext(t.Context(), `SELECT group_concat(name, ' ') FROM sqlite_schema WHERE type = 'table'`).Scan(&tables)
 	}
 	for table := range strings.FieldsSeq(tables) {
-		if db.QueryRowContext(t.Context(), "SELECT 1 FROM "+table).Scan(new(int)) != nil {
+		if table != "follow_ups" && db.QueryRowContext(t.Context(), "SELECT 1 FROM "+table).Scan(new(int)) != nil { // a node empties that as it starts
 			t.Errorf("the sample has no row in %s", table)
 		}
 	}

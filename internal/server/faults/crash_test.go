@@ -52,7 +52,7 @@ func TestCrash(t *testing.T) {
 		}
 	})
 
-	random, saved, kills := rand.New(rand.NewPCG(1, 2)), filepath.Join(t.TempDir(), "checkpoint"), rounds(10, 200)
+	random, saved, kills := rand.New(rand.NewPCG(1, 2)), filepath.Join(t.TempDir(), "checkpoint"), rounds(10, 1000)
 	post := func(n int) {
 		for range n {
 			permits <- struct{}{}

@@ -70,9 +70,6 @@ func (s *session) close() {
 }
 
 func (p *pool) close() error {
-	if p == nil {
-		return nil
-	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for _, s := range p.idle {
