@@ -164,3 +164,15 @@ func TestCostDoesNotGrowWithWhatStands(t *testing.T) {
 		})
 	}
 }
+
+func TestStatusFindsWhatIsOwedAmongCopiesThatAreNot(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, unlimited)
+	owner, ids := w.copiesOn(10)
+	owed := func(by engine.Call) int { return len(must(do(w, api.GetStatus, by, api.None{})).Reviews) }
+	equal(t, fmt.Sprint(owed(owner), owed(w.op)), "10 0")
+	must(do(w, api.Approve, owner, api.ApproveRequest{ID: ids[5], Revision: 1}))
+	equal(t, fmt.Sprint(owed(owner), owed(w.op)), "9 0")
+	must(do(w, api.Veto, w.op, api.EndRequest{ID: ids[0], Reason: "r"}))
+	equal(t, fmt.Sprint(owed(owner), owed(w.op)), "8 9")
+}

@@ -125,7 +125,8 @@ type prober struct {
 func (p *prober) run(ctx context.Context, sh shape, size int) ([]Figure, error) {
 	g := &ground{Server: p.Server, script: script{ctx: ctx}, name: sh.name + "-" + strconv.Itoa(size)}
 	work := sh.prepare(g, size)
-	decoy := call(&g.script, p.operator, api.CreateResource, api.ResourceRequest{Name: g.name + "-decoy"}).Name
+	// They need no approval, so that they are in nobody's status.
+	decoy := call(&g.script, p.operator, api.CreateResource, api.ResourceRequest{Name: g.name + "-decoy", Approvals: new(0)}).Name
 	ids := make([]int64, decoys)
 	g.many(decoys, 64, func(s *script, i int) {
 		ids[i] = call(s, p.client(p.proposers[i].token), api.Propose, api.ProposeRequest{Resources: []string{decoy}, Title: "Decoy", Plan: "Be vetoed."}).ID
