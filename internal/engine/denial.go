@@ -128,7 +128,7 @@ func (e *Engine) logDenials(ctx context.Context, all bool) error {
 	due := e.denials.due(e.Clock.Now(), all)
 	for len(due) > 0 {
 		some := due[:min(len(due), perWrite)]
-		err := e.Write(ctx, func(w *Writer) error {
+		err := e.writeYielding(ctx, func(w *Writer) error {
 			for _, d := range some {
 				entry := Entry{Event: &event.Denied{Operation: d.operation, Code: d.code, Count: d.count}, Target: d.target}
 				if _, err := w.append(d.actor, d.token, entry, nil); err != nil {

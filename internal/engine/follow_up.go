@@ -29,7 +29,7 @@ type FollowUp struct {
 	Tasks func(v *View, event, about, after int64) ([]Task, error)
 }
 
-// Later has f done after the commit. An event may lead to one follow-up.
+// Later has f done after the commit.
 func (w *Writer) Later(f FollowUp, event, about int64) error {
 	w.batch.followUps = true
 	return w.Tx.PutFollowUp(store.FollowUp{Event: event, Kind: f.Name, About: about})

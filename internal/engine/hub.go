@@ -17,7 +17,7 @@ const LogTopic = "log"
 // TokenTopic is woken when a token of a principal's is revoked.
 func TokenTopic(principal string) string { return "t:" + principal }
 
-// StandingTopic is woken when a principal's standing or grants change. All below it wait on it too.
+// StandingTopic is woken when the standing or grants change of a principal, or of all from an origin. All below wait on it too.
 func StandingTopic(principal string) string { return "a:" + principal }
 
 // hub wakes the calls that wait on this node.

@@ -54,7 +54,7 @@ func (e *Engine) SavePresence(ctx context.Context) error {
 	seen := maps.Clone(p.unsaved)
 	p.mu.Unlock()
 	for names := range slices.Chunk(slices.Collect(maps.Keys(seen)), perWrite) {
-		err := e.Write(ctx, func(w *Writer) error {
+		err := e.writeYielding(ctx, func(w *Writer) error {
 			for _, name := range names {
 				if err := w.Tx.MarkSeen(name, seen[name]); err != nil {
 					return err

@@ -20,6 +20,9 @@ type watch struct {
 func (v *View) WaitFor(changesAt time.Time, topics ...string) {
 	for _, p := range v.Actor.Lineage {
 		topics = append(topics, StandingTopic(p.Name))
+		if p.Origin != "" {
+			topics = append(topics, StandingTopic(p.Origin))
+		}
 	}
 	v.watch = &watch{
 		principal: v.Actor.Name(),

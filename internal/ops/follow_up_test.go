@@ -4,6 +4,8 @@ import (
 	"testing"
 
 	"example.org/commons/api"
+	"example.org/commons/internal/engine"
+	"example.org/commons/internal/policy"
 )
 
 func (w *world) count(action string) int {
@@ -67,4 +69,36 @@ func TestTheWorkOfTheStoppedEndsInSlices(t *testing.T) {
 	check(w.Tick(ctx))
 	equal(t, w.count("lease.end"), 100)
 	must(do(w, api.TakeLease, other, api.LeaseRequest{Resource: "repo"}))
+}
+
+func TestALargeFamilysStopBindsBeforeItIsInEveryRow(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, unlimited)
+	invite, agents := w.fleet(150, "spawn")
+	agents = append(agents, w.spawn(agents[149], "below"))
+	family := api.FamilyRequest{Family: invite.Family, Reason: "incident"}
+	all := func(want api.Code) {
+		t.Helper()
+		for _, a := range agents {
+			equal(t, api.CodeOf(w.Authenticate(ctx, a)), want)
+		}
+	}
+	all("")
+	woken := waiting(w, func() (api.Inbox, error) { return do(w, api.GetInbox, agents[150], api.InboxRequest{Wait: aWhile}) })
+	bare(w, api.SuspendFamily, w.op, family)
+	w.refused((<-woken).err, api.CodeSuspended, "incident")
+	all(api.CodeSuspended)
+	bare(w, api.ReinstateFamily, w.op, family)
+	check(w.Tick(ctx))
+	all("")
+
+	bare(w, api.RevokeInvite, w.op, api.RevokeInviteRequest{ID: invite.ID, Reason: "over"})
+	bare(w, api.SuspendFamily, w.op, family)
+	bare(w, api.ReinstateFamily, w.op, family) // which brings nobody back from retirement
+	w.restart()
+	all(api.CodeUnauthenticated)
+	check(w.Tick(ctx))
+	all(api.CodeUnauthenticated)
+	equal(t, len(must(do(w, api.ListPrincipals, w.op, api.ListPrincipalsRequest{Kind: api.Agent})).Principals), 0)
+	equal(t, len(must(engine.Look(ctx, w.Engine, func(v *engine.View) (policy.FamilyStops, error) { return v.Tx.FamilyStops() }))), 0)
 }

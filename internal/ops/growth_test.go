@@ -104,6 +104,10 @@ var growing = map[string]func(w *world, n int) func(round int){
 			bare(w, api.Reinstate, w.op, api.StandingRequest{Name: "lead", Reason: "r"})
 		}
 	},
+	"a suspension of a family": func(w *world, n int) func(int) {
+		invite, _ := w.fleet(n)
+		return func(int) { bare(w, api.SuspendFamily, w.op, api.FamilyRequest{Family: invite.Family, Reason: "r"}) }
+	},
 	"a hand-over": func(w *world, n int) func(int) {
 		must(do(w, api.CreateResource, w.op, api.ResourceRequest{Name: "db", Mode: api.ModeLease}))
 		_, agents := w.fleet(n, "use:db")

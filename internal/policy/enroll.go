@@ -200,3 +200,31 @@ func (p Principal) FollowsFamily(state api.PrincipalState, earlier int64, by Sto
 
 // RetiredAsIdle reports whether only the server retired it, so that whoever it stood for may come again.
 func (p Principal) RetiredAsIdle() bool { return p.State == api.Retired && p.Stop.By == SystemName }
+
+// FamilyStop gives a state to all who came through an origin. The zero value changes nobody.
+type FamilyStop struct {
+	Origin  string
+	State   api.PrincipalState
+	Earlier int64 // the event that had suspended the family, if one had
+	Stop
+}
+
+// FamilyStops has at most one for each origin.
+type FamilyStops []FamilyStop
+
+// Of gives an origin's stop, or the zero value.
+func (stops FamilyStops) Of(origin string) FamilyStop {
+	if i := slices.IndexFunc(stops, func(s FamilyStop) bool { return s.Origin == origin }); i >= 0 {
+		return stops[i]
+	}
+	return FamilyStop{}
+}
+
+// Reaching gives a member as the stop leaves it, and whether that is a change.
+func (s FamilyStop) Reaching(p Principal) (Principal, bool) {
+	if s.State == "" || p.State == api.Retired || !p.FollowsFamily(s.State, s.Earlier, s.Stop) {
+		return p, false
+	}
+	p.State, p.Stop = s.State, s.Stop
+	return p, true
+}

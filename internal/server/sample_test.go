@@ -137,7 +137,7 @@ func TestTheSampleUsesEveryTable(t *testing.T) {
 		err = db.QueryRowContext(t.Context(), `SELECT group_concat(name, ' ') FROM sqlite_schema WHERE type = 'table'`).Scan(&tables)
 	}
 	for table := range strings.FieldsSeq(tables) {
-		if table != "follow_ups" && db.QueryRowContext(t.Context(), "SELECT 1 FROM "+table).Scan(new(int)) != nil { // a node empties that as it starts
+		if table != "follow_ups" && table != "family_stops" && db.QueryRowContext(t.Context(), "SELECT 1 FROM "+table).Scan(new(int)) != nil { // a node empties those as it starts
 			t.Errorf("the sample has no row in %s", table)
 		}
 	}

@@ -73,7 +73,9 @@ func showFamily(v *engine.View, f store.FamilyCount) (api.Family, error) {
 	if f.First == f.Name {
 		above = l
 	}
-	return api.Family{Name: f.Name, Sponsor: l.Sponsor(), Members: f.Members, Suspended: f.Active == 0 || above.State() == api.Suspended}, nil
+	stops, err := v.Tx.FamilyStops()
+	suspended := f.Active == 0 || above.State() == api.Suspended || stops.Of(f.Name).State == api.Suspended
+	return api.Family{Name: f.Name, Sponsor: l.Sponsor(), Members: f.Members, Suspended: suspended}, err
 }
 
 func overseesFamily(v *engine.View, family string) error {
@@ -123,24 +125,5 @@ func changeOrigin(w *engine.Writer, origin string, state api.PrincipalState, why
 	if err := w.Tx.CloseOrigin(origin, stop); err != nil {
 		return 0, err
 	}
-	return id, changeMembers(w, origin, state, before.Event, stop, e)
-}
-
-// changeMembers gives a state to all who came through an origin. Short of
-// retirement, it leaves alone one that is suspended by any event but earlier.
-func changeMembers(w *engine.Writer, origin string, state api.PrincipalState, earlier int64, stop policy.Stop, e event.Event) error {
-	members, err := w.Tx.Principals(store.PrincipalFilter{Origin: origin}, engine.Everything)
-	if err != nil {
-		return err
-	}
-	for _, p := range members {
-		if !p.FollowsFamily(state, earlier, stop) {
-			continue
-		}
-		p.State, p.Stop = state, stop
-		if err := storeState(w, p, e); err != nil {
-			return err
-		}
-	}
-	return nil
+	return id, changeMembers(w, policy.FamilyStop{Origin: origin, State: state, Earlier: before.Event, Stop: stop}, e)
 }

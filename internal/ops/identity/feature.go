@@ -21,6 +21,7 @@ func Feature(verify Verifier) engine.Feature {
 			createInvite, listInvites, revokeInvite, join, exchange(verify), createSignInLink, signIn,
 		},
 		Reactions: []engine.Reaction{engine.On(revokeLeaked)},
+		FollowUps: []engine.FollowUp{storeFamilyStop},
 		Chores: []engine.Chore{
 			{Every: time.Minute, Run: engine.Sweep(tokensToWarnOf, warnOfToken)},
 			{Every: time.Hour, Run: retireIdle},

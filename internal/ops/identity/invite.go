@@ -120,7 +120,7 @@ var revokeInvite = &engine.Op[api.RevokeInviteRequest, api.Invite, policy.Invite
 		if err := w.Tx.UpdateInvite(i); err != nil || in.KeepMembers {
 			return id, err
 		}
-		return id, changeMembers(w, i.Origin(), api.Retired, 0, stop, revoked)
+		return id, changeMembers(w, policy.FamilyStop{Origin: i.Origin(), State: api.Retired, Stop: stop}, revoked)
 	},
 	Show: func(v *engine.View, in api.RevokeInviteRequest, _ policy.Invite) (api.Invite, error) {
 		i, err := v.Tx.Invite(in.ID)

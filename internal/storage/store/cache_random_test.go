@@ -159,6 +159,7 @@ func (m *mix) fact(tx *store.Tx) func() (any, error) {
 		func() (any, error) { return tx.Lease(id) },
 		func() (any, error) { return tx.Proposal(id) },
 		func() (any, error) { return tx.OwnLeases(resource, principal, policy.Paths{"a/b"}) },
+		func() (any, error) { return tx.FamilyStops() },
 		func() (any, error) { return tx.Crowds(principal) },
 		func() (any, error) { return tx.HoldsOn([]string{resource}, now) },
 		func() (any, error) { return tx.UnsettledOn([]string{resource}) },
@@ -223,6 +224,10 @@ func (m *mix) change(tx *store.Tx) error {
 		func() error { return tx.AddFilter(m.event(tx), api.FilterHide) },
 		func() error { return tx.Follow(id, m.name("p"), attention, m.event(tx)) },
 		func() error { return tx.JoinCrowd(id, []string{m.name("p")}, m.event(tx)) },
+		func() error {
+			return tx.PutFamilyStop(policy.FamilyStop{Origin: "invite:1", State: api.Suspended, Stop: policy.Stop{Event: m.event(tx)}})
+		},
+		func() error { return tx.DropFamilyStop("invite:1") },
 		func() error { return tx.DropFilter(m.recentEvent()) },
 		func() error { return m.putResource(tx, id) },
 		func() error { return m.putResource(tx, id) },

@@ -14,7 +14,7 @@ func followUpFields(f *FollowUp) []any { return []any{&f.Event, &f.Kind, &f.Abou
 
 // PutFollowUp stores a follow-up, or how far it has got.
 func (tx *Tx) PutFollowUp(f FollowUp) error {
-	return tx.exec(writes(followUps), upsert("follow_ups", followUpColumns), followUpFields(&f)...)
+	return tx.exec(writes(followUps), insert("follow_ups", followUpColumns)+" ON CONFLICT (id, kind) DO UPDATE SET after = excluded.after", followUpFields(&f)...)
 }
 
 // FollowUps gives the oldest follow-ups.
@@ -24,10 +24,10 @@ func (tx *Tx) FollowUps(limit int) ([]FollowUp, error) {
 
 // IsCurrent reports whether a follow-up is still stored, and has got no further.
 func (tx *Tx) IsCurrent(f FollowUp) (bool, error) {
-	return one(tx, reads(followUps), value[bool], `SELECT EXISTS (SELECT 1 FROM follow_ups WHERE id = ? AND after = ?)`, f.Event, f.After)
+	return one(tx, reads(followUps), value[bool], `SELECT EXISTS (SELECT 1 FROM follow_ups WHERE id = ? AND kind = ? AND after = ?)`, f.Event, f.Kind, f.After)
 }
 
 // DropFollowUp forgets a follow-up that is done.
 func (tx *Tx) DropFollowUp(f FollowUp) error {
-	return tx.exec(writes(followUps), `DELETE FROM follow_ups WHERE id = ?`, f.Event)
+	return tx.exec(writes(followUps), `DELETE FROM follow_ups WHERE id = ? AND kind = ?`, f.Event, f.Kind)
 }

@@ -28,6 +28,33 @@ func (tx *Tx) CloseOrigin(origin string, s policy.Stop) error {
 	return tx.exec(writes(closedOrigins), insert("closed_origins", "origin, "+stopColumns), append([]any{origin}, stopFields(&s)...)...)
 }
 
+// FamilyStops gives the stops of families that are not yet in their members' rows.
+func (tx *Tx) FamilyStops() (policy.FamilyStops, error) {
+	return cached(tx, factName{kind: "family stops"}, func() (policy.FamilyStops, error) {
+		fields := func(s *policy.FamilyStop) []any { return append(familyStopValues(s), &s.Reason) }
+		return all(tx, reads(familyStops, texts), fields, "SELECT "+familyStopColumns+", "+text("stop_event", event.TextBody)+" FROM family_stops")
+	})
+}
+
+const familyStopColumns = "origin, state, earlier, " + stopColumns
+
+func familyStopValues(s *policy.FamilyStop) []any {
+	return append([]any{&s.Origin, &s.State, &s.Earlier}, stopFields(&s.Stop)...)
+}
+
+// PutFamilyStop stores a family's stop in place of any earlier one. From then on every Lineage has it.
+func (tx *Tx) PutFamilyStop(s policy.FamilyStop) error {
+	if err := tx.DropFamilyStop(s.Origin); err != nil {
+		return err
+	}
+	return tx.exec(writes(familyStops), insert("family_stops", familyStopColumns), familyStopValues(&s)...)
+}
+
+// DropFamilyStop leaves an origin's members as their own rows have them.
+func (tx *Tx) DropFamilyStop(origin string) error {
+	return tx.exec(writes(familyStops), `DELETE FROM family_stops WHERE origin = ?`, origin)
+}
+
 // Identity is who an outside identity is here.
 type Identity struct {
 	Origin, Subject, Principal string

@@ -45,6 +45,13 @@ func (tx *Tx) Lineage(name string) (policy.Lineage, error) {
 		if err != nil {
 			return nil, err
 		}
+		if p.Origin != "" {
+			stops, err := tx.FamilyStops()
+			if err != nil {
+				return nil, err
+			}
+			p, _ = stops.Of(p.Origin).Reaching(p)
+		}
 		if p.Parent == "" {
 			return policy.Lineage{p}, nil
 		}

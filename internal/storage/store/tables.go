@@ -8,6 +8,7 @@ package store
 var (
 	freeze       = table("head").part("freeze").cached()
 	principals   = table("principals").cached(byName, byParent)
+	familyStops  = table("family_stops").cached()
 	tokens       = table("tokens").cached(byHash)
 	boards       = table("boards").cached(byName)
 	boardFollows = table("board_follows").cached(byName, byBoard)

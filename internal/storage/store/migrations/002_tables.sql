@@ -85,11 +85,23 @@ CREATE TABLE receipts (
 
 -- Work that an event left for later. after is the key of the last task done.
 CREATE TABLE follow_ups (
-    id    BIGINT PRIMARY KEY,
+    id    BIGINT NOT NULL,
     kind  TEXT NOT NULL,
     about BIGINT NOT NULL,
-    after BIGINT NOT NULL
-);
+    after BIGINT NOT NULL,
+    PRIMARY KEY (id, kind)
+) /* clustered */;
+
+-- A stop of all who came through an origin, while it is not yet in each of their rows.
+CREATE TABLE family_stops (
+    origin     TEXT PRIMARY KEY,
+    state      TEXT NOT NULL,
+    earlier    BIGINT NOT NULL,
+    stop_event BIGINT NOT NULL,
+    stop_by    TEXT NOT NULL,
+    stop_rank  BIGINT NOT NULL,
+    stop_at    BIGINT NOT NULL
+) /* clustered */;
 
 -- A crowded thread's posts are broadcasts to '#THREAD', which reach each follower after its since.
 ALTER TABLE threads ADD COLUMN crowded BOOLEAN NOT NULL DEFAULT FALSE;
