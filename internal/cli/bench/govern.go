@@ -124,15 +124,19 @@ type prober struct {
 
 func (p *prober) run(ctx context.Context, sh shape, size int) ([]Figure, error) {
 	g := &ground{Server: p.Server, script: script{ctx: ctx}, name: sh.name + "-" + strconv.Itoa(size)}
-	work := sh.prepare(g, size)
-	// They need no approval, so that they are in nobody's status.
+	// These come first, since a new grant of the operator's has all that wait below it look again.
+	// The decoys need no approval, so that they are in nobody's status.
 	decoy := call(&g.script, p.operator, api.CreateResource, api.ResourceRequest{Name: g.name + "-decoy", Approvals: new(0)}).Name
+	leased := call(&g.script, p.operator, api.CreateResource, api.ResourceRequest{Name: g.name + "-canary", Mode: api.ModeLease}).Name
+	work := sh.prepare(g, size)
 	ids := make([]int64, decoys)
 	g.many(decoys, 64, func(s *script, i int) {
 		ids[i] = call(s, p.client(p.proposers[i].token), api.Propose, api.ProposeRequest{Resources: []string{decoy}, Title: "Decoy", Plan: "Be vetoed."}).ID
 	})
+	if g.err == nil { // the index would otherwise take a core to catch up with the setting up
+		_, g.err = p.searchLag(ctx, p.proposers[0], p.proposers[1], "ready"+strings.ReplaceAll(g.name, "-", ""))
+	}
 	canary := p.client(p.proposers[0].token)
-	leased := call(&g.script, p.operator, api.CreateResource, api.ResourceRequest{Name: g.name + "-canary", Mode: api.ModeLease}).Name
 	lease := call(&g.script, canary, api.TakeLease, api.LeaseRequest{Resource: leased, TTL: api.Duration(canaryTTL)})
 	if g.err != nil {
 		return nil, g.err

@@ -72,7 +72,7 @@ func vetoCopies(g *ground, copies int) func() []time.Duration {
 func operatorStatus(g *ground, open int) func() []time.Duration {
 	g.proposals(open, strconv.Itoa)
 	return func() []time.Duration {
-		return g.timeEach(40, 4, func(s *script, _ int) { call(s, g.operator, api.GetStatus, api.None{}) })
+		return g.timeEach(200, 4, func(s *script, _ int) { call(s, g.operator, api.GetStatus, api.None{}) })
 	}
 }
 
