@@ -125,6 +125,9 @@ func (r Run[In, Out, Subject]) step(w *Writer, in In, request []byte) (out Out, 
 	if w.dryRun {
 		return out, errDryRun
 	}
+	for _, f := range w.afterStep {
+		f()
+	}
 	return out, nil
 }
 

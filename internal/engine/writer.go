@@ -18,6 +18,7 @@ type Writer struct {
 	batch *batch
 
 	happenings []happening // that features have yet to react to
+	afterStep  []func()
 	patience   time.Duration
 	refusal    error
 	dryRun     bool
@@ -135,6 +136,9 @@ func (w *Writer) react() error {
 
 // Wake has those who wait on the topics look again, after the commit.
 func (w *Writer) Wake(topics ...string) { w.batch.topics = append(w.batch.topics, topics...) }
+
+// AfterStep has f run once the call's step can no longer yield, for a change in memory that must not be made twice.
+func (w *Writer) AfterStep(f func()) { w.afterStep = append(w.afterStep, f) }
 
 // Refuse answers the call with a refusal, and yet keeps what Apply has written.
 func (w *Writer) Refuse(refusal error) { w.refusal = refusal }

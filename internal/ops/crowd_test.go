@@ -65,3 +65,16 @@ func TestItemsThatWereUnreadableComeBackWithTheRight(t *testing.T) {
 	must(do(w, api.ChangeGrants, w.op, api.GrantRequest{Name: "reader", Add: []string{"read:general"}}))
 	equal(t, unread(), 51)
 }
+
+func TestAVerdictOutlastsLeavingACrowdedThread(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, unlimited)
+	owner, ids := w.copiesOn(1)
+	_, agents := w.fleet(policy.MostFollowers + 1)
+	for _, a := range agents {
+		must(do(w, api.SetFollow, a, api.FollowRequest{Thread: ids[0]}))
+	}
+	must(do(w, api.Veto, owner, api.EndRequest{ID: ids[0], Reason: "r"}))
+	must(do(w, api.SetFollow, agents[0], api.FollowRequest{Thread: ids[0], Attention: api.Normal}))
+	equal(t, w.inbox(agents[0]), "verdict:veto")
+}

@@ -88,6 +88,7 @@ func TestALargeFamilysStopBindsBeforeItIsInEveryRow(t *testing.T) {
 	bare(w, api.SuspendFamily, w.op, family)
 	w.refused((<-woken).err, api.CodeSuspended, "incident")
 	all(api.CodeSuspended)
+	w.refused(errOf(do(w, api.Reinstate, w.op, api.StandingRequest{Name: "batch-1", Reason: "r"})), api.CodeUnavailable)
 	bare(w, api.ReinstateFamily, w.op, family)
 	check(w.Tick(ctx))
 	all("")

@@ -54,3 +54,21 @@ func (w *world) someoneCouldGo() bool {
 		}), nil
 	}))
 }
+
+func TestAWatchEndsWhenAHeldProposalTakesItsCommand(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	ada, bob := w.agent("ada", "use:db"), w.agent("bob", "use:db")
+	must(do(w, api.CreateResource, w.op, api.ResourceRequest{Name: "db", Approvals: new(0), ReviewWindow: span(0)}))
+	propose := func(by engine.Call, command string) int64 {
+		return must(do(w, api.Propose, by, api.ProposeRequest{Resources: []string{"db"}, Title: "t", Plan: "p", Command: []string{command}})).ID
+	}
+	held := propose(ada, "up")
+	lease := must(do(w, api.TakeLease, bob, api.LeaseRequest{Proposal: propose(bob, "down")}))
+	must(do(w, api.PlaceHold, w.op, api.HoldRequest{Proposal: held, Reason: "r"}))
+	watch := waiting(w, func() (api.Lease, error) {
+		return do(w, api.WatchLease, bob, api.WatchRequest{ID: lease.ID, Wait: aWhile})
+	})
+	must(do(w, api.Amend, ada, api.AmendRequest{ID: held, Command: []string{"down"}}))
+	w.refused((<-watch).err, api.CodeHeld)
+}

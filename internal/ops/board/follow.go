@@ -46,6 +46,11 @@ func followThread(w *engine.Writer, f api.Follow, since int64) error {
 	if err != nil {
 		return err
 	}
+	if crowded && f.Attention == api.Normal {
+		if err := w.Tx.KeepCrowdItems(f.Thread, me); err != nil {
+			return err
+		}
+	}
 	if crowded {
 		w.Wake(InboxTopic(me))
 		return w.Tx.Follow(f.Thread, me, f.Attention, since)

@@ -37,7 +37,7 @@ func createPost(loops *loops) engine.Operation {
 			if p.published, err = Publish(w, p.draft(in)); err != nil {
 				return 0, err
 			}
-			reached(p.published)
+			w.AfterStep(func() { reached(p.published) })
 			return p.published.ID, nil
 		},
 		Show: func(v *engine.View, _ api.PostRequest, p *posting) (out api.Posted, err error) {

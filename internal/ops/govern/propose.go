@@ -63,6 +63,9 @@ var amend = &engine.Op[api.AmendRequest, api.Proposal, policy.Case]{
 		if plan == earlierPlan && p.SameTerms(c.Proposal) {
 			return 0, api.Invalid("plan", "or another field must differ from revision %d", p.Revision)
 		}
+		if !slices.Equal(p.Command, c.Command) { // a hold on it now binds other twins
+			w.Wake(resourceTopics(p.Resources...)...)
+		}
 		return revise(w, c.Pins, p, plan)
 	},
 	Show: showChanged[api.AmendRequest],

@@ -17,7 +17,7 @@ func leaseTopic(id int64) string { return "l:" + strconv.FormatInt(id, 10) }
 // placeTopic is woken when a waiter's turn may have come.
 func placeTopic(id int64) string { return "w:" + strconv.FormatInt(id, 10) }
 
-// resourceTopics are woken when a resource's policy changes, or a hold there is lifted.
+// resourceTopics are woken when a resource's policy changes, a hold there is lifted, or a proposal there gets another command.
 func resourceTopics(names ...string) []string { return topics("r:", names) }
 
 // heldTopics are woken when a hold is placed on the resources, or on a proposal there.

@@ -41,6 +41,13 @@ func ChangeState(w *engine.Writer, l policy.Lineage, state api.PrincipalState, w
 	if err != nil {
 		return 0, err
 	}
+	pending, err := w.Tx.FamilyStops()
+	if err != nil {
+		return 0, err
+	}
+	if state == api.Active && pending.Of(p.Origin).State != "" { // which would undo this
+		return 0, engine.Busy("the stop of " + p.Origin + " is still being stored")
+	}
 	return putState(w, p, why)
 }
 

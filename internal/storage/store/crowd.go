@@ -2,6 +2,8 @@ package store
 
 import (
 	"strconv"
+
+	"example.org/commons/api"
 )
 
 // Crowd is a principal's following of a crowded thread, whose posts are stored once for all its followers.
@@ -39,4 +41,12 @@ func (tx *Tx) Crowds(principal string) ([]Crowd, error) {
 		return all(tx, reads(crowds.named(principal)), func(c *Crowd) []any { return []any{&c.Thread, &c.Muted, &c.Since} },
 			`SELECT thread, muted, since FROM follows WHERE principal = ? AND since > 0 ORDER BY thread`, principal)
 	})
+}
+
+// KeepCrowdItems delivers to a follower that is about to leave what it has not acknowledged, but for replies.
+func (tx *Tx) KeepCrowdItems(thread int64, principal string) error {
+	return tx.exec(writes(inbox).andReads(follows, principalNotes, broadcasts), `INSERT INTO inbox (principal, post, kind, thread)
+		SELECT p.name, b.post, b.kind, b.thread FROM follows f CROSS JOIN principals p CROSS JOIN broadcasts b
+		WHERE f.thread = ? AND f.principal = ? AND p.name = f.principal AND b.audience = ? AND b.post > f.since AND b.post > p.acked
+		AND b.kind <> ? AND b.author <> p.name ON CONFLICT (principal, post) DO NOTHING`, thread, principal, CrowdAudience(thread), api.ItemReply)
 }

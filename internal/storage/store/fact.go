@@ -2,6 +2,7 @@ package store
 
 import (
 	"fmt"
+	"runtime"
 	"slices"
 	"strconv"
 	"sync/atomic"
@@ -28,6 +29,7 @@ func cached[T any](tx *Tx, name factName, load func() (T, error)) (T, error) {
 		var none T
 		return none, err
 	}
+	tx.makeWay()
 	if tx.version == noVersion {
 		return load()
 	}
@@ -50,6 +52,14 @@ func cached[T any](tx *Tx, name factName, load func() (T, error)) (T, error) {
 		tx.db.cache.put(name, &fact{value: value, keys: keys, from: tx.version})
 	}
 	return value, err
+}
+
+// makeWay lets other goroutines run during a long read. Go would give it 10 ms
+// at a time, and a stop would wait that long at each hand-over between goroutines.
+func (tx *Tx) makeWay() {
+	if tx.lookups++; tx.pool == tx.db.readers && tx.lookups%256 == 0 {
+		runtime.Gosched()
+	}
 }
 
 // recall gives a cached fact that is true for this transaction, or nil.

@@ -42,6 +42,7 @@ type Tx struct {
 	// unsettled are the keys for which the cache cannot answer: those that the
 	// writer has written, or for a reader those of a commit that is in doubt.
 	unsettled keySet
+	lookups   int
 	loading   *[]key // of the fact that is being loaded
 }
 
