@@ -6,6 +6,7 @@
 package secrets
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -32,14 +33,18 @@ func shape(kind, pattern string, cues ...string) rule {
 	return rule{kind, cues, sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })}
 }
 
-// token is shape for a secret that starts a word. In a command kept as JSON, a word may follow \n.
+// wordStart also takes an escape that ends in a letter or a digit: a terminal's, however its ESC is spelled, a string's or a URL's.
+const wordStart = `(?:^|[^A-Za-z0-9]|\[[0-9;?]*[A-Za-z]|\(B|\x1b[A-Za-z0-9]|\\[abefnrtv]|\\[0-7]{1,3}|(?:%|\\x|\\u[0-9A-Fa-f]{2})[0-9A-Fa-f]{2})`
+
+// token is shape for a secret that starts a word.
 func token(kind, pattern string, cues ...string) rule {
-	return shape(kind, `(?:^|[^A-Za-z0-9]|\\[nrt])`+pattern, cues...)
+	return shape(kind, wordStart+pattern, cues...)
 }
 
 const (
-	kindOwn = "a Commons token"
-	kindURL = "a URL with a password"
+	kindOwn   = "a Commons token"
+	kindURL   = "a URL with a password"
+	kindQuery = "a password in a URL's query"
 )
 
 var rules = []rule{
@@ -48,6 +53,7 @@ var rules = []rule{
 	shape("a private key", `-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----(?s:.){0,200}?([A-Za-z0-9+/]{32,})`, "PRIVATE KEY"),
 	token("an age private key", `AGE-SECRET-KEY-1([0-9A-Z]{58})`, "AGE-SECRET-KEY-"),
 	shape(kindURL, `[A-Za-z0-9]://[^\s/:@?#"']*:([^\s/@"'\x60]{3,200})@[A-Za-z0-9\[]`, "://"),
+	shape(kindQuery, `(?i)(?:[?&;]|\\u0026)(?:ssl)?pass(?:word|wd)=([^\s&;"'\x60\\]{8,200})`, "word=", "WORD=", "wd=", "WD="),
 
 	token("an AWS access key", `(?:AKIA|ASIA)([A-Z0-9]{16})\b`, "AKIA", "ASIA"),
 	shape("an AWS secret key", `(?i)secret_?access_?key\W{1,6}([A-Za-z0-9/+]{40})`, "ccess_key", "CCESS_KEY", "ccessKey"),
@@ -90,24 +96,6 @@ var rules = []rule{
 	token("a Shopify token", `shp(?:at|ca|pa|ss)_([a-fA-F0-9]{32})`, "shpat_", "shpca_", "shppa_", "shpss_"),
 }
 
-var (
-	placeholderWords = []string{"example", "xxxxxx", "redacted", "placeholder", "your_", "your-", "changeme"}
-	dummyPasswords   = []string{"password", "passwd", "pass", "pwd", "secret", "token", "mypassword", "yourpassword"}
-)
-
-func placeholder(kind, value string) bool {
-	value = strings.ToLower(value)
-	distinct := len(slices.Compact(slices.Sorted(slices.Values([]rune(value)))))
-	if slices.ContainsFunc(placeholderWords, func(w string) bool { return strings.Contains(value, w) }) {
-		return true
-	}
-	if kind != kindURL {
-		return distinct < 6
-	}
-	return distinct == 1 || slices.Contains(dummyPasswords, value) || strings.ContainsAny(value[:1], "$<{[") ||
-		strings.HasPrefix(value, `\u003c`) || strings.HasSuffix(value, "%") || strings.HasSuffix(value, "_password") || strings.HasSuffix(value, "_token")
-}
-
 // pairs is the set of a text's neighbouring bytes, and a few more. It rules out
 // most cues in one pass, where seeking them would take a pass for each.
 type pairs [1 << 14]bool
@@ -136,8 +124,23 @@ func (r rule) cued(text string, p *pairs) bool {
 	return slices.ContainsFunc(r.cues, func(cue string) bool { return p.mayHold(cue) && strings.Contains(text, cue) })
 }
 
+// colours are a terminal's, which may stand inside a secret too, as where grep has marked a part of one.
+var colours = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?:\x1b|\\u001[bB]|\\x1[bB]|\\033|\\e)\[[0-9;]*[mK]`)
+})
+
 // Find gives the first secret in text, or nil.
 func Find(text string) *Finding {
+	for _, cue := range []string{"\x1b[", `1b[`, `1B[`, `\033[`, `\e[`} {
+		if strings.Contains(text, cue) {
+			// A colour may lie within a word, or end one.
+			return cmp.Or(findIn(colours().ReplaceAllString(text, "")), findIn(text))
+		}
+	}
+	return findIn(text)
+}
+
+func findIn(text string) *Finding {
 	const shortest = 10
 	if len(text) < shortest {
 		return nil
@@ -152,7 +155,7 @@ func Find(text string) *Finding {
 		}
 		for _, m := range r.pattern().FindAllStringSubmatchIndex(text, -1) {
 			value := text[m[2]:m[3]]
-			if placeholder(r.kind, value) {
+			if placeholder(r.kind, text[m[0]:m[2]], value) {
 				continue
 			}
 			if found == nil {

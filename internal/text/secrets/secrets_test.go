@@ -28,6 +28,7 @@ func madeUp() map[string]string {
 		"Commons token": "cmn_" + base32(40), "invite": "cmi_" + base32(40),
 		"a private key": "-----BEGIN RSA PRIVATE" + " KEY-----\r\nProc-Type: 4,ENCRYPTED\r\n\r\n" + mixed(64),
 		"age":           "AGE-SECRET-KEY-1" + caps(58), "URL": "postgres://app:" + mixed(7) + "@db.internal/app",
+		"query":      "jdbc:postgresql://db/app?user=app&password=" + mixed(12),
 		"AWS access": "AKIA" + caps(16), "AWS secret": "aws_secret_access_key = " + mixed(40),
 		"Google API": "AIza" + mixed(35), "Google OAuth": "GOCSPX-" + mixed(28), "Azure": "AccountKey=" + mixed(86) + "==",
 		"DigitalOcean": "dop_v1_" + hex(64), "Vault": "hvs." + mixed(90), "Terraform": mixed(14) + ".atlasv1." + mixed(67),
@@ -66,6 +67,8 @@ func TestPlaceholdersAndHashesPass(t *testing.T) {
 	for _, text := range []string{
 		"AKIAIOSFODNN7" + "EXAMPLE", "ghp_" + strings.Repeat("x", 36), "sk-ant-api03-...", "cmn_<token>", "xoxb-your-token-goes-here",
 		"postgres://user:password@localhost/db", "postgres://app:${PGPASSWORD}@db", "https://ci:$TOKEN@host", "redis://:****@cache",
+		"postgres://postgres:postgres@localhost/app", "amqp://guest:guest@mq", "postgres://app:#{pw}@db", "postgres://app:%(pw)s@db",
+		"https://db?password=${PW}", "https://db?password=%(password)s", "https://db/app?user=postgres&password=postgres", "/login?password=password.",
 		"mysql://root:<password>@db", "https://host:8080/a@b", "git@host:org/repo.git", "ssh://git@host:22/repo",
 		"a file starts with -----BEGIN PRIVATE" + " KEY----- and then the key",
 		"sha256:9f86d081884c7d659a2feaa0c55ad015a3bf4f1b2b0b822cd15d6c15b0f00a08", "commit 2fd4e1c67a2d28fced849ee1bb76e7391b93eb12",
@@ -73,6 +76,20 @@ func TestPlaceholdersAndHashesPass(t *testing.T) {
 	} {
 		if got := secrets.Find(text); got != nil {
 			t.Errorf("%q is taken for %s", text, got.Kind)
+		}
+	}
+}
+
+func TestAnEscapeHidesNoSecret(t *testing.T) {
+	for kind, secret := range madeUp() {
+		texts := []string{"word\x1b[31m" + secret + "\x1b[0m", secret[:3] + "\x1b[m\x1b[K" + secret[3:]}
+		for _, escape := range []string{"\x1b[1;32m", "\x1b[2J", "\x1b(B", "\x1bM", `\u001b[0m`, `\033[31m`, `^[[0m`, `\u003d`, `\x20`, `\040`, `\f`, "%20", "%3D"} {
+			texts = append(texts, "see"+escape+secret)
+		}
+		for _, text := range texts {
+			if got := secrets.Find(text); got == nil || !strings.Contains(got.Kind, kind) {
+				t.Errorf("%s in %.24q: %+v", kind, text, got)
+			}
 		}
 	}
 }
