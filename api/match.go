@@ -3,6 +3,7 @@ package api
 // Match says which of an agent's tool calls act on a resource. Hooks read it; the gate does not.
 type Match struct {
 	Commands []string `json:"commands,omitempty" maxItems:"100" doc:"Patterns such as psql *, where * is any arguments or none."`
+	Except   []string `json:"except,omitempty" maxItems:"100" doc:"Patterns for commands that stay free, though one of commands fits."`
 	Tools    []string `json:"tools,omitempty" maxItems:"100" doc:"Names of MCP tools."`
 	Repo     string   `json:"repo,omitempty" maxLength:"1024" doc:"The git repository whose files are the resource."`
 	Paths    []string `json:"paths,omitempty" maxItems:"200" doc:"Files or folders in that repository; all of it unless set."`

@@ -41,7 +41,7 @@ func laterArgs(into *[]string) filler {
 
 func matchText(m api.Match) string {
 	var parts []string
-	for _, part := range [][2]string{{"commands", commas(m.Commands)}, {"tools", commas(m.Tools)}, {"repo", m.Repo}, {"paths", commas(m.Paths)}} {
+	for _, part := range [][2]string{{"commands", commas(m.Commands)}, {"except", commas(m.Except)}, {"tools", commas(m.Tools)}, {"repo", m.Repo}, {"paths", commas(m.Paths)}} {
 		if part[1] != "" {
 			parts = append(parts, part[0]+" "+part[1])
 		}
@@ -56,6 +56,7 @@ func matchFlags(cmd *cobra.Command, into **api.Match) {
 		set         func(*api.Match, string)
 	}{
 		{"match-command", "a command that acts on it, such as 'psql *'; may repeat", func(m *api.Match, s string) { m.Commands = append(m.Commands, s) }},
+		{"match-except", "a command that stays free, such as 'psql -l'; may repeat", func(m *api.Match, s string) { m.Except = append(m.Except, s) }},
 		{"match-tool", "an MCP tool that acts on it; may repeat", func(m *api.Match, s string) { m.Tools = append(m.Tools, s) }},
 		{"match-repo", "the git repository whose files it is", func(m *api.Match, s string) { m.Repo = s }},
 		{"match-path", "a file or folder of that repository; may repeat", func(m *api.Match, s string) { m.Paths = append(m.Paths, s) }},

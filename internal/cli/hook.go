@@ -28,6 +28,6 @@ func hookCommand() *cobra.Command {
 		}
 		cmd.AddCommand(sub)
 	}
-	cmd.AddCommand(preCommitCommand(), preReceiveCommand(), hookInstallCommand(), hookUninstallCommand())
+	cmd.AddCommand(hookTestCommand(), preCommitCommand(), preReceiveCommand(), hookInstallCommand(), hookUninstallCommand())
 	return cmd
 }

@@ -98,7 +98,7 @@ func (s *Session) Check(ctx context.Context, a Action) error {
 		return errors.New("--me acts as the person who signed in, and is not for agents. Leave it out, or ask them with: commons ask REASON")
 	}
 	for _, r := range rules {
-		if slices.ContainsFunc(r.Match.Commands, commands.Match) || slices.ContainsFunc(r.Match.Tools, a.usesTool) {
+		if _, runs := commands.Match(r.Match.Commands, r.Match.Except); runs || slices.ContainsFunc(r.Match.Tools, a.usesTool) {
 			if _, err := ask(ctx, s, api.Gate, api.GateRequest{Resource: r.Resource}); err != nil {
 				return fmt.Errorf("this call acts on %s: %w", r.Resource, err)
 			}

@@ -13,7 +13,8 @@ func FuzzCommands(f *testing.F) {
 	f.Fuzz(func(t *testing.T, rest string) {
 		// A shell runs the first line before it reads the next, however broken that is.
 		line := "psql -f up.sql\n" + rest
-		if commands, err := shellmatch.Parse(line); err == nil && !commands.Match("psql *") {
+		commands, err := shellmatch.Parse(line)
+		if _, found := commands.Match([]string{"psql *"}, nil); err == nil && !found {
 			t.Errorf("%q hides its first command", line)
 		}
 	})

@@ -3,8 +3,7 @@
 package shellmatch
 
 import (
-	"path"
-	"slices"
+	"cmp"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -16,8 +15,15 @@ const unknown = "${_}"
 // mostLines bounds the lines within a line, as in bash -c, which can refer to themselves.
 const mostLines = 64
 
-// Commands are the argument lists that a line may run.
-type Commands [][]string
+// Commands are what a line may run.
+type Commands []Command
+
+// Command is a program and its arguments.
+type Command struct {
+	Args []string
+	// within is the command among whose arguments it was only guessed to be.
+	within []string
+}
 
 // Parse finds every command in a line, also behind wrappers such as sudo. It
 // fails only for a line that is too much to follow, which could run anything.
@@ -52,19 +58,24 @@ func (p *parser) script(line string) {
 			return
 		}
 		for i := range words {
-			p.found = append(p.found, words[i:min(i+64, len(words))])
+			p.found = append(p.found, Command{Args: words[i:min(i+64, len(words))]})
 		}
 		return
 	}
+	piped := map[*syntax.Stmt]string{}
 	syntax.Walk(file, func(node syntax.Node) bool {
 		switch n := node.(type) {
 		case *syntax.Assign:
 			if n.Name != nil && n.Value != nil {
 				p.variables[n.Name.Value] = p.text(n.Value.Parts, false)
 			}
+		case *syntax.BinaryCmd:
+			if n.Op == syntax.Pipe || n.Op == syntax.PipeAll {
+				piped[n.Y] = p.output(n.X)
+			}
 		case *syntax.Stmt:
 			if call, ok := n.Cmd.(*syntax.CallExpr); ok {
-				p.command(p.arguments(call.Args), p.input(n.Redirs))
+				p.command(p.arguments(call.Args), cmp.Or(p.input(n.Redirs), piped[n]))
 			}
 		}
 		return !p.exhausted()
@@ -100,6 +111,27 @@ func (p *parser) input(redirects []*syntax.Redirect) string {
 	return ""
 }
 
+// output gives what a command plainly prints, for a shell that reads it from a pipe.
+func (p *parser) output(stmt *syntax.Stmt) string {
+	call, ok := stmt.Cmd.(*syntax.CallExpr)
+	if !ok || len(call.Args) == 0 {
+		return ""
+	}
+	switch programName(call.Args[0].Lit()) {
+	case "cat":
+		return p.input(stmt.Redirs)
+	case "echo":
+		words := p.arguments(call.Args[1:])
+		for len(words) > 0 && strings.HasPrefix(words[0], "-") {
+			words = words[1:]
+		}
+		return strings.ReplaceAll(strings.Join(words, " "), `\n`, "\n")
+	case "printf":
+		return strings.ReplaceAll(strings.Join(p.arguments(call.Args[1:]), "\n"), `\n`, "\n")
+	}
+	return ""
+}
+
 func (p *parser) text(parts []syntax.WordPart, quoted bool) string {
 	var b strings.Builder
 	for _, part := range parts {
@@ -131,75 +163,4 @@ func (p *parser) text(parts []syntax.WordPart, quoted bool) string {
 		}
 	}
 	return b.String()
-}
-
-func programName(word string) string {
-	return strings.TrimSuffix(strings.ToLower(path.Base(strings.ReplaceAll(word, `\`, "/"))), ".exe")
-}
-
-// Match reports whether one of the commands fits a pattern. In a pattern, * by
-// itself is any arguments or none, and within a word any characters.
-func (c Commands) Match(pattern string) bool {
-	want := strings.Fields(pattern)
-	if file, err := syntax.NewParser().Parse(strings.NewReader(pattern), ""); err == nil && len(file.Stmts) == 1 {
-		if call, ok := file.Stmts[0].Cmd.(*syntax.CallExpr); ok {
-			want = new(parser).arguments(call.Args)
-		}
-	}
-	if len(want) == 0 {
-		return false
-	}
-	want = spread(want)
-	return slices.ContainsFunc(c, func(args []string) bool {
-		if want[0] == "*" {
-			return fits(want, spread(args))
-		}
-		return Glob(programName(want[0]), programName(args[0])) && fits(want[1:], spread(args)[1:])
-	})
-}
-
-// spread makes --context=staging the same as --context staging.
-func spread(args []string) (out []string) {
-	if !slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "-") }) {
-		return args
-	}
-	for _, arg := range args {
-		if flag, value, ok := strings.Cut(arg, "="); ok && strings.HasPrefix(arg, "-") {
-			out = append(out, flag, value)
-		} else {
-			out = append(out, arg)
-		}
-	}
-	return out
-}
-
-// fits takes an argument that is not known to be whatever would fit.
-func fits(want, args []string) bool {
-	return wildcard(want, args, "*", func(w, arg string) bool {
-		return Glob(w, arg) || strings.Contains(arg, unknown) && Glob(strings.ReplaceAll(arg, unknown, "*"), w)
-	})
-}
-
-// Glob reports whether s fits a pattern in which * is any characters.
-func Glob(pattern, s string) bool {
-	return wildcard([]byte(pattern), []byte(s), '*', func(a, b byte) bool { return a == b })
-}
-
-func wildcard[T comparable](pattern, items []T, star T, same func(want, have T) bool) bool {
-	p, i, lastStar, resume := 0, 0, -1, 0
-	for i < len(items) {
-		switch {
-		case p < len(pattern) && pattern[p] == star:
-			lastStar, resume = p, i
-			p++
-		case p < len(pattern) && same(pattern[p], items[i]):
-			p, i = p+1, i+1
-		case lastStar >= 0:
-			resume++
-			p, i = lastStar+1, resume
-		default:
-			return false
-		}
-	}
-	return !slices.ContainsFunc(pattern[p:], func(rest T) bool { return rest != star })
 }

@@ -76,7 +76,7 @@ var asPerson = []string{"commons", "--me"}
 
 // ActAsPerson reports whether one of the commands plainly is commons with --me.
 func (c Commands) ActAsPerson() bool {
-	return slices.ContainsFunc(c, func(args []string) bool { return slices.Equal(args, asPerson) })
+	return slices.ContainsFunc(c, func(command Command) bool { return slices.Equal(command.Args, asPerson) })
 }
 
 // command notes a command, and what it runs in turn.
@@ -85,14 +85,14 @@ func (p *parser) command(args []string, input string) {
 		program, rest := programName(args[0]), args[1:]
 		if program == "commons" { // commons run asks the gate itself, and a post is only words
 			if own := rest[:slices.Index(append(slices.Clone(rest), "--"), "--")]; slices.Contains(spread(own), asPerson[1]) {
-				p.found = append(p.found, asPerson)
+				p.found = append(p.found, Command{Args: asPerson})
 			}
 			return
 		}
-		p.found = append(p.found, args)
+		p.found = append(p.found, Command{Args: args})
 		w, wraps := wrapperOf(program)
 		switch {
-		case slices.Contains([]string{"sh", "bash", "zsh", "dash", "ksh", "ash", "fish", "su"}, program):
+		case isShell(program):
 			p.shell(rest, input)
 			return
 		case program == "find":
@@ -100,9 +100,8 @@ func (p *parser) command(args []string, input string) {
 			return
 		case program == "command" && len(rest) > 0 && strings.EqualFold(rest[0], "-v"): // it only looks
 			return
-		case slices.Contains([]string{"uv run", "poetry run", "pipenv run", "bundle exec", "pnpm exec", "npm exec"}, program+" "+strings.Join(rest[:min(len(rest), 1)], "")):
-			w, rest = wrapper{long: "with python project directory"}, rest[1:]
 		case !wraps:
+			p.launched(args, input)
 			return
 		}
 		args = w.inner(rest)
@@ -115,6 +114,10 @@ func (p *parser) command(args []string, input string) {
 			return
 		}
 	}
+}
+
+func isShell(program string) bool {
+	return slices.Contains([]string{"sh", "bash", "zsh", "dash", "ksh", "ash", "fish", "su"}, program)
 }
 
 // shell follows the line after -c, or else the shell's input.

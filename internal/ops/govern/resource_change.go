@@ -23,7 +23,7 @@ func reviseResource(w *engine.Writer, in api.ResourceRequest, r policy.Resource)
 		Texts:  event.Texts{event.Revised(event.TextDescription, "description", r.Description, revised.Description)},
 	}
 	if m := revised.Match; in.Match != nil {
-		entry.Texts = append(entry.Texts, event.Names("match", slices.Concat(m.Commands, m.Tools, m.Paths, []string{m.Repo})...))
+		entry.Texts = append(entry.Texts, event.Names("match", slices.Concat(m.Commands, m.Except, m.Tools, m.Paths, []string{m.Repo})...))
 	}
 	earlierOwners := r.Owners
 	if r.ID == 0 {

@@ -216,6 +216,9 @@ func resourceText(r api.ResourceDetail) (t text) {
 	if m := r.Match; len(m.Commands)+len(m.Tools) > 0 {
 		t.line("Hooks ask its gate before the commands %s and the tools %s", quoteAll(m.Commands), quoteAll(m.Tools))
 	}
+	if len(r.Match.Except) > 0 {
+		t.line("These commands stay free: %s", quoteAll(r.Match.Except))
+	}
 	if m := r.Match; m.Repo != "" {
 		t.line("It is the files of the repository %s", quote(strings.TrimSpace(m.Repo+" "+list(m.Paths))))
 	}
