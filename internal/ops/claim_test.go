@@ -15,7 +15,7 @@ func (e *estate) claim(by engine.Call, files ...string) (api.Claims, error) {
 
 func TestTheFirstEditClaimsAFile(t *testing.T) {
 	e := newEstate(t, api.ResourceRequest{Mode: api.ModeLease, Match: &api.Match{Repo: "app", Commands: []string{" psql * ", ""}}})
-	equal(t, fmt.Sprint(must(do(e, api.GetRules, e.dev, api.None{}))), "{[{db lease {[psql *] [] app []}}]}")
+	equal(t, fmt.Sprint(must(do(e, api.GetRules, e.dev, api.None{}))), "{[{db lease {[psql *] [] [] app []}}]}")
 	ada := e.agent("ada", "use:db")
 	first := must(e.claim(e.dev, "a.go", "pages/[*].js")).Leases
 	events := e.verify().Size
