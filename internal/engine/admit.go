@@ -63,18 +63,6 @@ func (e *Engine) Authenticate(ctx context.Context, call Call) error {
 	return e.read(ctx, Urgent, "authenticate", func(v *View) error { return v.admit(call.Token) })
 }
 
-// Abilities says which kinds of work the caller has any scope for.
-func (e *Engine) Abilities(ctx context.Context, call Call) (can policy.Abilities, err error) {
-	err = e.read(ctx, Urgent, "authenticate", func(v *View) error {
-		if err := v.admit(call.Token); err != nil {
-			return err
-		}
-		can = v.Actor.Abilities()
-		return nil
-	})
-	return can, err
-}
-
 // payers remembers whose each token is that has lately written, so that a write
 // is metered without a look at the database. It says nothing of whether a token is still good.
 type payers struct {

@@ -212,18 +212,6 @@ func (s Stop) refuse(code api.Code, what string) *api.Error {
 	return e
 }
 
-// Abilities says which kinds of work an actor has any scope for.
-type Abilities struct{ Use, Review, Spawn bool }
-
-// Abilities sums up the actor's scopes.
-func (a Actor) Abilities() Abilities {
-	scopes := a.Scopes()
-	has := func(v Verb) bool {
-		return slices.ContainsFunc(scopes, func(s Scope) bool { return s.Verb.includes(v) })
-	}
-	return Abilities{Use: has(Use), Review: has(Review), Spawn: has(Spawn)}
-}
-
 func (a Actor) needUse(resources []string) error {
 	for _, name := range resources {
 		if err := a.Need(Use, name); err != nil {

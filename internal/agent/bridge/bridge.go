@@ -1,6 +1,6 @@
 // Package bridge carries MCP between a client's standard streams and a server's
-// /mcp. It passes messages on, adding only news of changed tools, and keeps no
-// session, so either side may be newer than it, and the server may restart.
+// /mcp. It passes messages on unchanged and keeps no session, so either side
+// may be newer than it, and the server may restart.
 package bridge
 
 import (
@@ -47,7 +47,6 @@ type Bridge struct {
 	mu      sync.Mutex
 	out     io.Writer
 	version string                        // that initialize agreed on
-	tools   json.RawMessage               // as last listed
 	calls   map[string]context.CancelFunc // by request id
 }
 
@@ -158,7 +157,7 @@ func (b *Bridge) take(ctx context.Context, line []byte, running *sync.WaitGroup)
 		switch {
 		case ctx.Err() != nil:
 		case err == nil:
-			b.send(b.watchTools(ctx, m, answer))
+			b.send(answer)
 		case m.Method == "tools/call": // a model is shown a tool's error, and seldom the protocol's
 			b.send(reply{JSONRPC: "2.0", ID: m.ID, Result: &result{Type: "complete", IsError: true, Content: []content{{"text", err.Error()}}}})
 		default:

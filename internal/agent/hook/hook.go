@@ -18,6 +18,7 @@ import (
 	"example.org/commons/internal/agent/localserver"
 	"example.org/commons/internal/agent/shellmatch"
 	"example.org/commons/internal/agent/worktree"
+	"example.org/commons/internal/policy/next"
 )
 
 // Deadline is for all of a hook's work. A client lets a call through when its hook is slow.
@@ -86,6 +87,23 @@ type Action struct {
 
 // Check gives the reason to deny an action, or nil. It claims the files.
 func (s *Session) Check(ctx context.Context, a Action) error {
+	return withToolCall(s.check(ctx, a))
+}
+
+// withToolCall adds a denial's next step as a call of an MCP tool, since a sandbox may keep commands from reaching the server.
+func withToolCall(denial error) error {
+	problem, ok := errors.AsType[*api.Error](denial)
+	if !ok || problem.Next == nil {
+		return denial
+	}
+	call, ok := next.ToolCall(*problem.Next)
+	if !ok {
+		return denial
+	}
+	return fmt.Errorf("%w (or with the MCP tool of commons: %s)", denial, call)
+}
+
+func (s *Session) check(ctx context.Context, a Action) error {
 	commands, err := shellmatch.Parse(a.Command)
 	if err != nil {
 		return fmt.Errorf("%w, so it cannot be checked. Split it into smaller commands, and write long text with a file tool", err)
@@ -95,7 +113,7 @@ func (s *Session) Check(ctx context.Context, a Action) error {
 	}
 	rules := s.Rules(ctx)
 	if commands.ActAsPerson() {
-		return errors.New("--me acts as the person who signed in, and is not for agents. Leave it out, or ask them with: commons ask REASON")
+		return next.Hint(api.Errorf(api.CodeForbidden, "--me acts as the person who signed in, and is not for agents"), next.Ask(), "Leave it out, or ask them with")
 	}
 	for _, r := range rules {
 		if _, runs := commands.Match(r.Match.Commands, r.Match.Except); runs || slices.ContainsFunc(r.Match.Tools, a.usesTool) {

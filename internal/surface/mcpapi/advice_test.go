@@ -37,7 +37,7 @@ func TestTheToolsAloneLeadThroughAMigration(t *testing.T) {
 	step("status", `{}`, `ask scopes=use:RESOURCE`)
 	step("lease", `{"resource":"db"}`, `error.*: ask scopes=use:db reason=REASON$`)
 	step("read", `{"resource":"nope"}`, `error.*: ask reason=REASON$`)
-	ask := step("ask", `{"scopes":"use:db","reason":"to migrate"}`, `Ask (\d+).*list the tools again`)
+	ask := step("ask", `{"scopes":"use:db","reason":"to migrate"}`, `Ask (\d+)`)
 	st.Call(t, s.Operator, api.AnswerAsk, api.AnswerRequest{ID: number(ask), Grant: true})
 	step("status", `{}`, `Your grant of use:db ends at 2030-01-01T01:00:00Z`)
 

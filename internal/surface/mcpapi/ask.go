@@ -19,9 +19,6 @@ func askTool() tool {
 			return perform(ctx, c, api.CreateAsk, args.AskRequest, func(k api.Ask) text {
 				t := askLine(k)
 				t.line("Do other work meanwhile, or wait with: inbox wait=25s")
-				if len(k.Scopes) > 0 {
-					t.line("A grant can bring more tools. If your program does not show them, have it list the tools again or reconnect.")
-				}
 				return t
 			})
 		})

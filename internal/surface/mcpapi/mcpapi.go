@@ -12,7 +12,6 @@ import (
 	"log/slog"
 	"net/http"
 	"runtime/debug"
-	"slices"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -44,10 +43,10 @@ func Handler(node *ops.Node, log *slog.Logger, version string, requestBytes int6
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
 		SetCacheable: func(_ context.Context, _ mcp.Request, c *mcp.Cacheable) { c.CacheScope = "private" },
 	})
+	// Every caller is offered every tool, since a client lists them once and a grant may come later.
 	for _, t := range []tool{statusTool(), readTool(), searchTool(), postTool(), inboxTool(), fileTool(), proposeTool(), reviewTool(), leaseTool(), askTool(), reportTool(), spawnTool()} {
 		server.AddTool(t.Tool, s.serve(t))
 	}
-	server.AddReceivingMiddleware(s.offer)
 	protocol := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{
 		Stateless: true, JSONResponse: true, DisableLocalhostProtection: true, MaxRequestBodyBytes: requestBytes,
 	})
@@ -78,25 +77,6 @@ func (s *surface) readRequest(w http.ResponseWriter, r *http.Request, limit int6
 // suspended callers get as far as the tools, whose refusal a model can read. A
 // client shows it nothing of a refused HTTP request.
 func suspended(err error) bool { return api.CodeOf(err) == api.CodeSuspended }
-
-// offer lists only the tools that the caller can use. The others stay callable,
-// so that a client with an old list gets the operation's denial, which says why.
-func (s *surface) offer(next mcp.MethodHandler) mcp.MethodHandler {
-	return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
-		result, err := next(ctx, method, req)
-		list, ok := result.(*mcp.ListToolsResult)
-		if !ok || err != nil {
-			return result, err
-		}
-		can, err := s.node.Abilities(ctx, engine.Call{Token: httpio.Token(requestOf(ctx))})
-		if err != nil && !suspended(err) {
-			return nil, httpio.Problem(ctx, s.log, method, err)
-		}
-		useless := map[string]bool{"propose": !can.Use, "lease": !can.Use, "review": !can.Review, "spawn": !can.Spawn}
-		list.Tools = slices.DeleteFunc(slices.Clone(list.Tools), func(t *mcp.Tool) bool { return useless[t.Name] })
-		return list, nil
-	}
-}
 
 func (s *surface) serve(t tool) mcp.ToolHandler {
 	return func(ctx context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {

@@ -102,7 +102,7 @@ func TestToolList(t *testing.T) {
 	for _, tool := range list.Tools {
 		names = append(names, tool.Name)
 	}
-	if want := []string{"ask", "file", "inbox", "post", "read", "report", "review", "search", "status"}; !slices.Equal(names, want) {
+	if want := []string{"ask", "file", "inbox", "lease", "post", "propose", "read", "report", "review", "search", "spawn", "status"}; !slices.Equal(names, want) {
 		t.Errorf("offered %v, want %v", names, want)
 	}
 	plain.call("ask", `{"reason":"to migrate","scopes":"use:db","ttl":"10 minutes"}`, `Ask \d+ \(scope use:db\) from plain waits for operator`)
