@@ -10,13 +10,20 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"example.org/commons/internal/agent/runner"
 	"example.org/commons/internal/cli"
 	"example.org/commons/internal/config"
 	"example.org/commons/internal/server"
 	"example.org/commons/internal/storage/ledger"
 )
 
-func main() { os.Exit(cli.Main(context.Background(), os.Args[1:], local())) }
+func main() {
+	if len(os.Args) == 2 && os.Args[1] == runner.GuardArgument {
+		runner.Guard()
+		return
+	}
+	os.Exit(cli.Main(context.Background(), os.Args[1:], local()))
+}
 
 func local() cli.Local {
 	return cli.Local{

@@ -35,7 +35,7 @@ func acquire(ctx context.Context, c *client.Client, job Job) (*tenure, error) {
 		if !lease.Live || !serves(ctx, c, lease, job.Lease) {
 			continue
 		}
-		t := &tenure{client: c, lease: lease, ttl: job.Lease.TTL, adopted: true, unlock: func() {}}
+		t := &tenure{client: c, lease: lease, ttl: job.Lease.TTL, stop: job.Stop, adopted: true, unlock: func() {}}
 		t.nested = os.Getenv(EnvLease) == strconv.FormatInt(lease.ID, 10)
 		if t.nested || t.lock() {
 			return t, nil
@@ -48,7 +48,7 @@ func acquire(ctx context.Context, c *client.Client, job Job) (*tenure, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &tenure{client: c, lease: lease, ttl: job.Lease.TTL, unlock: func() {}}
+	t := &tenure{client: c, lease: lease, ttl: job.Lease.TTL, stop: job.Stop, unlock: func() {}}
 	if !t.lock() {
 		return nil, inUse(lease)
 	}

@@ -4,31 +4,35 @@ package runner
 
 import (
 	"errors"
-	"io"
-	"math"
+	"fmt"
 	"os"
 	"os/exec"
 	"os/signal"
-	"strconv"
 	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
 )
 
-// group is a command and all that it starts, as a process group.
+// group is a command and all that it starts.
 type group struct {
-	id       int
-	exited   chan struct{} // closed once status is set
-	status   int
-	cutShort bool
-	terminal *terminal
-	signals  chan os.Signal
-	dismiss  func()
+	*processes
+	id        int
+	exited    chan struct{} // closed once status and interrupt are set
+	status    int
+	interrupt interrupt
+	cutShort  bool
+	terminal  *terminal
+	signals   chan os.Signal
+	guard     *guard
 }
 
-func start(cmd *exec.Cmd, grace time.Duration) (*group, error) {
-	g := &group{exited: make(chan struct{}), terminal: openTerminal(), signals: make(chan os.Signal, 8)}
+func start(cmd *exec.Cmd, stop Stop, lease watched, p period) (*group, error) {
+	guard, err := postGuard()
+	if err != nil {
+		return nil, fmt.Errorf("starting the command's guard: %w", err)
+	}
+	g := &group{exited: make(chan struct{}), terminal: openTerminal(), signals: make(chan os.Signal, 8), guard: guard}
 	for _, sig := range []os.Signal{unix.SIGINT, unix.SIGTERM, unix.SIGHUP, unix.SIGQUIT, unix.SIGUSR1, unix.SIGUSR2, unix.SIGWINCH} {
 		if !signal.Ignored(sig) { // as under nohup
 			signal.Notify(g.signals, sig)
@@ -39,7 +43,10 @@ func start(cmd *exec.Cmd, grace time.Duration) (*group, error) {
 	if g.terminal.interactive() {
 		cmd.SysProcAttr.Foreground, cmd.SysProcAttr.Ctty = true, g.terminal.fd
 	}
-	err := cmd.Start()
+	if err = cmd.Start(); err == nil {
+		g.id, g.processes = cmd.Process.Pid, newProcesses(cmd.Process.Pid)
+		guard.order(func(o *orders) { *o = orders{Group: g.id, Stop: stop, Watched: lease, Period: p} })
+	}
 	// Nothing may pause or end us while the command runs. This comes after the
 	// start, or the command would inherit it.
 	signal.Ignore(unix.SIGTSTP, unix.SIGTTIN, unix.SIGTTOU, unix.SIGPIPE)
@@ -48,25 +55,30 @@ func start(cmd *exec.Cmd, grace time.Duration) (*group, error) {
 			g.terminal.takeBack(false)
 		}
 		signal.Stop(g.signals)
+		_ = guard.dismiss() // it had nothing to stop
 		return nil, err
 	}
-	g.id = cmd.Process.Pid
-	g.dismiss = postGuard(g.id, grace)
-	go g.reap()
-	go func() {
-		for sig := range g.signals {
-			if number, ok := sig.(syscall.Signal); ok {
-				g.signal(number)
-				g.signal(unix.SIGCONT)
-			}
-		}
-	}()
+	go g.reap(g.terminal.postWitness(g.id))
+	go g.forward()
 	return g, nil
+}
+
+// forward passes on the signals that this process gets.
+func (g *group) forward() {
+	for sig := range g.signals {
+		number, _ := sig.(syscall.Signal)
+		if number == unix.SIGTERM || number == unix.SIGHUP {
+			g.ask(number)
+			continue
+		}
+		g.signal(number)
+		g.signal(unix.SIGCONT)
+	}
 }
 
 // reap collects the command's status, and any orphans of its group. It stands
 // in for Cmd.Wait, which does not tell when a process is paused.
-func (g *group) reap() {
+func (g *group) reap(w *witness) {
 	target := -g.id
 	for running := true; ; {
 		var status unix.WaitStatus
@@ -84,12 +96,25 @@ func (g *group) reap() {
 		case status.Stopped():
 			go g.resume(status.StopSignal())
 		case pid == g.id:
-			if g.status = status.ExitStatus(); status.Signaled() {
-				g.status = 128 + int(status.Signal())
-			}
+			g.noteExit(status, w.dismiss())
 			running = false
 			close(g.exited)
+		case pid == w.pid:
+			w.ended(status)
 		}
+	}
+}
+
+// noteExit takes a command that fails after a Ctrl-C as ended by it, since psql and others catch the signal.
+func (g *group) noteExit(status unix.WaitStatus, ctrlC bool) {
+	if g.status = status.ExitStatus(); status.Signaled() {
+		g.status = 128 + int(status.Signal())
+	}
+	switch {
+	case ctrlC && g.status != 0 && g.terminal.heldBy(g.id):
+		g.interrupt = thisGroup
+	case status.Signaled() && status.Signal() == unix.SIGINT:
+		g.interrupt = thisProcess
 	}
 }
 
@@ -116,37 +141,36 @@ func (g *group) resume(cause syscall.Signal) {
 // signal has no error to give: a group that has gone needs no signal.
 func (g *group) signal(sig syscall.Signal) { _ = unix.Kill(-g.id, sig) }
 
-func (g *group) terminate() {
+func (g *group) extend(p period) { g.guard.order(func(o *orders) { o.Period = p }) }
+
+func (g *group) end() {
 	g.cutShort = true
-	g.signal(unix.SIGTERM)
-	g.signal(unix.SIGCONT) // a paused process cannot clean up
+	o := g.guard.order(func(o *orders) { o.Stopping = true })
+	g.stop(o.Stop, o.Period.LapsesAt)
 }
 
-func (g *group) kill() { g.signal(unix.SIGKILL) }
-
-func (g *group) alive() bool { return !errors.Is(unix.Kill(-g.id, 0), unix.ESRCH) }
-
-func (g *group) close() {
-	g.dismiss()
+// close gives the guard's reason, if it was the guard that stopped the command.
+func (g *group) close() error {
+	stopped := g.guard.dismiss()
 	signal.Stop(g.signals)
 	close(g.signals)
 	if g.terminal.heldBy(g.id) {
-		g.terminal.takeBack(g.cutShort)
+		g.terminal.takeBack(g.cutShort || stopped != nil)
 	}
+	return stopped
 }
 
-// postGuard starts a shell that ends the group if this process dies first, as
-// when an agent's harness kills it on a timeout. Without a shell there is no guard.
-func postGuard(group int, grace time.Duration) (dismiss func()) {
-	const script = `read -r _ || { kill -s TERM -- "-$1" && sleep "$2"; kill -s KILL -- "-$1"; }`
-	guard := exec.Command("/bin/sh", "-c", script, "commons-run-guard", strconv.Itoa(group), strconv.Itoa(int(math.Ceil(grace.Seconds())))) //nolint:noctx // a fixed script, which must outlive us
-	guard.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	lifeline, err := guard.StdinPipe()
-	if err != nil || guard.Start() != nil {
-		return func() {}
+// Raise ends this process by INT if the job ended so, which is how a shell knows to leave its loop. Otherwise it returns.
+func (e Ending) Raise() {
+	if e.interrupt == nobody || signal.Ignored(os.Interrupt) {
+		return
 	}
-	return func() {
-		_, _ = io.WriteString(lifeline, "\n") // fails only if the guard has gone
-		_ = guard.Wait()
+	target := os.Getpid()
+	if e.interrupt == thisGroup {
+		target = -unix.Getpgrp()
+	}
+	signal.Reset(os.Interrupt)
+	if unix.Kill(target, unix.SIGINT) == nil {
+		time.Sleep(time.Second) // another thread may be the one to take it
 	}
 }

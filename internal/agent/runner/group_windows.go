@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"syscall"
 	"time"
 	"unsafe"
 
@@ -17,9 +18,11 @@ type group struct {
 	job    windows.Handle
 	exited chan struct{} // closed once status is set
 	status int
+
+	interrupt interrupt
 }
 
-func start(cmd *exec.Cmd, _ time.Duration) (*group, error) {
+func start(cmd *exec.Cmd, _ Stop, _ watched, _ period) (*group, error) {
 	job, err := windows.CreateJobObject(nil, nil)
 	if err != nil {
 		return nil, err
@@ -34,7 +37,7 @@ func start(cmd *exec.Cmd, _ time.Duration) (*group, error) {
 		err = g.launch(cmd)
 	}
 	if err != nil {
-		g.close()
+		_ = g.close()
 		return nil, err
 	}
 	go func() {
@@ -57,17 +60,32 @@ func (g *group) launch(cmd *exec.Cmd) error {
 	return nil
 }
 
-func (g *group) terminate() { g.kill() }
+func (g *group) extend(period) {}
 
-func (g *group) kill() { _ = windows.TerminateJobObject(g.job, ExitStopped) }
+func (g *group) end() {
+	_ = windows.TerminateJobObject(g.job, ExitStopped)
+	g.gone(time.Now().Add(killTime))
+}
 
-func (g *group) alive() bool {
+func (g *group) gone(by time.Time) bool {
 	select {
 	case <-g.exited:
-		return false
-	default:
 		return true
+	case <-time.After(time.Until(by)):
+		return false
 	}
 }
 
-func (g *group) close() { _ = windows.CloseHandle(g.job) }
+func (g *group) close() error {
+	_ = windows.CloseHandle(g.job)
+	return nil
+}
+
+// Raise does nothing, since no process ends by a signal here.
+func (Ending) Raise() {}
+
+// Guard has no work, since the job object ends with the run.
+func Guard() {}
+
+// ParseSignal takes any name, since no signal is sent.
+func ParseSignal(string) (syscall.Signal, error) { return syscall.SIGTERM, nil }

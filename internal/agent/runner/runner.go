@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
+	"os/signal"
 	"strconv"
 	"strings"
 	"time"
@@ -28,36 +29,62 @@ const (
 // EnvLease tells the command which lease it runs under.
 const EnvLease = "COMMONS_LEASE"
 
-const (
-	// settleTime lets a helper such as tee finish after the command that fed it.
-	settleTime = time.Second
-	// killTime bounds the wait for a process that even KILL does not end.
-	killTime = 2 * time.Second
-)
+// settleTime lets a helper such as tee finish after the command that fed it.
+const settleTime = time.Second
 
 // Job is a command and the lease that it needs.
 type Job struct {
 	Command []string
 	Lease   api.LeaseRequest // its Wait may be longer than a server's limit
-	Grace   time.Duration    // between TERM and KILL
-	Keep    bool             // do not release the lease when the command ends by itself
+	Stop    Stop
+	Keep    bool // do not release the lease when the command ends by itself
 	Waiting func(why string)
 	Tell    func(news string)
 }
 
-// Run runs the job on this process's standard streams and gives the status to
-// exit with, and the cause if that is not the command's own. It takes over the
-// process's signals: once the command has started they go to it, and ctx has no say.
-func Run(ctx context.Context, c *client.Client, job Job) (int, error) {
+// Ending is how this process should end after a job.
+type Ending struct {
+	Status    int
+	interrupt interrupt
+}
+
+// interrupt says whom a Ctrl-C has yet to end.
+type interrupt int
+
+const (
+	nobody interrupt = iota
+	thisProcess
+	// thisGroup includes the shell of a script, which the terminal passed over while the command had it.
+	thisGroup
+)
+
+// Run runs the job on this process's standard streams. It gives the ending, and
+// the cause if that is not the command's own. It takes over the process's
+// signals: once the command has started they go to it, and ctx has no say.
+// token is c's, for the guard.
+func Run(ctx context.Context, c *client.Client, token string, job Job) (Ending, error) {
+	interrupts := make(chan os.Signal, 1)
+	if !signal.Ignored(os.Interrupt) {
+		signal.Notify(interrupts, os.Interrupt)
+	}
+	ending, err := run(ctx, c, token, job)
+	signal.Stop(interrupts)
+	if len(interrupts) > 0 && ending.Status != 0 {
+		ending.interrupt = thisProcess
+	}
+	return ending, err
+}
+
+func run(ctx context.Context, c *client.Client, token string, job Job) (Ending, error) {
 	// Before the lease, so that a mistyped name does not use up a proposal.
 	if _, err := exec.LookPath(job.Command[0]); errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
-		return ExitNotFound, err
+		return Ending{Status: ExitNotFound}, err
 	} else if err != nil {
-		return ExitCannotRun, err
+		return Ending{Status: ExitCannotRun}, err
 	}
 	held, err := acquire(ctx, c, job)
 	if err != nil {
-		return ExitStopped, fault.Within(err, "not started")
+		return Ending{Status: ExitStopped}, fault.Within(err, "not started")
 	}
 	defer held.unlock()
 	interrupted := ctx.Err
@@ -66,20 +93,20 @@ func Run(ctx context.Context, c *client.Client, job Job) (int, error) {
 		if !held.adopted {
 			held.release(ctx, job, api.OutcomeInterrupted, nil, "The command was not started.")
 		}
-		return ExitStopped, fault.Within(err, "not started")
+		return Ending{Status: ExitStopped}, fault.Within(err, "not started")
 	}
 
 	cmd := exec.Command(job.Command[0], job.Command[1:]...) //nolint:noctx // the user's command, which supervise ends
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
 	cmd.Env = append(os.Environ(), environment(held.lease)...)
-	g, err := start(cmd, job.Grace)
+	g, err := start(cmd, job.Stop, watched{URL: c.URL(), Token: token, Lease: held.lease.ID}, held.period)
 	if err != nil {
 		held.release(ctx, job, api.OutcomeFailed, new(ExitCannotRun), "The command could not be started.")
-		return ExitCannotRun, err
+		return Ending{Status: ExitCannotRun}, err
 	}
 	if err := supervise(ctx, held, g, job); err != nil {
 		held.release(ctx, job, api.OutcomeInterrupted, nil, "The command was stopped.")
-		return ExitStopped, fault.Within(err, "stopped")
+		return Ending{Status: ExitStopped}, fault.Within(err, "stopped")
 	}
 	if outcome := api.OutcomeDone; !job.Keep {
 		if g.status != 0 {
@@ -87,46 +114,28 @@ func Run(ctx context.Context, c *client.Client, job Job) (int, error) {
 		}
 		held.release(ctx, job, outcome, &g.status, "")
 	}
-	return g.status, nil
+	return Ending{g.status, g.interrupt}, nil
 }
 
-// supervise returns once nothing of the command is left, with the reason if it had to stop it.
+// supervise returns once nothing of the command is left, with the reason if it had to be stopped.
 func supervise(ctx context.Context, held *tenure, g *group, job Job) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	defer g.close()
 	denial := make(chan error, 1)
-	go func() { denial <- held.keep(ctx) }()
+	go func() { denial <- held.keep(ctx, g.extend) }()
 	select {
 	case err := <-denial:
-		end(g, job.Grace)
+		g.end()
+		_ = g.close() // the guard has no better reason
 		return err
 	case <-g.exited:
 	}
 	// What it left running would go on with no lease, and beyond the reach of a veto.
-	if !gone(g, settleTime) {
-		end(g, job.Grace)
+	if !g.gone(time.Now().Add(settleTime)) {
+		g.end()
 		job.Tell("ended the processes that the command left behind")
 	}
-	return nil
-}
-
-func end(g *group, grace time.Duration) {
-	g.terminate()
-	if !gone(g, grace) {
-		g.kill()
-		gone(g, killTime)
-	}
-}
-
-// gone polls, since no system tells when the last member of a group has left.
-func gone(g *group, patience time.Duration) bool {
-	for deadline := time.Now().Add(patience); g.alive(); time.Sleep(5 * time.Millisecond) {
-		if !time.Now().Before(deadline) {
-			return false
-		}
-	}
-	return true
+	return g.close()
 }
 
 func environment(lease api.Lease) []string {

@@ -24,12 +24,14 @@ type tenure struct {
 	client  *client.Client
 	lease   api.Lease
 	ttl     api.Duration
+	stop    Stop
 	adopted bool // the caller held it before this run
 	nested  bool // an enclosing run owns it
 	unlock  func()
 
-	// Both are on the monotonic clock, as ours and the server's may disagree.
-	renewAt, lapsesAt time.Time
+	// These are on the monotonic clock, as ours and the server's may disagree.
+	renewAt time.Time
+	period  period
 }
 
 // confirm is the last check before the command starts.
@@ -48,22 +50,23 @@ func (t *tenure) confirm(ctx context.Context, command []string) error {
 
 // schedule counts from when the server was asked, so that a slow reply makes us stop early, never late.
 func (t *tenure) schedule(asked time.Time, lease api.Lease) {
-	t.lapsesAt = asked.Add(lease.Remaining.Std())
+	t.period = t.stop.period(asked, lease.Remaining.Std())
 	t.renewAt = asked.Add(lease.Remaining.Std() / 3)
 }
 
-// keep renews the lease until the gate denies it or it lapses, and gives the reason.
-func (t *tenure) keep(ctx context.Context) error {
+// keep renews the lease until the gate denies it or it is about to lapse, and gives the reason.
+func (t *tenure) keep(ctx context.Context, extend func(period)) error {
 	var trouble error
-	for ctx.Err() == nil && time.Now().Before(t.lapsesAt) {
-		turn, cancel := context.WithDeadline(ctx, t.lapsesAt)
+	for ctx.Err() == nil && time.Now().Before(t.period.StopAt) {
+		turn, cancel := context.WithDeadline(ctx, t.period.StopAt)
 		denial, failure := t.turn(turn)
+		extend(t.period)
 		pause := pace
 		if turn.Err() == nil {
 			trouble = failure
 		}
 		if failure != nil {
-			pause = min(retryPause, max(time.Until(t.lapsesAt)/4, pace))
+			pause = min(retryPause, max(time.Until(t.period.StopAt)/4, pace))
 		}
 		if denial == nil {
 			_ = await.Sleep(turn, pause) // the loop's condition sees why it was cut short
@@ -95,12 +98,12 @@ func (t *tenure) turn(ctx context.Context) (denial, failure error) {
 	asked := time.Now()
 	lease, err := client.Call(ctx, t.client, api.RenewLease, api.RenewRequest{ID: t.lease.ID, TTL: t.ttl}, once...)
 	if err != nil {
-		t.renewAt = asked.Add(time.Until(t.lapsesAt) / 3)
+		t.renewAt = asked.Add(time.Until(t.period.StopAt) / 3)
 		return nil, err
 	}
 	t.schedule(asked, lease)
 	if !lease.ExpiresAt.Before(lease.Deadline) {
-		t.renewAt = t.lapsesAt // no renewal would add anything
+		t.renewAt = t.period.StopAt // no renewal would add anything
 	}
 	return nil, nil
 }
