@@ -10,6 +10,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
@@ -141,7 +142,7 @@ func scriptAgent(ts *testscript.TestScript, _ bool, args []string) {
 func scriptAs(ts *testscript.TestScript, _ bool, args []string) {
 	token := ""
 	if args[0] != "operator" {
-		token = strings.TrimSpace(ts.ReadFile(args[0] + ".token"))
+		token = strings.TrimSpace(ts.ReadFile(filepath.Join(ts.Getenv("WORK"), args[0]+".token")))
 	}
 	ts.Setenv("COMMONS_TOKEN", token)
 }

@@ -10,9 +10,7 @@ import (
 )
 
 func claimCommand() *cobra.Command {
-	showClaims := func(s *screen, c api.Claims) { leaseTable(s, c.Leases) }
 	var take api.ClaimRequest
-	var release api.ReleaseClaimsRequest
 	var check api.CheckPathsRequest
 	return noun("claim", "Claim files, as the hooks do, and give them up",
 		calls(command("rules", "Show what the hooks look for", "commons repo claim rules"), api.GetRules, &api.None{}, func(s *screen, r api.Rules) {
@@ -20,8 +18,7 @@ func claimCommand() *cobra.Command {
 		}),
 		calls(command("take RESOURCE FILE...", "Claim files, all or none", "commons repo claim take repo store/db.go"),
 			api.Claim, &take, showClaims, nameArg(&take.Resource), laterArgs(&take.Paths)),
-		calls(command("release [RESOURCE] [PATH]...", "Give up your claims, which commons lease list lists", "commons repo claim release", "commons repo claim release repo store"),
-			api.ReleaseClaims, &release, showClaims, nameArg(&release.Resource), laterArgs(&release.Paths)),
+		claimRelease(),
 		calls(command("check RESOURCE FILE...", "Show who else has leased files", "commons repo claim check repo store/db.go"),
 			api.CheckPaths, &check, func(s *screen, c api.PathConflicts) {
 				table(s, "conflicts", "PATH HOLDER UNTIL", c.Conflicts, func(c api.PathConflict) []string {
@@ -30,6 +27,8 @@ func claimCommand() *cobra.Command {
 			}, nameArg(&check.Resource), laterArgs(&check.Paths)),
 	)
 }
+
+func showClaims(s *screen, c api.Claims) { leaseTable(s, c.Leases) }
 
 // laterArgs takes the arguments after the first.
 func laterArgs(into *[]string) filler {

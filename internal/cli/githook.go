@@ -26,7 +26,7 @@ const gitPatience = 10 * time.Second
 var aGitHook = oneOf(githook.PreCommit, githook.PreReceive)
 
 func preCommitCommand() *cobra.Command {
-	cmd := command(githook.PreCommit, "Refuse a commit of paths that another principal has leased", "commons repo hook pre-commit")
+	cmd := command(githook.PreCommit, "Claim a commit's files, or refuse it if another principal has leased one", "commons repo hook pre-commit")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		s, err := hook.Open(".")
 		if errors.Is(err, credentials.ErrNone) {
@@ -39,17 +39,13 @@ func preCommitCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		staged, err := tree.Changed(cmd.Context(), "--cached")
+		staged, err := tree.Staged(cmd.Context())
 		if err != nil {
 			return err
 		}
-		// What a merge brings in unchanged is not this commit's work.
-		if own, err := tree.Changed(cmd.Context(), "--cached", "MERGE_HEAD", "--"); err == nil {
-			staged = slices.DeleteFunc(staged, func(path string) bool { return !slices.Contains(own, path) })
-		}
 		ctx, cancel := context.WithTimeout(cmd.Context(), gitPatience)
 		defer cancel()
-		conflicts, err := s.Conflicts(ctx, tree, staged)
+		conflicts, err := s.ClaimEdited(ctx, tree, staged)
 		if err != nil || len(conflicts) == 0 {
 			return err
 		}

@@ -25,6 +25,7 @@ func init() {
 	declare(&MaintenanceNear{}, "maintenance.warn")
 	declare(&LeaseQueued{}, "lease.queue")
 	declare(&LeaseTaken{}, "lease.take")
+	declare(&LeaseWanted{}, "lease.want")
 	declare(&LeaseRenewed{}, "lease.renew")
 	declare(&LeaseReleased{}, "lease.release")
 	declare(&LeaseCut{}, "lease.end")
@@ -144,6 +145,13 @@ type LeaseTaken struct {
 	Revision  int       `json:"revision,omitempty"`
 	Shared    bool      `json:"shared,omitempty"`
 	ExpiresAt time.Time `json:"expires_at,omitzero"`
+}
+
+// LeaseWanted tells a holder that another principal waits for its files.
+type LeaseWanted struct {
+	Posted
+	Lease  int64  `json:"lease,omitempty"`
+	Waiter string `json:"principal,omitempty"`
 }
 
 // LeaseRenewed extends a lease. It names the holder where the server kept a claim alive.

@@ -2,6 +2,7 @@ package ops_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -51,4 +52,26 @@ func TestAClaimLastsWhileItsHolderIsActive(t *testing.T) {
 	e.clock.Advance(30 * time.Minute)
 	equal(t, len(must(do(e, api.CheckPaths, ada, api.CheckPathsRequest{Resource: "db", Paths: []string{"a.go"}})).Conflicts), 0)
 	equal(t, must(e.claim(e.dev, "a.go")).Leases[0].ID > first, true)
+}
+
+func TestAHolderIsToldOnceOfEachWhoWaits(t *testing.T) {
+	e := newEstate(t, api.ResourceRequest{Mode: api.ModeLease})
+	lease := must(e.claim(e.dev, "a.go")).Leases[0].ID
+	told := func() (notices []string) {
+		for _, item := range must(do(e, api.GetInbox, e.dev, api.InboxRequest{})).Items {
+			notices = append(notices, item.Post.Notice)
+		}
+		return notices
+	}
+	ada := e.agent("ada", "use:db")
+	for range 3 {
+		e.refused(errOf(e.claim(ada, "a.go")), api.CodeLeased, "dev")
+	}
+	equal(t, len(told()), 1)
+	equal(t, strings.HasPrefix(told()[0], fmt.Sprintf(`ada waits for "a.go" in db, which you have under lease %d.`, lease)), true)
+
+	for i := range 10 {
+		e.refused(errOf(e.claim(e.agent(fmt.Sprint("crowd-", i), "use:db"), "a.go")), api.CodeLeased)
+	}
+	equal(t, len(told()), 8)
 }

@@ -15,6 +15,8 @@ const (
 	claimIdle = 30 * time.Minute
 	// claimSlack keeps an active holder from causing a write at every call.
 	claimSlack = 5 * time.Minute
+	// mostWanting bounds the notices that one lease can bring its holder.
+	mostWanting = 8
 )
 
 // ParseMatch cleans what a resource matches.
@@ -123,6 +125,11 @@ func claimFile(a Actor, freeze Freeze, state ResourceState, file string) (Lease,
 	}
 	l.Claimed = true
 	return l, GateRefusal(err)
+}
+
+// WantIsNews reports whether the holder is yet to be told that a waits for what the lease covers.
+func (l Lease) WantIsNews(a Actor) bool {
+	return l.Holder != a.Name() && l.Proposal == 0 && len(l.WantedBy) < mostWanting && !slices.Contains(l.WantedBy, a.Name())
 }
 
 // KeptAlive gives a claim extended for its holder's last call, and whether that is worth storing.

@@ -40,7 +40,8 @@ func (c Coverage) Same(other Coverage) bool {
 type Lease struct {
 	ID int64
 	Coverage
-	Claimed   bool // taken by an edit, and kept alive by its holder's calls
+	Claimed   bool     // taken by an edit, and kept alive by its holder's calls
+	WantedBy  []string // those of whose waiting its holder has been told
 	TTL       time.Duration
 	CreatedAt time.Time
 	ExpiresAt time.Time

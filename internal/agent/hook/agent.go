@@ -79,7 +79,7 @@ func (c Client) Answer(ctx context.Context, input []byte) (*Answer, error) {
 		err = s.Check(ctx, e.action())
 	}
 	if s != nil {
-		s.ReleaseMerged(ctx)
+		s.TendClaims(ctx)
 	}
 	switch {
 	case err != nil && before:
@@ -105,7 +105,7 @@ func (c Client) takesContext(event string) bool {
 }
 
 func (e event) action() Action {
-	a := Action{Tools: []string{e.Tool}}
+	a := Action{Tools: []string{e.Tool}, Dir: e.Cwd}
 	if parts := strings.SplitN(e.Tool, "__", 3); len(parts) == 3 {
 		a.Tools = append(a.Tools, parts[2])
 	} else if e.MCP.Tool != "" {
@@ -120,9 +120,7 @@ func (e event) action() Action {
 	_ = json.Unmarshal(e.Input, &in) // another tool's fields may have these names, and any type
 	switch e.Tool {
 	case "Bash", "PowerShell", "Monitor", "shell", "run_shell_command":
-		if a.Command = string(in.Command); strings.Contains(a.Command, "apply_patch") {
-			a.Files = patched(a.Command)
-		}
+		a.Command = string(in.Command)
 	case "apply_patch":
 		a.Files = patched(cmp.Or(string(in.Command), in.Patch))
 	case "Write", "Edit", "MultiEdit", "NotebookEdit", "write_file", "replace":
@@ -149,16 +147,4 @@ func (l *line) UnmarshalJSON(data []byte) error {
 	}
 	*l = line(b.String())
 	return nil
-}
-
-// patched gives the files that one of Codex's patches names.
-func patched(patch string) (files []string) {
-	for row := range strings.Lines(patch) {
-		for _, header := range []string{"*** Add File:", "*** Update File:", "*** Delete File:", "*** Move to:"} {
-			if file, ok := strings.CutPrefix(strings.TrimSpace(row), header); ok {
-				files = append(files, strings.TrimSpace(file))
-			}
-		}
-	}
-	return files
 }

@@ -12,18 +12,16 @@ import (
 	"example.org/commons/internal/agent/worktree"
 )
 
-// As many paths as one request takes.
-const (
-	claimAtOnce = 200
-	checkAtOnce = 2000
-)
+// claimAtOnce is as many paths as one request takes.
+const claimAtOnce = 200
 
 // claimed is a file that a hook has claimed. Each has a record of its own, since hooks run side by side.
 type claimed struct {
 	Resource string
 	Tree     worktree.Tree
 	Path     string
-	Before   string // the file's stamp before the edit
+	Lease    int64
+	Before   string // the file's stamp before the edit, or "" if that came first
 }
 
 func (c claimed) record() string { return "claim-" + digest(c.Resource, c.Tree.Root, c.Path) }
@@ -42,24 +40,77 @@ func stamp(files ...string) string {
 	return b.String()
 }
 
-func (s *Session) claim(ctx context.Context, r api.Rule, tree worktree.Tree, paths []string) error {
+// moment says when a file is claimed.
+type moment int
+
+const (
+	toBeEdited moment = iota
+	alreadyEdited
+)
+
+func (s *Session) claim(ctx context.Context, r api.Rule, tree worktree.Tree, paths []string, when moment) error {
 	for part := range slices.Chunk(paths, claimAtOnce) {
-		if _, err := ask(ctx, s, api.Claim, api.ClaimRequest{Resource: r.Resource, Paths: part}); err != nil {
+		got, err := ask(ctx, s, api.Claim, api.ClaimRequest{Resource: r.Resource, Paths: part})
+		if err != nil {
 			return fmt.Errorf("this call edits %s in %s: %w", strings.Join(part[:min(len(part), 5)], ", "), r.Resource, err)
 		}
+		if r.Mode != api.ModeLease {
+			continue
+		}
 		for _, path := range part {
-			if c := (claimed{Resource: r.Resource, Tree: tree, Path: path}); r.Mode == api.ModeLease {
-				c.Before = c.stamp()
-				s.state.save(c.record(), c)
+			c := claimed{Resource: r.Resource, Tree: tree, Path: path}
+			if i := slices.IndexFunc(got.Leases, func(l api.Lease) bool { return slices.Contains(l.Paths, path) }); i >= 0 {
+				c.Lease = got.Leases[i].ID
 			}
+			if when == toBeEdited {
+				c.Before = c.stamp()
+			}
+			if earlier := load[claimed](s.state, c.record()); earlier.Path == "" || earlier.Lease != c.Lease {
+				s.fresh = append(s.fresh, c)
+			}
+			s.state.save(c.record(), c)
 		}
 	}
 	return nil
 }
 
-// ReleaseMerged gives up the claims whose work has reached the trunk. It runs
+// ClaimEdited claims files that were changed with no hook before, and gives those that another
+// principal has leased. A claim that is refused, as under a hold, cannot undo the change, and is left out.
+func (s *Session) ClaimEdited(ctx context.Context, tree worktree.Tree, paths []string) (all []api.PathConflict, err error) {
+	for _, r := range RulesFor(tree, s.Rules(ctx)) {
+		for part := range slices.Chunk(covered(r, paths), claimAtOnce) {
+			if r.Mode == api.ModeLease && s.claim(ctx, r, tree, part, alreadyEdited) == nil {
+				continue
+			}
+			found, err := ask(ctx, s, api.CheckPaths, api.CheckPathsRequest{Resource: r.Resource, Paths: part})
+			if err != nil {
+				return nil, err
+			}
+			all = append(all, found.Conflicts...)
+			if r.Mode == api.ModeLease && len(found.Conflicts) > 0 {
+				_ = s.claim(ctx, r, tree, without(part, found.Conflicts), alreadyEdited)
+			}
+		}
+	}
+	return all, nil
+}
+
+func without(paths []string, conflicts []api.PathConflict) []string {
+	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
+		return slices.ContainsFunc(conflicts, func(c api.PathConflict) bool { return c.Path == path })
+	})
+}
+
+// TendClaims keeps the claims in step with the tree. It denies nothing, and leaves its warnings for News.
+func (s *Session) TendClaims(ctx context.Context) {
+	s.claimShellEdits(ctx)
+	s.warnOfUnmerged(ctx)
+	s.releaseMerged(ctx)
+}
+
+// releaseMerged gives up the claims whose work has reached the trunk. It runs
 // git only when a trunk has moved. What fails is tried again by the next hook.
-func (s *Session) ReleaseMerged(ctx context.Context) {
+func (s *Session) releaseMerged(ctx context.Context) {
 	type place struct {
 		resource string
 		tree     worktree.Tree
@@ -88,18 +139,4 @@ func (s *Session) ReleaseMerged(ctx context.Context) {
 		}
 		s.state.save(record, now)
 	}
-}
-
-// Conflicts gives those of a tree's paths that another principal has leased.
-func (s *Session) Conflicts(ctx context.Context, tree worktree.Tree, paths []string) (all []api.PathConflict, err error) {
-	for _, r := range s.Rules(ctx) {
-		for part := range slices.Chunk(Covered(r, tree, paths), checkAtOnce) {
-			found, err := ask(ctx, s, api.CheckPaths, api.CheckPathsRequest{Resource: r.Resource, Paths: part})
-			if err != nil {
-				return nil, err
-			}
-			all = append(all, found.Conflicts...)
-		}
-	}
-	return all, nil
 }

@@ -29,6 +29,10 @@ type Session struct {
 	client *client.Client
 	state  state
 	down   error // why the server cannot be asked
+
+	rules   []api.Rule // nil until they are asked for
+	fresh   []claimed  // the claims that this run has taken
+	shellIn string     // where the command that this run lets through starts
 }
 
 // Open finds the agent's identity from the first of dirs that has one. Without
@@ -70,18 +74,24 @@ func ask[In, Out any](ctx context.Context, s *Session, route api.Route[In, Out],
 
 // Rules gives the server's rules, or else the last that it gave.
 func (s *Session) Rules(ctx context.Context) []api.Rule {
+	if s.rules != nil {
+		return s.rules
+	}
 	fresh, err := ask(ctx, s, api.GetRules, api.None{})
 	if err != nil {
-		return load[[]api.Rule](s.state, "rules")
+		s.rules = load[[]api.Rule](s.state, "rules")
+		return s.rules
 	}
-	s.state.save("rules", fresh.Rules)
-	return fresh.Rules
+	s.rules = fresh.Rules
+	s.state.save("rules", s.rules)
+	return s.rules
 }
 
 // Action is what a tool call is about to do.
 type Action struct {
 	Tools   []string // the tool's names
 	Command string   // a line of shell
+	Dir     string   // in which that starts
 	Files   []string // that it changes, as absolute paths
 }
 
@@ -108,6 +118,7 @@ func (s *Session) check(ctx context.Context, a Action) error {
 	if err != nil {
 		return fmt.Errorf("%w, so it cannot be checked. Split it into smaller commands, and write long text with a file tool", err)
 	}
+	a.Files = slices.Concat(a.Files, a.patchedBy(commands))
 	if err := a.checkFiles(); err != nil {
 		return err
 	}
@@ -133,11 +144,14 @@ func (s *Session) check(ctx context.Context, a Action) error {
 		}
 	}
 	for tree, paths := range files {
-		for _, r := range rules {
-			if err := s.claim(ctx, r, tree, Covered(r, tree, paths)); err != nil {
+		for _, r := range RulesFor(tree, rules) {
+			if err := s.claim(ctx, r, tree, covered(r, paths), toBeEdited); err != nil {
 				return err
 			}
 		}
+	}
+	if len(commands) > 0 {
+		s.shellIn = worktree.From(a.Dir, ".")
 	}
 	return nil
 }
@@ -168,11 +182,19 @@ func (a Action) usesTool(pattern string) bool {
 	return slices.ContainsFunc(a.Tools, func(name string) bool { return shellmatch.Glob(plain(pattern), plain(name)) })
 }
 
-// Covered gives those of a tree's paths that belong to a rule's resource.
-func Covered(r api.Rule, tree worktree.Tree, paths []string) []string {
-	if !tree.Is(r.Match.Repo) {
-		return nil
+// RulesFor gives the rules of the resources that are made of a tree's files.
+func RulesFor(tree worktree.Tree, rules []api.Rule) (own []api.Rule) {
+	isRepo := tree.Names()
+	for _, r := range rules {
+		if isRepo(r.Match.Repo) {
+			own = append(own, r)
+		}
 	}
+	return own
+}
+
+// covered gives those of a repository's paths that belong to a rule's resource.
+func covered(r api.Rule, paths []string) []string {
 	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
 		return len(r.Match.Paths) > 0 && !slices.ContainsFunc(r.Match.Paths, func(p string) bool { return strings.HasPrefix(path+"/", strings.TrimSuffix(p, "/")+"/") })
 	})

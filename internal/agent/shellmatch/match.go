@@ -44,8 +44,14 @@ func (c Commands) Match(patterns, exceptions []string) (Hit, bool) {
 // pattern is a program and its arguments.
 type pattern []string
 
+// shellSyntax are the characters with which a shell's words can differ from those between spaces.
+const shellSyntax = "\"'`\\$;&|<>()#=!\n"
+
 func parsePattern(text string) pattern {
 	words := strings.Fields(text)
+	if !strings.ContainsAny(text, shellSyntax) { // a hook reads thousands, and the parser is slow to set up
+		return spread(words)
+	}
 	if file, err := syntax.NewParser().Parse(strings.NewReader(text), ""); err == nil && len(file.Stmts) == 1 {
 		if call, ok := file.Stmts[0].Cmd.(*syntax.CallExpr); ok {
 			words = new(parser).arguments(call.Args)

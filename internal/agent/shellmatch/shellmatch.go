@@ -21,6 +21,10 @@ type Commands []Command
 // Command is a program and its arguments.
 type Command struct {
 	Args []string
+	// Input is its standard input, as far as the line shows it.
+	Input string
+	// dir is where the line has moved to by then, from where it began.
+	dir string
 	// within is the command among whose arguments it was only guessed to be.
 	within []string
 }
@@ -44,6 +48,7 @@ type parser struct {
 	found     Commands
 	variables map[string]string
 	lines     int
+	dir       string
 }
 
 func (p *parser) script(line string) {
@@ -62,6 +67,8 @@ func (p *parser) script(line string) {
 		}
 		return
 	}
+	defer func(dir string) { p.dir = dir }(p.dir)
+	var within subshells
 	piped := map[*syntax.Stmt]string{}
 	syntax.Walk(file, func(node syntax.Node) bool {
 		switch n := node.(type) {
@@ -73,7 +80,10 @@ func (p *parser) script(line string) {
 			if n.Op == syntax.Pipe || n.Op == syntax.PipeAll {
 				piped[n.Y] = p.output(n.X)
 			}
+		case *syntax.Subshell, *syntax.CmdSubst:
+			within = append(within, subshell{n.End(), p.dir})
 		case *syntax.Stmt:
+			p.dir = within.leave(n.Pos(), p.dir)
 			if call, ok := n.Cmd.(*syntax.CallExpr); ok {
 				p.command(p.arguments(call.Args), cmp.Or(p.input(n.Redirs), piped[n]))
 			}

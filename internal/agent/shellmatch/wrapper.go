@@ -89,7 +89,10 @@ func (p *parser) command(args []string, input string) {
 			}
 			return
 		}
-		p.found = append(p.found, Command{Args: args})
+		p.found = append(p.found, Command{Args: args, Input: input, dir: p.dir})
+		if program == "cd" || program == "pushd" || program == "popd" {
+			p.changeDir(rest)
+		}
 		w, wraps := wrapperOf(program)
 		switch {
 		case isShell(program):

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // Name is what a resource calls the repository: its origin without any
@@ -21,16 +22,39 @@ func (t Tree) Name(ctx context.Context) string {
 
 // Is reports whether name stands for the tree's repository. It may be its
 // folder, that folder's name, or the address of a remote or the end of one.
-func (t Tree) Is(name string) bool {
-	if name == "" {
-		return false
+func (t Tree) Is(name string) bool { return t.Names()(name) }
+
+// Names gives Is for many names, reading the remotes once.
+func (t Tree) Names() func(name string) bool {
+	home, remotes := t.Home(), sync.OnceValue(t.remotes)
+	return func(name string) bool {
+		if name == "" {
+			return false
+		}
+		if filepath.IsAbs(name) && isOneOf(name, home, t.Root) || name == filepath.Base(home) {
+			return true
+		}
+		end := "/" + address(name)
+		return slices.ContainsFunc(remotes(), func(remote string) bool { return strings.HasSuffix(remote, end) })
 	}
-	if filepath.IsAbs(name) && (Real(name) == t.Home() || Real(name) == t.Root) || name == filepath.Base(t.Home()) {
-		return true
-	}
+}
+
+// isOneOf reports whether path leads to one of some folders.
+func isOneOf(path string, folders ...string) bool {
+	info, err := os.Stat(path)
+	return err == nil && slices.ContainsFunc(folders, func(folder string) bool {
+		other, err := os.Stat(folder)
+		return err == nil && os.SameFile(info, other)
+	})
+}
+
+// remotes gives their addresses, each after a slash.
+func (t Tree) remotes() (addresses []string) {
 	config, _ := os.ReadFile(filepath.Join(t.Common, "config")) // without it there are no remotes
-	remotes := regexp.MustCompile(`(?mi)^\s*url\s*=\s*"?([^"\r\n]+)`).FindAllStringSubmatch(submodules().ReplaceAllString(string(config), ""), -1)
-	return slices.ContainsFunc(remotes, func(m []string) bool { return strings.HasSuffix("/"+address(m[1]), "/"+address(name)) })
+	for _, m := range regexp.MustCompile(`(?mi)^\s*url\s*=\s*"?([^"\r\n]+)`).FindAllStringSubmatch(submodules().ReplaceAllString(string(config), ""), -1) {
+		addresses = append(addresses, "/"+address(m[1]))
+	}
+	return addresses
 }
 
 func submodules() *regexp.Regexp { return regexp.MustCompile(`\[submodule [^\[]*`) }

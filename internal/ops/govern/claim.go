@@ -26,7 +26,10 @@ var getRules = &engine.Op[api.None, api.Rules, api.None]{
 }
 
 // claims is the leases under which some files may be edited. Those that are yet to be taken have no id.
-type claims struct{ leases []policy.Lease }
+type claims struct {
+	leases []policy.Lease
+	wanted *want // set instead if the call is refused, and the holder is to hear of it
+}
 
 func isNew(l policy.Lease) bool { return l.ID == 0 }
 
@@ -53,10 +56,22 @@ var claim = &engine.Op[api.ClaimRequest, api.Claims, *claims]{
 			return nil, err
 		}
 		leases, err := policy.ClaimFiles(v.Actor, freeze, state, files)
-		return &claims{leases}, err
+		if err == nil {
+			return &claims{leases: leases}, nil
+		}
+		if wanted := wantOf(v, err, state); wanted != nil {
+			return &claims{wanted: wanted}, nil
+		}
+		return nil, err
 	},
-	Settled: func(_ api.ClaimRequest, c *claims) bool { return !slices.ContainsFunc(c.leases, isNew) },
+	Settled: func(_ api.ClaimRequest, c *claims) bool {
+		return c.wanted == nil && !slices.ContainsFunc(c.leases, isNew)
+	},
 	Apply: func(w *engine.Writer, _ api.ClaimRequest, c *claims) (_ int64, err error) {
+		if c.wanted != nil {
+			w.Refuse(c.wanted.refusal)
+			return 0, c.wanted.tell(w)
+		}
 		var added []policy.Lease
 		for i, l := range c.leases {
 			if !isNew(l) {

@@ -34,6 +34,12 @@ var takeLease = &engine.Op[api.LeaseRequest, api.Lease, bid]{
 			a.await(w.View, b)
 			return 0, policy.OutOfQueue(a.refusal)
 		}
+		// A claim lasts for as long as its holder is active, so the queue would not move by itself.
+		if wanted := wantOf(w.View, a.refusal, a.states...); wanted != nil && wanted.lease.Claimed {
+			if err := wanted.tell(w); err != nil {
+				return 0, err
+			}
+		}
 		a.place.ID, err = keepPlace(w, a.place)
 		a.await(w.View, b)
 		w.Refuse(a.refusal)

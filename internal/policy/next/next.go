@@ -80,6 +80,11 @@ func Release(lease int64) api.Step {
 	return api.Step{Operation: api.ReleaseLease.Name, Arguments: arguments{"id": number(lease)}, Fill: []string{"outcome"}}
 }
 
+// GiveUp is to end a lease that has no outcome to report, such as a claim.
+func GiveUp(lease int64) api.Step {
+	return api.Step{Operation: api.ReleaseLease.Name, Arguments: arguments{"id": number(lease)}}
+}
+
 // Close is to settle work that was cut short.
 func Close(proposal int64) api.Step {
 	return api.Step{Operation: api.CloseProposal.Name, Arguments: arguments{"id": number(proposal)}}

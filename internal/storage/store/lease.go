@@ -11,13 +11,14 @@ import (
 
 const (
 	coverageColumns = "holder, proposal, resources, paths, shared"
-	leaseColumns    = "id, ttl, created_at, expires_at, deadline, ended_at, outcome, claimed, " + coverageColumns
+	leaseColumns    = "id, ttl, created_at, expires_at, deadline, ended_at, outcome, claimed, wanted_by, " + coverageColumns
 	selectLease     = "SELECT " + leaseColumns + " FROM leases"
 )
 
 var putLeases = rowsStatement{
 	before: "INSERT INTO leases (" + leaseColumns + ") VALUES ", row: "(?" + strings.Repeat(", ?", strings.Count(leaseColumns, ",")) + ")",
-	after: ` ON CONFLICT (id) DO UPDATE SET expires_at = excluded.expires_at, deadline = excluded.deadline, ended_at = excluded.ended_at, outcome = excluded.outcome`,
+	after: ` ON CONFLICT (id) DO UPDATE SET expires_at = excluded.expires_at, deadline = excluded.deadline, ended_at = excluded.ended_at, outcome = excluded.outcome,
+		wanted_by = excluded.wanted_by`,
 }
 
 func coverageFields(c *policy.Coverage) []any {
@@ -25,11 +26,11 @@ func coverageFields(c *policy.Coverage) []any {
 }
 
 func leaseFields(l *policy.Lease) []any {
-	return append([]any{&l.ID, (*int64)(&l.TTL), at(&l.CreatedAt), at(&l.ExpiresAt), at(&l.Deadline), at(&l.EndedAt), &l.Outcome, &l.Claimed},
+	return append([]any{&l.ID, (*int64)(&l.TTL), at(&l.CreatedAt), at(&l.ExpiresAt), at(&l.Deadline), at(&l.EndedAt), &l.Outcome, &l.Claimed, asJSON(&l.WantedBy)},
 		coverageFields(&l.Coverage)...)
 }
 
-// PutLease stores leases. Only their ends ever change.
+// PutLease stores leases. Only their ends, and who wants them, ever change.
 func (tx *Tx) PutLease(ls ...policy.Lease) error {
 	var rows, onResources []any
 	var ids []string

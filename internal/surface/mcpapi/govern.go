@@ -159,7 +159,7 @@ func leaseTool() tool {
 			case "renew":
 				return perform(ctx, c, api.RenewLease, args, leaseLine)
 			case "release":
-				if args.ID == 0 && args.Resource != "" {
+				if args.ID == 0 && (args.Resource != "" || len(args.Paths) > 0) {
 					return perform(ctx, c, api.ReleaseClaims, args, func(ended api.Claims) (t text) {
 						t.line("Released %d of your claims on files.", len(ended.Leases))
 						if len(ended.Leases) == 0 {

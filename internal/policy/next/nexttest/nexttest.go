@@ -20,6 +20,7 @@ func Steps() map[string][]api.Step {
 		"Run":        {next.Run(412)},
 		"Lease":      {next.Lease("db")},
 		"Release":    {next.Release(412)},
+		"GiveUp":     {next.GiveUp(412)},
 		"Close":      {next.Close(412)},
 		"Grant":      {next.Grant("ada", "use:db-*")},
 		"IssueToken": {next.IssueToken("ada")},

@@ -26,6 +26,8 @@ ALTER TABLE resources ADD COLUMN archived_by TEXT NOT NULL DEFAULT 'null';
 -- A token from an OIDC sign-in.
 ALTER TABLE tokens ADD COLUMN vouched BOOLEAN NOT NULL DEFAULT FALSE;
 
+ALTER TABLE leases ADD COLUMN wanted_by TEXT NOT NULL DEFAULT 'null';
+
 ALTER TABLE bearings RENAME TO on_resource;
 DROP INDEX bearings_until;
 CREATE INDEX on_resource_until ON on_resource (resource, kind, until);
