@@ -80,7 +80,7 @@ func TestAStoppedPsqlChangesNoRow(t *testing.T) {
 		{"by itself", []string{"psql", "-c", update}, 0},
 		{"in a script", []string{"sh", "-c", `psql -c "$UPDATE"` + nextStep}, 0},
 		{"in the background", []string{"sh", "-c", `psql -c "$UPDATE" & wait` + nextStep}, 0},
-		{"from a pipe", []string{"sh", "-c", `echo "$UPDATE; UPDATE accounts SET paid = true;" | psql` + nextStep}, 0},
+		{"from a pipe", []string{"sh", "-c", `printf '%s;\n' "$UPDATE" 'UPDATE accounts SET paid = true' | psql` + nextStep}, 0},
 		{"under timeout", []string{"sh", "-c", `timeout 100 psql -c "$UPDATE"` + nextStep}, 0},
 		{"with the run terminated", []string{"psql", "-c", update}, syscall.SIGTERM},
 		{"with the run killed", []string{"sh", "-c", `psql -c "$UPDATE"` + nextStep}, syscall.SIGKILL},

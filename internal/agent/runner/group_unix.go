@@ -45,7 +45,7 @@ func start(cmd *exec.Cmd, stop Stop, lease watched, p period) (*group, error) {
 	}
 	if err = cmd.Start(); err == nil {
 		g.id, g.processes = cmd.Process.Pid, newProcesses(cmd.Process.Pid)
-		guard.order(func(o *orders) { *o = orders{Group: g.id, Stop: stop, Watched: lease, Period: p} })
+		guard.order(func(o *orders) { *o = orders{Run: os.Getpid(), Group: g.id, Stop: stop, Watched: lease, Period: p} })
 	}
 	// Nothing may pause or end us while the command runs. This comes after the
 	// start, or the command would inherit it.

@@ -27,11 +27,11 @@ const lookEvery = time.Second
 
 // orders are all that a guard knows. The run sends them again whenever they change.
 type orders struct {
-	Group    int
-	Stop     Stop
-	Watched  watched
-	Period   period
-	Stopping bool // the run has begun to stop the command itself
+	Run, Group int // a process, and its command's process group
+	Stop       Stop
+	Watched    watched
+	Period     period
+	Stopping   bool // the run has begun to stop the command itself
 }
 
 // guard is a second process of this program, in a session of its own. It stops the
@@ -112,6 +112,7 @@ func standGuard(o orders, updates <-chan orders) (_ orders, reason string) {
 		select {
 		case update, open := <-updates:
 			if !open {
+				o.awaitOrphaning()
 				return o, "commons run was killed"
 			}
 			o = update
@@ -125,8 +126,16 @@ func standGuard(o orders, updates <-chan orders) (_ orders, reason string) {
 	}
 }
 
+// awaitOrphaning waits until a dying run has gone. If the command were paused
+// before that, the system would send it HUP, which ends psql with no cancel.
+func (o orders) awaitOrphaning() {
+	for os.Getppid() == o.Run && time.Now().Before(o.actAt()) {
+		time.Sleep(time.Millisecond)
+	}
+}
+
 func (o orders) denialWhilePaused() error {
-	if run, _ := findProcess(os.Getppid()); !run.paused {
+	if run, _ := findProcess(o.Run); !run.paused {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), min(replyTime, time.Until(o.actAt())))
