@@ -89,7 +89,7 @@ func TestAnOlderSpellingSendsWhatItsTwinSends(t *testing.T) {
 	}
 
 	// These act on this machine, so they are left to the transcripts.
-	onMachine := []string{"server", "repo init", "repo connect", "repo hook", "repo mcp"}
+	onMachine := []string{"server", "repo hook", "repo mcp"}
 	root, compared := cli.Root(local()), 0
 	for older, listed := range twins(t, root) {
 		cmd := find(t, root, listed)

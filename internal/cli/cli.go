@@ -17,6 +17,7 @@ import (
 
 	"example.org/commons/api"
 	"example.org/commons/client"
+	"example.org/commons/internal/agent/connection"
 	"example.org/commons/internal/agent/credentials"
 	"example.org/commons/internal/storage/ledger"
 )
@@ -80,7 +81,7 @@ func untilSignal(cmd *cobra.Command) (context.Context, context.CancelFunc) {
 }
 
 func identify(cmd *cobra.Command) (credentials.Credential, error) {
-	find := credentials.Find
+	find := func() (credentials.Credential, error) { return connection.Find(cmd.Context()) }
 	if switchedOn(cmd, "me") {
 		find = credentials.Saved
 	}

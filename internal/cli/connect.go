@@ -1,23 +1,23 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
+	"fmt"
 	"os"
-	"os/exec"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"example.org/commons/api"
 	"example.org/commons/internal/agent/agentconf"
+	"example.org/commons/internal/agent/connection"
 	"example.org/commons/internal/agent/credentials"
 	"example.org/commons/internal/agent/hook"
 	"example.org/commons/internal/agent/worktree"
 )
 
-// connection is what connect reports.
-type connection struct {
+// connected is what connect reports.
+type connected struct {
 	Client string `json:"client"`
 	Name   string `json:"name,omitempty"`
 	URL    string `json:"url,omitempty"`
@@ -29,82 +29,66 @@ type connection struct {
 
 // firstRun is what each client still asks of its user.
 var firstRun = map[string]string{
-	"claude": "Start claude here, and trust the folder when it asks.",
-	"codex":  "Start codex here and trust the folder. It runs the hooks once you have trusted them with /hooks.",
-	"gemini": "Start gemini here, and trust the folder when it asks.",
-	"cursor": "Open this folder in Cursor, and enable commons in its MCP settings. Cursor gets no hook.",
+	"claude": "Start claude, and trust the folder when it asks.",
+	"codex":  "Start codex, and trust the folder when it asks.",
+	"gemini": "Start gemini, and trust the folder when it asks.",
+	"cursor": "Open a working tree in Cursor, and enable commons in its MCP settings.",
 }
 
 func connectCommand() *cobra.Command {
 	var want api.SpawnRequest
-	cmd := command("connect CLIENT", "Set up this working tree for "+strings.Join(agentconf.Clients, ", "),
-		"commons repo connect claude", "commons repo connect codex --name importer --add-scopes use:staging-db", "commons repo connect claude --undo")
-	cmd.Flags().StringVar(&want.Name, "name", "", "the agent's `NAME` (default CLIENT-FOLDER)")
-	namesFlag(cmd, &want.AddScopes, "add-scopes", "scopes beyond the usual ones")
+	cmd := command("connect CLIENT", "Connect this repository's worktrees to "+strings.Join(agentconf.Clients, ", "),
+		"commons connect claude", "commons connect codex --add-scopes use:staging-db", "commons connect claude --undo")
+	cmd.Flags().StringVar(&want.Name, "name", "", "give this working tree to an agent of this `NAME` (default CLIENT-FOLDER)")
+	namesFlag(cmd, &want.AddScopes, "add-scopes", "scopes beyond the usual ones; in a linked worktree, for its agent alone")
 	checksScopes(cmd, &want.AddScopes)
-	undo := cmd.Flags().Bool("undo", false, "take the client's entries out again, and with the last client retire the identity")
+	undo := cmd.Flags().Bool("undo", false, "disconnect the client, and with the last one retire the agents; in a linked worktree, only retire its agent")
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
-		out := connection{Files: []string{}}
+		out := connected{Files: []string{}}
 		if out.Client, err = oneOf(agentconf.Clients...).parse(args[0]); err != nil {
 			return UsageError("CLIENT %v", err)
 		}
-		tree, err := worktree.Find(".")
-		if errors.Is(err, worktree.ErrNone) {
-			tree.Root = worktree.Real(".")
-		} else if err != nil {
-			return err
-		}
-		// First, so that a file that cannot be edited leaves no identity behind.
-		changes, err := agentconf.Plan(tree.Root, out.Client, program(), !*undo)
+		tree, err := treeHere()
 		if err != nil {
 			return err
 		}
-		if !*undo {
-			want.Program = out.Client
-			if err := ensureIdentity(cmd, tree, want, &out); err != nil {
-				return err
-			}
-			if who, err := credentials.OfTree(tree.Root); err == nil {
-				hook.As(who).Rules(cmd.Context()) // so that they are known if the server is down at the first call
-			}
+		if *undo {
+			return disconnect(cmd, tree, out)
 		}
-		for _, change := range changes {
-			if err := change.Apply(tree.Root); err != nil {
-				return err
-			}
-			if tree.Common != "" && (change.Created || *undo) {
-				if err := tree.Exclude(change.Path, !*undo); err != nil {
-					return err
-				}
-			}
-			out.Files = append(out.Files, change.Path)
+		// First, so that a file that cannot be edited leaves no agent behind.
+		changes, err := plannedSettings(cmd.Context(), tree, out.Client)
+		if err != nil {
+			return fmt.Errorf("%w. Nothing was changed; correct the file and run this again", err)
 		}
-		if !*undo {
-			return display(cmd, out, showConnected)
+		want.Program = out.Client
+		if err := ensureAgents(cmd, tree, want, &out); err != nil {
+			return err
 		}
-		if len(agentconf.Connected(tree.Root)) == 0 {
-			if err := dismiss(cmd, tree, &out); err != nil {
-				return err
-			}
+		if who, err := connection.Stored(tree); err == nil {
+			hook.As(who).Rules(cmd.Context()) // so that they are known if the server is down at the first call
 		}
-		return display(cmd, out, showDisconnected)
+		if err := connection.Note(out.Client, tree, true); err != nil {
+			return err
+		}
+		if out.Files, err = applySettings(tree, changes, true); err != nil {
+			return err
+		}
+		return display(cmd, out, func(s *screen, out connected) { showConnected(s, out, tree) })
 	}
 	return cmd
 }
 
-// program names this binary for a settings file: by its name where that finds
-// it, so that the entry survives an upgrade, and otherwise by its path.
-func program() string {
-	const name = "commons"
-	self, err := os.Executable()
-	if found, _ := exec.LookPath(name); err != nil || found != "" && worktree.Real(found) == worktree.Real(self) {
-		return name
+// treeHere takes a folder outside of git for a tree of no repository.
+func treeHere() (worktree.Tree, error) {
+	tree, err := worktree.Find(".")
+	if errors.Is(err, worktree.ErrNone) {
+		return worktree.Tree{Root: worktree.Real(".")}, nil
 	}
-	return self
+	return tree, err
 }
 
-func showConnected(s *screen, c connection) {
-	s.linef("This working tree is %s, at %s.", c.Name, c.URL)
+func showConnected(s *screen, c connected, tree worktree.Tree) {
+	s.linef("This working tree's agent is %s, at %s.", c.Name, c.URL)
 	if c.Identity == identityRenewed {
 		s.linef("Its token has been renewed.")
 	}
@@ -113,21 +97,23 @@ func showConnected(s *screen, c connection) {
 	}
 	if len(c.Files) > 0 {
 		s.linef("Wrote %s.", commas(c.Files))
-		s.linef("%s", firstRun[c.Client])
+		if tree.Common != "" {
+			s.linef("Each other worktree gets an agent of its own when %s first runs there.", c.Client)
+		}
+		s.linef("%s Check the set-up with: commons doctor", firstRun[c.Client])
+		for _, limit := range agentconf.Limits(c.Client) {
+			s.notef("%s", limit)
+		}
 	} else if c.Identity == identityKept && len(c.Granted) == 0 {
 		s.linef("Nothing needed to change.")
 	}
-	if c.Identity == identityMade {
-		s.notef("Commands run here now act as %s. Add --me to act as yourself.", c.Name)
+	for _, obstacle := range setupOf(c.Client).Obstacles(tree.Root) {
+		s.notef("%s %s", obstacle.What, obstacle.Mend)
+	}
+	if c.Identity == identityMade && connection.Given(tree) {
+		s.notef("This tree is given to its agent: your commands here also act as %s. Add --me to act as yourself.", c.Name)
 	}
 	if os.Getenv(credentials.EnvToken) != "" {
 		s.notef("%s comes before this identity. Unset it before you start %s.", credentials.EnvToken, c.Client)
-	}
-}
-
-func showDisconnected(s *screen, c connection) {
-	s.linef("Took Commons out of %s.", cmp.Or(commas(c.Files), "no file: "+c.Client+" was not connected here"))
-	if c.Identity == identityRetired {
-		s.linef("%s is retired.", c.Name)
 	}
 }

@@ -28,7 +28,7 @@ var aGitHook = oneOf(githook.PreCommit, githook.PreReceive)
 func preCommitCommand() *cobra.Command {
 	cmd := command(githook.PreCommit, "Claim a commit's files, or refuse it if another principal has leased one", "commons repo hook pre-commit")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		s, err := hook.Open(".")
+		s, err := hook.Open(cmd.Context())
 		if errors.Is(err, credentials.ErrNone) {
 			return nil
 		}
@@ -127,7 +127,7 @@ type hookFile struct {
 
 func gitHookPath(cmd *cobra.Command, name string) (kind, path string, err error) {
 	if kind, err = aGitHook.parse(name); err != nil {
-		return "", "", UsageError("HOOK %v; commons repo connect installs an agent's hooks", err)
+		return "", "", UsageError("HOOK %v; commons connect installs an agent's hooks", err)
 	}
 	path, err = githook.Path(cmd.Context(), ".", kind)
 	return kind, path, err
@@ -143,18 +143,25 @@ func hookInstallCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		line := []string{program(), "hook", kind}
-		if kind == githook.PreReceive {
-			if line, err = p.prepare(cmd); err != nil {
-				return err
-			}
+		if kind == githook.PreCommit {
+			path, err = installPreCommit(cmd)
+		} else {
+			err = p.install(cmd, path)
 		}
-		if err := githook.Install(path, line); err != nil {
+		if err != nil {
 			return err
 		}
 		return Print(cmd, hookFile{path}, "Installed in "+path)
 	}
 	return cmd
+}
+
+func (p *protection) install(cmd *cobra.Command, path string) error {
+	line, err := p.prepare(cmd)
+	if err != nil {
+		return err
+	}
+	return githook.Install(path, line)
 }
 
 // prepare gives pre-receive's command line, and lets pushes carry a token.
@@ -191,8 +198,13 @@ func (p *protection) prepare(cmd *cobra.Command) ([]string, error) {
 func hookUninstallCommand() *cobra.Command {
 	cmd := command("uninstall HOOK", "Take Commons out of one of this repository's hooks", "commons repo hook uninstall pre-commit")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		_, path, err := gitHookPath(cmd, args[0])
-		if err == nil {
+		kind, path, err := gitHookPath(cmd, args[0])
+		if err != nil {
+			return err
+		}
+		if tree, treeErr := worktree.Find("."); kind == githook.PreCommit && treeErr == nil {
+			path, err = githook.UninstallPreCommit(cmd.Context(), tree)
+		} else {
 			err = githook.Uninstall(path)
 		}
 		if err != nil {

@@ -12,6 +12,7 @@ import (
 
 	"example.org/commons/api"
 	"example.org/commons/client"
+	"example.org/commons/internal/agent/connection"
 	"example.org/commons/internal/agent/credentials"
 	"example.org/commons/internal/agent/fault"
 	"example.org/commons/internal/agent/githook"
@@ -28,12 +29,16 @@ type setUp struct {
 }
 
 func initCommand() *cobra.Command {
-	cmd := command("init", "Set up this git repository, and a server if there is none", "commons repo init", "commons repo init --listen 127.0.0.1:7500")
+	cmd := command("init", "Set up this git repository, and a server if there is none", "commons init", "commons init --listen 127.0.0.1:7500", "commons init --undo")
+	undo := cmd.Flags().Bool("undo", false, "take out all that init and connect put into this repository, and retire its agents")
 	listen := cmd.Flags().String("listen", "", "start a new server on this `HOST:PORT` (default 127.0.0.1:7420)")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		tree, err := worktree.Find(".")
 		if err != nil {
 			return api.Errorf(api.CodeInvalid, "%v", err).WithHint("Run this in a repository, or make one with: git init")
+		}
+		if *undo {
+			return takeOut(cmd, tree)
 		}
 		var out setUp
 		if out.Started, err = ensureServer(cmd, *listen); err != nil {
@@ -47,10 +52,7 @@ func initCommand() *cobra.Command {
 		if out.Resource, err = register(cmd, c, tree); err != nil {
 			return err
 		}
-		if out.Hook, err = githook.Path(cmd.Context(), tree.Root, githook.PreCommit); err != nil {
-			return err
-		}
-		if err := githook.Install(out.Hook, []string{program(), "hook", githook.PreCommit}); err != nil {
+		if out.Hook, err = installPreCommit(cmd); err != nil {
 			return err
 		}
 		return display(cmd, out, showSetUp)
@@ -58,12 +60,19 @@ func initCommand() *cobra.Command {
 	return cmd
 }
 
+func installPreCommit(cmd *cobra.Command) (path string, err error) {
+	tree, err := worktree.Find(".")
+	if err != nil {
+		return "", err
+	}
+	return githook.InstallPreCommit(cmd.Context(), tree, []string{program(), "hook", githook.PreCommit})
+}
+
 func showSetUp(s *screen, out setUp) {
 	s.linef("Commons is at %s%s.", out.URL, onlyIf(out.Started, ", in the background; see commons server show"))
 	s.linef("This repository is the resource %s. Git's pre-commit hook now checks its leases.", out.Resource)
-	s.heading("Next, give each agent a working tree of its own:")
-	s.linef("  git worktree add ../%s-1 && cd ../%[1]s-1", out.Resource)
-	s.linef("  commons repo connect claude      # or codex, gemini, cursor")
+	s.heading("Next, connect your agents' program. Each worktree then gets an agent of its own:")
+	s.linef("  commons connect claude      # or codex, gemini, cursor")
 }
 
 // ensureServer starts this machine's server and signs in to it, unless the caller has another.
@@ -144,12 +153,17 @@ func register(cmd *cobra.Command, c *client.Client, tree worktree.Tree) (resourc
 	}
 	create := func(name string) error {
 		in.Name = name
+		// An earlier init --undo may have archived it.
+		if old, err := client.Call(cmd.Context(), c, api.GetResource, api.ByName{Name: name}); err == nil && old.Archived && old.Match.Repo == in.Match.Repo {
+			_, err = client.Call(cmd.Context(), c, api.UpdateResource, api.ResourceRequest{Name: name, Archived: new(false)})
+			return err
+		}
 		_, err := client.Call(cmd.Context(), c, api.CreateResource, in)
 		return err
 	}
-	name := nameFrom(filepath.Base(tree.Home()))
-	if err = underFreeName(name, create); api.CodeOf(err) == api.CodeInvalid { // the folder's name is reserved, or leaves nothing
-		err = underFreeName(nameFrom("repo", name), create)
+	name := connection.NameFrom(filepath.Base(tree.Home()))
+	if err = connection.UnderFreeName(name, create); api.CodeOf(err) == api.CodeInvalid { // the folder's name is reserved, or leaves nothing
+		err = connection.UnderFreeName(connection.NameFrom("repo", name), create)
 	}
 	if err != nil {
 		return "", fault.Within(err, "registering the repository")

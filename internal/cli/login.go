@@ -12,6 +12,7 @@ import (
 
 	"example.org/commons/api"
 	"example.org/commons/client"
+	"example.org/commons/internal/agent/connection"
 	"example.org/commons/internal/agent/credentials"
 )
 
@@ -28,6 +29,9 @@ func loginCommand() *cobra.Command {
 	tokenFile := cmd.Flags().String("token-file", "", "read the token from this `FILE`, not from standard input")
 	code := cmd.Flags().String("code", "", "use a one-time sign-in `CODE`, from commons principal console or the server's /auth/login?cli=1")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if err := personal(cmd); err != nil {
+			return err
+		}
 		address, err := credentials.CleanURL(cmp.Or(strings.Join(args, ""), os.Getenv(credentials.EnvURL), credentials.DefaultURL))
 		if err != nil {
 			return UsageError("%v", err)
@@ -61,12 +65,22 @@ func loginCommand() *cobra.Command {
 		}
 		return display(cmd, signIn{address, me.Name, path}, func(s *screen, in signIn) {
 			s.linef("Signed in to %s as %s.", in.URL, in.Name)
-			if first, err := credentials.Find(); err == nil && first.Token != token {
+			if first, err := connection.Acting(cmd.Context()); err == nil && first.Token != token {
 				s.notef("Here %s comes first. Add --me to a command to act as %s.", first.Source, in.Name)
 			}
 		})
 	}
 	return cmd
+}
+
+// personal keeps an agent from replacing or deleting its person's sign-in.
+func personal(cmd *cobra.Command) error {
+	run, under := connection.Under()
+	if !under || switchedOn(cmd, "me") {
+		return nil
+	}
+	return api.Errorf(api.CodeForbidden, "this command runs under %s, and the saved sign-in is the person's", run.Program).
+		WithHint("An agent sets %s instead. A person who typed this can add --me.", credentials.EnvToken)
 }
 
 func readToken(cmd *cobra.Command, path string) (string, error) {
@@ -98,6 +112,9 @@ func readToken(cmd *cobra.Command, path string) (string, error) {
 func logoutCommand() *cobra.Command {
 	cmd := command("logout", "Forget your sign-in; its token stays valid", "commons principal logout")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		if err := personal(cmd); err != nil {
+			return err
+		}
 		path, err := credentials.LoginFile()
 		if err != nil {
 			return err

@@ -12,11 +12,9 @@ import (
 // listed one. A command brings its subcommands along, but for those that have
 // a row of their own. Programs depend on every row, so none is ever removed.
 var OlderSpellings = map[string]string{
-	"init":    "repo init",
-	"connect": "repo connect",
-	"claim":   "repo claim",
-	"hook":    "repo hook",
-	"mcp":     "repo mcp",
+	"claim": "repo claim",
+	"hook":  "repo hook",
+	"mcp":   "repo mcp",
 
 	"ack":  "inbox ack",
 	"asks": "inbox ask list",

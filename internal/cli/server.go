@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"os"
 
 	"github.com/spf13/cobra"
 
@@ -26,7 +27,7 @@ func serverCommand(local Local) *cobra.Command {
 				return err
 			}
 			if own.URL == "" {
-				return api.Errorf(api.CodeNotFound, "%v", localserver.ErrNone).WithHint("Run commons repo init in a git repository.")
+				return api.Errorf(api.CodeNotFound, "%v", localserver.ErrNone).WithHint("Run commons init in a git repository.")
 			}
 			if act != nil {
 				if err := act(cmd.Context(), &own); err != nil {
@@ -44,7 +45,7 @@ func serverCommand(local Local) *cobra.Command {
 		return cmd
 	}
 	cmd := noun("server", "Start, stop, back up, restore and measure a server, or try the demo",
-		sub("show", "Say whether the server that repo init made runs, and exit 1 if not", nil),
+		sub("show", "Say whether the server that init made runs, and exit 1 if not", nil),
 		sub("start", "Start it in the background", func(ctx context.Context, s *localserver.Server) error { return s.Start(ctx, "") }),
 		sub("stop", "Stop it", func(ctx context.Context, s *localserver.Server) error { return s.Stop(ctx) }))
 	if local.Server != nil {
@@ -54,8 +55,13 @@ func serverCommand(local Local) *cobra.Command {
 }
 
 // adviseStart corrects the hint about a stopped server that init made: commons serve would start an empty one.
+// In a sandbox, no server is to blame.
 func adviseStart(cmd *cobra.Command, problem *api.Error) {
 	if problem.Code != api.CodeUnavailable {
+		return
+	}
+	if os.Getenv("CODEX_SANDBOX_NETWORK_DISABLED") != "" {
+		problem.Hint = "Codex's sandbox lets no command reach a server. Use the MCP tools of commons, or ask to run this outside the sandbox."
 		return
 	}
 	local, err := localserver.Find()

@@ -2,24 +2,21 @@ package cli
 
 import (
 	"errors"
-	"fmt"
-	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"example.org/commons/api"
 	"example.org/commons/client"
+	"example.org/commons/internal/agent/connection"
 	"example.org/commons/internal/agent/credentials"
 	"example.org/commons/internal/agent/fault"
 	"example.org/commons/internal/agent/worktree"
 )
 
-// What connect did about a working tree's identity.
+// What connect did about a working tree's agent.
 const (
 	identityMade    = "made"
 	identityRenewed = "renewed"
@@ -30,7 +27,9 @@ const (
 // renewWithin is longer than the notice that a sponsor gets of a token's end.
 const renewWithin = 7 * 24 * time.Hour
 
-// maker is the one who sets a tree up, and so never the tree's own identity.
+var errRetired = errors.New("the agent is retired")
+
+// maker is the one who sets a tree up, and so never the tree's own agent.
 func maker(cmd *cobra.Command) (*client.Client, error) {
 	found, err := credentials.Maker()
 	if switchedOn(cmd, "me") {
@@ -38,96 +37,70 @@ func maker(cmd *cobra.Command) (*client.Client, error) {
 	}
 	if errors.Is(err, credentials.ErrNone) {
 		err = api.Errorf(api.CodeUnauthenticated, "%v", err).
-			WithHint("Start a server of your own with commons repo init, or sign in to one with: commons login URL")
+			WithHint("Start a server of your own with commons init, or sign in to one with: commons login URL")
 	}
 	return newClient(cmd, found.URL, found.Token), err
 }
 
-// ensureIdentity sees to it that the tree has a live identity with the scopes that it needs.
-func ensureIdentity(cmd *cobra.Command, tree worktree.Tree, want api.SpawnRequest, out *connection) error {
-	have, err := credentials.OfTree(tree.Root)
-	if errors.Is(err, credentials.ErrNone) {
-		return makeIdentity(cmd, tree, want, out)
-	} else if err != nil {
+// keepWithoutMaker lets connect write settings for a live agent where nobody is signed in.
+func keepWithoutMaker(cmd *cobra.Command, have credentials.Credential, noMaker error, out *connected) error {
+	me, err := client.Call(cmd.Context(), newClient(cmd, have.URL, have.Token), api.Whoami, api.None{})
+	if err != nil && api.CodeOf(err) != api.CodeUnauthenticated {
 		return err
 	}
-	if want.Name != "" && !strings.EqualFold(want.Name, have.Name) {
-		return api.Errorf(api.CodeConflict, "this working tree is already %s", have.Name).WithHint("Leave out --name, or first undo with: commons repo connect %s --undo", out.Client)
+	if time.Until(me.ExpiresAt) < renewWithin {
+		return noMaker
 	}
 	out.Name, out.URL, out.Identity = have.Name, have.URL, identityKept
+	return nil
+}
+
+// tendAgent renews an agent's token if it ends soon, and grants the scopes that it lacks.
+func tendAgent(cmd *cobra.Command, parent *client.Client, tree worktree.Tree, have credentials.Credential, scopes []string, out *connected) error {
+	out.Name, out.URL, out.Identity = have.Name, have.URL, identityKept
 	me, err := client.Call(cmd.Context(), newClient(cmd, have.URL, have.Token), api.Whoami, api.None{})
-	dead := api.CodeOf(err) == api.CodeUnauthenticated
-	if err != nil && !dead {
-		return err
-	}
-	parent, err := maker(cmd)
-	if err == nil && parent.URL() != have.URL {
-		err = api.Errorf(api.CodeConflict, "this working tree belongs to %s, and you are signed in to %s", have.URL, parent.URL()).
-			WithHint("Sign in there, or delete %s to start afresh.", credentials.TreeFile)
-	}
-	expiring := time.Until(me.ExpiresAt) < renewWithin
-	if err != nil && (expiring || len(want.AddScopes) > 0) {
-		return err
-	} else if err != nil {
-		return nil //nolint:nilerr // There is nothing for a maker to do.
-	}
-	if dead {
+	if api.CodeOf(err) == api.CodeUnauthenticated {
 		p, err := client.Call(cmd.Context(), parent, api.GetPrincipal, api.ByName{Name: have.Name})
 		if api.CodeOf(err) == api.CodeNotFound || p.State == api.Retired {
-			return makeIdentity(cmd, tree, want, out)
+			return errRetired
 		}
+	} else if err != nil {
+		return err
 	}
-	if expiring {
-		token, err := client.Call(cmd.Context(), parent, api.IssueToken, api.TokenRequest{Name: have.Name})
+	if time.Until(me.ExpiresAt) < renewWithin {
+		request := api.TokenRequest{Name: have.Name}
+		if !connection.Given(tree) {
+			request.TTL = inviteLife
+		}
+		token, err := client.Call(cmd.Context(), parent, api.IssueToken, request)
 		if err != nil {
 			return err
 		}
 		have.Token, out.Identity = token.Token, identityRenewed
-		if err := saveIdentity(tree, have); err != nil {
+	}
+	if err := connection.Renew(tree, have); err != nil {
+		return err
+	}
+	if out.Granted = slices.DeleteFunc(slices.Clone(scopes), func(scope string) bool { return slices.Contains(me.Scopes, scope) }); len(out.Granted) == 0 {
+		return nil
+	}
+	_, err = client.Call(cmd.Context(), parent, api.ChangeGrants, api.GrantRequest{Name: have.Name, Add: out.Granted})
+	return err
+}
+
+// makeAgent gives a tree a new agent: with give one that the tree is given to, and otherwise one that joins as any tree's does.
+func makeAgent(cmd *cobra.Command, parent *client.Client, tree worktree.Tree, repo connection.Repo, want api.SpawnRequest, give bool, out *connected) error {
+	// What hooks knew was of another agent, and perhaps of another server.
+	if err := connection.Forget(tree); err != nil {
+		return err
+	}
+	if !give {
+		who, err := repo.Join(cmd.Context(), tree, out.Client)
+		if err != nil {
 			return err
 		}
-	}
-	own, err := repoScopes(cmd, parent, tree)
-	if err != nil {
-		return err
-	}
-	want.AddScopes = append(want.AddScopes, own...)
-	if out.Granted = slices.DeleteFunc(want.AddScopes, func(scope string) bool { return slices.Contains(me.Scopes, scope) }); len(out.Granted) > 0 {
-		_, err = client.Call(cmd.Context(), parent, api.ChangeGrants, api.GrantRequest{Name: have.Name, Add: out.Granted})
-	}
-	return err
-}
-
-var notInName = regexp.MustCompile(`[^a-z0-9._-]+`)
-
-// nameFrom makes a name of a folder's, with room for a number after it.
-func nameFrom(words ...string) string {
-	name := notInName.ReplaceAllString(strings.ToLower(strings.Join(words, "-")), "-")
-	return strings.Trim(name[:min(len(name), 55)], "._-")
-}
-
-// underFreeName calls create with name, and with a number after it while that is taken.
-func underFreeName(name string, create func(name string) error) error {
-	const most = 1000
-	err := create(name)
-	for n := 2; api.CodeOf(err) == api.CodeNameTaken && n < most; n++ {
-		err = create(fmt.Sprintf("%s-%d", name, n))
-	}
-	return err
-}
-
-func makeIdentity(cmd *cobra.Command, tree worktree.Tree, want api.SpawnRequest, out *connection) error {
-	parent, err := maker(cmd)
-	if err != nil {
-		return err
-	}
-	own, err := repoScopes(cmd, parent, tree)
-	if err != nil {
-		return err
-	}
-	want.AddScopes = append(want.AddScopes, own...)
-	// What hooks knew was of another agent, and perhaps of another server.
-	if err := os.RemoveAll(filepath.Join(tree.Root, filepath.Dir(credentials.TreeFile), credentials.HookState)); err != nil {
+		err = tendAgent(cmd, parent, tree, who, want.AddScopes, out)
+		out.Identity, out.Granted = identityMade, want.AddScopes
 		return err
 	}
 	var made api.Spawned
@@ -136,64 +109,36 @@ func makeIdentity(cmd *cobra.Command, tree worktree.Tree, want api.SpawnRequest,
 		made, err = client.Call(cmd.Context(), parent, api.Spawn, want)
 		return err
 	}
+	var err error
 	if want.Name != "" {
 		err = spawn(want.Name)
 	} else {
-		err = underFreeName(nameFrom(out.Client, filepath.Base(tree.Root)), spawn)
+		err = connection.UnderFreeName(connection.NameFrom(out.Client, filepath.Base(tree.Root)), spawn)
 	}
 	if err != nil {
 		return err
 	}
 	out.Name, out.URL, out.Identity, out.Granted = made.Name, parent.URL(), identityMade, want.AddScopes
-	return saveIdentity(tree, credentials.Credential{URL: parent.URL(), Name: made.Name, Token: made.Token})
+	return connection.Give(tree, credentials.Credential{URL: parent.URL(), Name: made.Name, Token: made.Token})
 }
 
-// saveIdentity has the folder ignore itself before a token is in it.
-func saveIdentity(tree worktree.Tree, c credentials.Credential) error {
-	file := filepath.Join(tree.Root, credentials.TreeFile)
-	if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
-		return err
-	}
-	if err := os.WriteFile(filepath.Join(filepath.Dir(file), ".gitignore"), []byte("*\n"), 0o600); err != nil {
-		return err
-	}
-	return credentials.Save(file, c)
-}
-
-// dismiss retires the tree's identity, which ends its claims, and then forgets it.
-func dismiss(cmd *cobra.Command, tree worktree.Tree, out *connection) error {
-	have, err := credentials.OfTree(tree.Root)
+// dismiss retires a tree's agent, which ends its claims, and then forgets it. It gives the agent if it was live.
+func dismiss(cmd *cobra.Command, tree worktree.Tree) (retired credentials.Credential, err error) {
+	const reason = "Its working tree was disconnected."
+	have, err := connection.Stored(tree)
 	if errors.Is(err, credentials.ErrNone) {
-		return nil
+		return retired, connection.Forget(tree)
 	} else if err != nil {
-		return err
+		return retired, err
 	}
-	request := api.StandingRequest{Name: have.Name, Reason: "Its working tree was disconnected."}
-	_, err = client.Call(cmd.Context(), newClient(cmd, have.URL, have.Token), api.Retire, request)
+	err = connection.Retire(cmd.Context(), have, reason)
 	if parent, makerErr := maker(cmd); err != nil && makerErr == nil && parent.URL() == have.URL {
-		_, err = client.Call(cmd.Context(), parent, api.Retire, request)
+		_, err = client.Call(cmd.Context(), parent, api.Retire, api.StandingRequest{Name: have.Name, Reason: reason})
 	}
-	switch api.CodeOf(err) {
-	case api.CodeUnauthenticated, api.CodeNotFound, api.CodeConflict: // its token is of no use to anyone
-	default:
-		if err != nil {
-			return fault.Within(err, "the settings are undone, but %s is not retired, so run this again", have.Name)
-		}
-		out.Name, out.URL, out.Identity = have.Name, have.URL, identityRetired
+	if err == nil {
+		retired = have
+	} else if !connection.Spent(err) {
+		return retired, fault.Within(err, "the settings are undone, but %s is not retired, so run this again, or delete %s if its server is gone", have.Name, have.Source)
 	}
-	dir := filepath.Dir(have.Source)
-	if err := os.Remove(have.Source); err != nil {
-		return err
-	}
-	if err := os.RemoveAll(filepath.Join(dir, credentials.HookState)); err != nil {
-		return err
-	}
-	left, err := os.ReadDir(dir)
-	if err != nil {
-		return err
-	}
-	if len(left) == 1 && left[0].Name() == ".gitignore" {
-		return os.RemoveAll(dir)
-	}
-	return nil
+	return retired, connection.Forget(tree)
 }

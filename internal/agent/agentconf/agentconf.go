@@ -9,8 +9,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-
-	"example.org/commons/internal/text/termtext"
+	"slices"
+	"strings"
 )
 
 // Clients are the programs that can be connected.
@@ -19,56 +19,27 @@ var Clients = []string{"claude", "codex", "gemini", "cursor"}
 // entry is the name of Commons among a client's MCP servers.
 const entry = "commons"
 
-// hookSeconds is well above the hook's own deadline, since a client lets a call through when it gives up.
-const hookSeconds = 10
-
-type server struct {
-	Command string   `json:"command" toml:"command"`
-	Args    []string `json:"args" toml:"args"`
-}
-
-// file is one of a client's settings files. edit gives its text with Commons on or off.
-type file struct {
-	path string
+// File is one of a client's settings files.
+type File struct {
+	Path string
+	// Shared is for a file whose entries serve all of the user's repositories.
+	Shared bool
+	// edit gives the file's text with Commons on or off.
 	edit func(text []byte, on bool) ([]byte, error)
-}
-
-func files(client, program string) []file {
-	mcp := serverEntry(server{program, []string{"mcp"}})
-	hooks := func(timeout int, events ...string) jsonEdit {
-		return hookEntries(handler{"command", termtext.Command([]string{program}) + " hook " + client, timeout}, client, events)
-	}
-	switch client {
-	case "claude":
-		return []file{
-			{".mcp.json", editJSON(mcp)},
-			{".claude/settings.local.json", editJSON(enabledEntry, hooks(hookSeconds, "PreToolUse", "UserPromptSubmit", "SessionStart"))},
-		}
-	case "codex":
-		return []file{
-			{".codex/config.toml", editTOML(server{program, []string{"mcp"}})},
-			{".codex/hooks.json", editJSON(hooks(hookSeconds, "PreToolUse", "PostToolUse", "UserPromptSubmit", "SessionStart"))},
-		}
-	case "gemini":
-		return []file{{".gemini/settings.json", editJSON(mcp, hooks(hookSeconds*1000, "BeforeTool", "AfterTool", "BeforeAgent", "SessionStart"))}}
-	default: // Cursor starts servers outside the tree
-		return []file{{".cursor/mcp.json", editJSON(serverEntry(server{program, []string{"mcp", "--dir", "${workspaceFolder}"}}))}}
-	}
 }
 
 // Change is a file's new text. An empty one removes the file.
 type Change struct {
-	Path    string // within the tree, with slashes
+	Path    string
 	Created bool
 	text    []byte
 }
 
-// Plan gives the changes that turn Commons on or off for a client in the tree
-// at root, where program starts Commons. It writes nothing.
-func Plan(root, client, program string, on bool) ([]Change, error) {
+// Plan gives the changes that turn Commons on or off in files. It writes nothing.
+func Plan(files []File, on bool) ([]Change, error) {
 	var changes []Change
-	for _, f := range files(client, program) {
-		old, err := os.ReadFile(filepath.Join(root, f.path))
+	for _, f := range files {
+		old, err := os.ReadFile(f.Path)
 		absent := errors.Is(err, fs.ErrNotExist)
 		if absent && !on {
 			continue
@@ -78,7 +49,7 @@ func Plan(root, client, program string, on bool) ([]Change, error) {
 		bare := bytes.TrimPrefix(old, []byte("\ufeff"))
 		text, err := f.edit(bytes.Clone(bare), on)
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w. Nothing was changed; correct the file and run this again", f.path, err)
+			return nil, fmt.Errorf("%s: %w", f.Path, err)
 		}
 		if bytes.Equal(text, bare) {
 			continue
@@ -86,36 +57,44 @@ func Plan(root, client, program string, on bool) ([]Change, error) {
 		if len(text) > 0 {
 			text = append(bytes.Clone(old[:len(old)-len(bare)]), text...)
 		}
-		changes = append(changes, Change{f.path, absent, text})
+		changes = append(changes, Change{f.Path, absent, text})
 	}
 	return changes, nil
 }
 
-// Apply makes the change in the tree at root.
-func (c Change) Apply(root string) error {
-	path := filepath.Join(root, c.Path)
-	if len(c.text) == 0 {
+// Has reports whether Commons is in the file.
+func (f File) Has() bool {
+	changes, _ := Plan([]File{f}, false) // a file that cannot be read starts nothing
+	return len(changes) > 0
+}
+
+// Apply makes the change, whole or not at all, since a running program may read
+// the file. A link, as into a folder of dotfiles, stays a link.
+func (c Change) Apply() error {
+	path, mode := c.Path, fs.FileMode(0o600)
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	if info, err := os.Lstat(c.Path); len(c.text) == 0 && err == nil && info.Mode().IsRegular() {
 		err := os.Remove(path)
-		if dir := filepath.Dir(path); dir != root {
+		if dir := filepath.Dir(c.Path); slices.Contains(Clients, strings.TrimPrefix(filepath.Base(dir), ".")) && strings.HasPrefix(filepath.Base(dir), ".") {
 			_ = os.Remove(dir) // only if it is empty
 		}
 		return err
 	}
+	if info, err := os.Stat(path); err == nil {
+		mode = info.Mode().Perm()
+	}
+	if len(c.text) == 0 && filepath.Ext(c.Path) == ".json" {
+		c.text = []byte("{}\n")
+	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o750); err != nil {
 		return err
 	}
-	return os.WriteFile(path, c.text, 0o600)
-}
-
-// Connected lists the clients whose settings in the tree at root mention Commons.
-func Connected(root string) []string {
-	var found []string
-	for _, client := range Clients {
-		if changes, _ := Plan(root, client, entry, false); len(changes) > 0 {
-			found = append(found, client)
-		}
+	if err := os.WriteFile(path+".commons-new", c.text, mode); err != nil {
+		return err
 	}
-	return found
+	return os.Rename(path+".commons-new", path)
 }
 
 func lineEnd(text []byte) string {

@@ -52,11 +52,14 @@ func (d document) margin(depth int) string { return d.newline + strings.Repeat("
 
 // value writes v as it would stand at a depth.
 func (d document) value(v any, depth int) (hujson.Value, error) {
-	text, err := json.MarshalIndent(v, strings.Repeat("  ", depth), "  ")
-	if err != nil {
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false) // as the clients write it
+	encoder.SetIndent(strings.Repeat("  ", depth), "  ")
+	if err := encoder.Encode(v); err != nil {
 		return hujson.Value{}, err
 	}
-	return hujson.Parse(bytes.ReplaceAll(text, []byte("\n"), []byte(d.newline)))
+	return hujson.Parse(bytes.ReplaceAll(bytes.TrimSpace(text.Bytes()), []byte("\n"), []byte(d.newline)))
 }
 
 func index(o *hujson.Object, name string) int {
@@ -106,26 +109,43 @@ func within[T interface {
 	return err
 }
 
-func (d document) inObject(name string, edit func(*hujson.Object) error) error {
-	return within(d, d.root, name, 1, &hujson.Object{AfterExtra: hujson.Extra(d.margin(1))}, func(o *hujson.Object) int { return len(o.Members) }, edit)
+// inObject calls edit on the object at a path from the root.
+func (d document) inObject(path []string, edit func(*hujson.Object) error) error {
+	depth := len(path)
+	if depth == 0 {
+		return edit(d.root)
+	}
+	return d.inObject(path[:depth-1], func(parent *hujson.Object) error {
+		fresh := &hujson.Object{AfterExtra: hujson.Extra(d.margin(depth))}
+		return within(d, parent, path[depth-1], depth, fresh, func(o *hujson.Object) int { return len(o.Members) }, edit)
+	})
 }
 
-// inList leaves want, or with on false nothing, in place of the elements that are ours.
-func (d document) inList(o *hujson.Object, name string, depth int, want any, on bool, ours func(hujson.Value) bool) error {
-	return within(d, o, name, depth, &hujson.Array{AfterExtra: hujson.Extra(d.margin(depth))}, func(a *hujson.Array) int { return len(a.Elements) }, func(a *hujson.Array) error {
-		if !on {
-			a.Elements = slices.DeleteFunc(a.Elements, ours)
-			return nil
-		}
-		value, err := d.value(want, depth+1)
-		if i := slices.IndexFunc(a.Elements, ours); i < 0 {
-			value.BeforeExtra = hujson.Extra(d.margin(depth + 1))
-			a.Elements = append(a.Elements, value)
-		} else if !bytes.Equal(plain(a.Elements[i]), plain(value)) {
-			a.Elements[i].Value = value.Value
-		}
+func (d document) inList(o *hujson.Object, name string, depth int, edit func(*hujson.Array) error) error {
+	return within(d, o, name, depth, &hujson.Array{AfterExtra: hujson.Extra(d.margin(depth))}, func(a *hujson.Array) int { return len(a.Elements) }, edit)
+}
+
+// set gives a member of o a value, and leaves one that is equal as it is written.
+func (d document) set(o *hujson.Object, name string, want any, depth int) error {
+	value, err := d.value(want, depth)
+	if err != nil {
 		return err
-	})
+	}
+	if slot := d.member(o, name, depth); !bytes.Equal(plain(*slot), plain(value)) {
+		slot.Value = value.Value
+	}
+	return nil
+}
+
+func (d document) setUnlessSet(o *hujson.Object, name string, want any, depth int) error {
+	if index(o, name) >= 0 {
+		return nil
+	}
+	return d.set(o, name, want, depth)
+}
+
+func (d document) setAt(path []string, name string, want any) error {
+	return d.inObject(path, func(o *hujson.Object) error { return d.set(o, name, want, len(path)+1) })
 }
 
 func plain(v hujson.Value) []byte {
@@ -134,55 +154,17 @@ func plain(v hujson.Value) []byte {
 	return v.Pack()
 }
 
-func serverEntry(want server) jsonEdit {
-	return func(d document, on bool) error {
-		return d.inObject("mcpServers", func(servers *hujson.Object) error {
-			if !on {
-				remove(servers, entry)
-				return nil
-			}
-			slot := d.member(servers, entry, 2)
-			// An entry that starts Commons keeps what its user has added, such as env.
-			var have server
-			if json.Unmarshal(plain(*slot), &have) == nil && have.Command == want.Command && slices.Equal(have.Args, want.Args) {
-				return nil
-			}
-			value, err := d.value(want, 2)
-			slot.Value = value.Value
-			return err
-		})
-	}
-}
-
-// enabledEntry answers Claude Code's question whether to use the tree's server.
-func enabledEntry(d document, on bool) error {
-	return d.inList(d.root, "enabledMcpjsonServers", 1, entry, on, func(v hujson.Value) bool { return string(plain(v)) == `"`+entry+`"` })
-}
-
-type handler struct {
-	Type    string `json:"type"`
-	Command string `json:"command"`
-	Timeout int    `json:"timeout"`
-}
-
-type hookGroup struct {
-	Hooks []handler `json:"hooks"`
-}
-
-func hookEntries(h handler, client string, events []string) jsonEdit {
-	ours := func(v hujson.Value) bool {
-		var g hookGroup
-		return json.Unmarshal(plain(v), &g) == nil && len(g.Hooks) == 1 &&
-			(g.Hooks[0] == h || strings.Contains(g.Hooks[0].Command, entry) && strings.HasSuffix(g.Hooks[0].Command, " hook "+client))
-	}
-	return func(d document, on bool) error {
-		return d.inObject("hooks", func(hooks *hujson.Object) error {
-			for _, event := range events {
-				if err := d.inList(hooks, event, 2, hookGroup{[]handler{h}}, on, ours); err != nil {
-					return err
-				}
-			}
-			return nil
-		})
+// strict is for a client that ignores a whole file, hooks and all, for one comment or trailing comma.
+func strict(edit func([]byte, bool) ([]byte, error)) func([]byte, bool) ([]byte, error) {
+	return func(text []byte, on bool) ([]byte, error) {
+		edited, err := edit(bytes.Clone(text), on)
+		if err != nil || !on || len(bytes.TrimSpace(text)) == 0 {
+			return edited, err
+		}
+		if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(text, new(json.RawMessage))); ok {
+			line := bytes.Count(text[:syntax.Offset], []byte("\n")) + 1
+			return nil, fmt.Errorf("line %d: a comment or a trailing comma makes the program ignore this file, and so every hook in it", line)
+		}
+		return edited, nil
 	}
 }

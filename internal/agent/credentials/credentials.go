@@ -25,7 +25,7 @@ const (
 	EnvToken = "COMMONS_TOKEN"
 )
 
-// TreeFile is a working tree's own identity, relative to its root.
+// TreeFile is the identity of a working tree that was given to its agent, relative to its root.
 const TreeFile = ".commons/identity.json"
 
 // HookState is the folder, beside a tree's identity, where hooks keep what they know.
@@ -43,30 +43,14 @@ type Credential struct {
 	Source string `json:"-"`
 }
 
-// Find gives the first of: the environment, the working tree's identity, the saved sign-in.
-func Find() (Credential, error) {
-	return first(func() (Credential, error) {
-		found, err := fromTree(".")
-		if errors.Is(err, ErrNone) {
-			return Saved()
-		}
-		return found, err
-	})
-}
-
-// Agent is Find from dir, without the saved sign-in, which is a person's.
-func Agent(dir string) (Credential, error) {
-	return first(func() (Credential, error) { return fromTree(dir) })
-}
-
-// Maker is Find without the working tree's identity: the one who sets a tree up.
-func Maker() (Credential, error) { return first(Saved) }
+// Maker gives the environment's token or the saved sign-in: the one who sets a repository up.
+func Maker() (Credential, error) { return First(Saved) }
 
 // OfTree gives the identity of the working tree at root.
-func OfTree(root string) (Credential, error) { return read(filepath.Join(root, TreeFile)) }
+func OfTree(root string) (Credential, error) { return Read(filepath.Join(root, TreeFile)) }
 
-// first gives the environment's token, or else the stored one.
-func first(stored func() (Credential, error)) (Credential, error) {
+// First gives the environment's token, or else the stored one.
+func First(stored func() (Credential, error)) (Credential, error) {
 	if token := strings.TrimSpace(os.Getenv(EnvToken)); token != "" {
 		return withToken(token)
 	}
@@ -110,8 +94,8 @@ func withToken(token string) (Credential, error) {
 	return Credential{URL: address, Token: token, Source: EnvToken}, nil
 }
 
-// fromTree looks from dir up to the root of its working tree.
-func fromTree(dir string) (Credential, error) {
+// Around gives the identity of the nearest folder from dir up to the root of its working tree.
+func Around(dir string) (Credential, error) {
 	dir, err := filepath.Abs(dir)
 	if err != nil {
 		return Credential{}, err
@@ -140,12 +124,12 @@ func Saved() (Credential, error) {
 	if err != nil {
 		return Credential{}, ErrNone
 	}
-	return read(path)
+	return Read(path)
 }
 
-// read refuses a damaged file rather than pass over it: the next identity in
-// line may be a person's, with far more rights.
-func read(path string) (Credential, error) {
+// Read gives the identity in a file. It refuses a damaged file rather than pass over it:
+// the next identity in line may be a person's, with far more rights.
+func Read(path string) (Credential, error) {
 	data, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return Credential{}, ErrNone
@@ -164,8 +148,11 @@ func read(path string) (Credential, error) {
 }
 
 // Save writes c to path, whole or not at all, for its owner's eyes only.
-func Save(path string, c Credential) error {
-	data, err := json.MarshalIndent(c, "", "  ")
+func Save(path string, c Credential) error { return SaveJSON(path, c) }
+
+// SaveJSON is Save for whatever else holds a secret, or is read while it is written.
+func SaveJSON(path string, v any) error {
+	data, err := json.MarshalIndent(v, "", "  ")
 	if err != nil {
 		return err
 	}

@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -37,6 +36,10 @@ type event struct {
 	MCP   struct {
 		Tool string `json:"tool_name"`
 	} `json:"mcp_context"`
+	Session    string   `json:"session_id"`
+	Transcript string   `json:"transcript_path"`
+	Subagent   string   `json:"agent_id"`
+	Roots      []string `json:"workspace_roots"` // from Cursor, which can load Claude Code's hooks
 }
 
 // Answer is what a hook prints.
@@ -68,15 +71,16 @@ func (c Client) Answer(ctx context.Context, input []byte) (*Answer, error) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, Deadline)
 	defer cancel()
-	// The project comes first, since an agent keeps its identity wherever it has moved to.
-	dirs := []string{os.Getenv(strings.ToUpper(string(c)) + "_PROJECT_DIR"), e.Cwd, "."}
-	s, err := Open(slices.DeleteFunc(dirs, func(dir string) bool { return dir == "" })...)
+	if e.Cwd == "" && len(e.Roots) > 0 {
+		e.Cwd = e.Roots[0]
+	}
+	s, err := c.open(ctx, e)
 	if errors.Is(err, credentials.ErrNone) {
 		return nil, nil
 	}
-	before := e.Name == "PreToolUse" || e.Name == "BeforeTool" || e.Name == ""
+	before := strings.EqualFold(e.Name, "PreToolUse") || e.Name == "BeforeTool" || e.Name == ""
 	if err == nil && before {
-		err = s.Check(ctx, e.action())
+		err = s.Check(ctx, e.action(ctx))
 	}
 	if s != nil {
 		s.TendClaims(ctx)
@@ -104,27 +108,32 @@ func (c Client) takesContext(event string) bool {
 	return c == Claude && event == "PreToolUse" || slices.Contains([]string{"PostToolUse", "UserPromptSubmit", "AfterTool", "BeforeAgent", "SessionStart"}, event)
 }
 
-func (e event) action() Action {
+func (e event) action(ctx context.Context) Action {
 	a := Action{Tools: []string{e.Tool}, Dir: e.Cwd}
 	if parts := strings.SplitN(e.Tool, "__", 3); len(parts) == 3 {
 		a.Tools = append(a.Tools, parts[2])
 	} else if e.MCP.Tool != "" {
 		a.Tools = append(a.Tools, e.MCP.Tool)
+	} else if name, ok := strings.CutPrefix(e.Tool, "MCP:"); ok { // Cursor's
+		a.Tools = append(a.Tools, name)
 	}
 	var in struct {
 		Command  line   `json:"command"`
 		Patch    string `json:"input"`
 		File     string `json:"file_path"`
+		Old      string `json:"old_string"`
 		Notebook string `json:"notebook_path"`
 	}
 	_ = json.Unmarshal(e.Input, &in) // another tool's fields may have these names, and any type
 	switch e.Tool {
-	case "Bash", "PowerShell", "Monitor", "shell", "run_shell_command":
+	case "Bash", "PowerShell", "Monitor", "Shell", "shell", "run_shell_command":
 		a.Command = string(in.Command)
 	case "apply_patch":
 		a.Files = patched(cmp.Or(string(in.Command), in.Patch))
-	case "Write", "Edit", "MultiEdit", "NotebookEdit", "write_file", "replace":
+	case "Write", "Edit", "MultiEdit", "NotebookEdit", "Delete":
 		a.Files = []string{cmp.Or(in.File, in.Notebook)}
+	case "write_file", "replace":
+		a.Files = []string{geminiFile(ctx, e.Cwd, in.File, e.Tool == "replace" && in.Old != "")}
 	}
 	for i, file := range a.Files {
 		a.Files[i] = worktree.From(e.Cwd, file)

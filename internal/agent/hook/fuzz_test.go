@@ -12,7 +12,7 @@ func FuzzEvents(f *testing.F) {
 	f.Add("write_file", `{"file_path":["a"]}`)
 	cwd := f.TempDir()
 	f.Fuzz(func(t *testing.T, tool, input string) {
-		action := event{Cwd: cwd, Tool: tool, Input: json.RawMessage(input)}.action()
+		action := event{Cwd: cwd, Tool: tool, Input: json.RawMessage(input)}.action(t.Context())
 		if action.Tools[0] != tool {
 			t.Errorf("%q is taken for %q", tool, action.Tools)
 		}

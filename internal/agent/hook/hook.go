@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"example.org/commons/api"
 	"example.org/commons/client"
@@ -33,24 +34,6 @@ type Session struct {
 	rules   []api.Rule // nil until they are asked for
 	fresh   []claimed  // the claims that this run has taken
 	shellIn string     // where the command that this run lets through starts
-}
-
-// Open finds the agent's identity from the first of dirs that has one. Without
-// any, the error is credentials.ErrNone.
-func Open(dirs ...string) (*Session, error) {
-	for _, dir := range dirs {
-		who, err := credentials.Agent(dir)
-		if err == nil {
-			return As(who), nil
-		}
-		// With a damaged identity, the tree's last rules still hold.
-		if tree, treeErr := worktree.Find(dir); treeErr == nil && treeState(tree.Root).exists() {
-			return &Session{state: treeState(tree.Root), down: fmt.Errorf("%w. Run commons repo connect again", err)}, nil
-		} else if !errors.Is(err, credentials.ErrNone) {
-			return nil, err
-		}
-	}
-	return nil, credentials.ErrNone
 }
 
 // As acts with a given identity.
@@ -176,9 +159,12 @@ func (a Action) checkFiles() error {
 	return nil
 }
 
-// usesTool takes a pattern in any client's spelling, such as mcp__db__query or mcp_db_query.
+// usesTool takes a pattern in any client's spelling, such as mcp__my-db__query or mcp_my_db_query.
 func (a Action) usesTool(pattern string) bool {
-	plain := func(name string) string { return strings.ReplaceAll(strings.ToLower(name), "__", "_") }
+	plain := func(name string) string {
+		words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return r != '*' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+		return strings.Join(words, "_")
+	}
 	return slices.ContainsFunc(a.Tools, func(name string) bool { return shellmatch.Glob(plain(pattern), plain(name)) })
 }
 

@@ -19,7 +19,7 @@ import (
 )
 
 // ErrNone means that this machine's server has never been started.
-var ErrNone = errors.New("commons repo init has started no server on this machine")
+var ErrNone = errors.New("commons init has started no server on this machine")
 
 const (
 	patience = 30 * time.Second
@@ -72,7 +72,7 @@ func Remedy(url string) string {
 	if s, err := Find(); err == nil && s.URL == url {
 		return "Start it with: commons server start"
 	}
-	return "Tell your operator. A server that commons repo init made is started with: commons server start"
+	return "Tell your operator. A server that commons init made is started with: commons server start"
 }
 
 // WritePID writes this process's id to file. Until release, a lock beside the
