@@ -2,6 +2,7 @@ package cli
 
 import (
 	"io"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -14,6 +15,7 @@ func hookCommand() *cobra.Command {
 	for _, c := range []hook.Client{hook.Claude, hook.Codex, hook.Gemini} {
 		sub := command(string(c), "Answer one of "+string(c)+"'s events, from standard input", "commons repo hook "+string(c))
 		sub.RunE = func(cmd *cobra.Command, _ []string) error {
+			debug.SetGCPercent(800) // it is over in milliseconds, so collecting is mostly waste
 			input, err := io.ReadAll(io.LimitReader(cmd.InOrStdin(), hook.LongestEvent+1))
 			var answer *hook.Answer
 			if err == nil {

@@ -33,6 +33,7 @@ type Session struct {
 
 	rules   []api.Rule // nil until they are asked for
 	fresh   []claimed  // the claims that this run has taken
+	look    *look      // nil unless one is under way
 	shellIn string     // where the command that this run lets through starts
 }
 
@@ -55,21 +56,6 @@ func ask[In, Out any](ctx context.Context, s *Session, route api.Route[In, Out],
 	return out, err
 }
 
-// Rules gives the server's rules, or else the last that it gave.
-func (s *Session) Rules(ctx context.Context) []api.Rule {
-	if s.rules != nil {
-		return s.rules
-	}
-	fresh, err := ask(ctx, s, api.GetRules, api.None{})
-	if err != nil {
-		s.rules = load[[]api.Rule](s.state, "rules")
-		return s.rules
-	}
-	s.rules = fresh.Rules
-	s.state.save("rules", s.rules)
-	return s.rules
-}
-
 // Action is what a tool call is about to do.
 type Action struct {
 	Tools   []string // the tool's names
@@ -80,6 +66,7 @@ type Action struct {
 
 // Check gives the reason to deny an action, or nil. It claims the files.
 func (s *Session) Check(ctx context.Context, a Action) error {
+	s.beginLook(ctx)
 	return withToolCall(s.check(ctx, a))
 }
 
@@ -166,22 +153,4 @@ func (a Action) usesTool(pattern string) bool {
 		return strings.Join(words, "_")
 	}
 	return slices.ContainsFunc(a.Tools, func(name string) bool { return shellmatch.Glob(plain(pattern), plain(name)) })
-}
-
-// RulesFor gives the rules of the resources that are made of a tree's files.
-func RulesFor(tree worktree.Tree, rules []api.Rule) (own []api.Rule) {
-	isRepo := tree.Names()
-	for _, r := range rules {
-		if isRepo(r.Match.Repo) {
-			own = append(own, r)
-		}
-	}
-	return own
-}
-
-// covered gives those of a repository's paths that belong to a rule's resource.
-func covered(r api.Rule, paths []string) []string {
-	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
-		return len(r.Match.Paths) > 0 && !slices.ContainsFunc(r.Match.Paths, func(p string) bool { return strings.HasPrefix(path+"/", strings.TrimSuffix(p, "/")+"/") })
-	})
 }

@@ -17,29 +17,47 @@ const (
 	largeTreeEvery = 30 * time.Second
 )
 
+// look is a search for what commands have changed. It runs while the server is asked.
+type look struct {
+	tree   worktree.Tree
+	edited chan []string
+}
+
+// beginLook starts one if a command has run. What a look misses is left to the commit.
+func (s *Session) beginLook(ctx context.Context) {
+	ran, err := os.Stat(s.state.path(shellRecord))
+	if err != nil || s.look != nil {
+		return
+	}
+	tree := load[worktree.Tree](s.state, shellRecord)
+	if tree.Root == "" || tree.Large() && time.Since(ran.ModTime()) < largeTreeEvery {
+		return
+	}
+	s.look = &look{tree, make(chan []string, 1)}
+	go func() {
+		paths, _ := tree.EditedSince(ctx, ran.ModTime())
+		s.look.edited <- paths
+	}()
+}
+
 // claimShellEdits claims the tracked files that an earlier command has changed. New and deleted ones wait for the commit.
 func (s *Session) claimShellEdits(ctx context.Context) {
-	if ran, err := os.Stat(s.state.path(shellRecord)); err == nil {
-		tree := load[worktree.Tree](s.state, shellRecord)
-		if s.down != nil || tree.Large() && time.Since(ran.ModTime()) < largeTreeEvery {
-			return
-		}
+	if s.beginLook(ctx); s.look != nil {
 		s.state.remove(shellRecord)
-		s.claimEditedSince(ctx, tree, ran.ModTime())
+		s.claimOrWarn(ctx, s.look.tree, <-s.look.edited)
 	}
 	if s.shellIn == "" {
 		return
 	}
 	tree, err := worktree.Find(s.shellIn)
-	if err == nil && slices.ContainsFunc(RulesFor(tree, s.rules), func(r api.Rule) bool { return r.Mode == api.ModeLease }) {
+	isRepo := tree.Names()
+	if err == nil && slices.ContainsFunc(s.rules, func(r api.Rule) bool { return r.Mode == api.ModeLease && isRepo(r.Match.Repo) }) {
 		s.state.save(shellRecord, tree)
 	}
 }
 
-// claimEditedSince leaves to the commit whatever it cannot do.
-func (s *Session) claimEditedSince(ctx context.Context, tree worktree.Tree, since time.Time) {
-	paths, err := tree.EditedSince(ctx, since)
-	if err != nil || len(paths) == 0 {
+func (s *Session) claimOrWarn(ctx context.Context, tree worktree.Tree, paths []string) {
+	if len(paths) == 0 {
 		return
 	}
 	conflicts, _ := s.ClaimEdited(ctx, tree, paths)

@@ -55,10 +55,15 @@ func load[T any](s state, record string) (v T) {
 	return v
 }
 
-// save replaces a record whole, so that another hook never reads half of it.
 func (s state) save(record string, v any) {
-	data, err := json.Marshal(v)
-	if old, _ := os.ReadFile(s.path(record)); err != nil || bytes.Equal(old, data) || os.MkdirAll(string(s), 0o700) != nil {
+	if data, err := json.Marshal(v); err == nil {
+		s.write(record, data)
+	}
+}
+
+// write replaces a record whole, so that another hook never reads half of it.
+func (s state) write(record string, data []byte) {
+	if old, _ := os.ReadFile(s.path(record)); bytes.Equal(old, data) || os.MkdirAll(string(s), 0o700) != nil {
 		return
 	}
 	file, err := os.CreateTemp(string(s), ".saving-*")

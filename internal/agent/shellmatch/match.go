@@ -45,11 +45,12 @@ func (c Commands) Match(patterns, exceptions []string) (Hit, bool) {
 type pattern []string
 
 // shellSyntax are the characters with which a shell's words can differ from those between spaces.
-const shellSyntax = "\"'`\\$;&|<>()#=!\n"
+const shellSyntax = "\"'`\\$;&|<>()#!\n"
 
 func parsePattern(text string) pattern {
 	words := strings.Fields(text)
-	if !strings.ContainsAny(text, shellSyntax) { // a hook reads thousands, and the parser is slow to set up
+	// A hook reads thousands, and the parser is slow to set up.
+	if len(words) == 0 || !strings.ContainsAny(text, shellSyntax) && !strings.Contains(words[0], "=") {
 		return spread(words)
 	}
 	if file, err := syntax.NewParser().Parse(strings.NewReader(text), ""); err == nil && len(file.Stmts) == 1 {

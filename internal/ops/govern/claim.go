@@ -15,7 +15,7 @@ var getRules = &engine.Op[api.None, api.Rules, api.None]{
 	Route: api.GetRules, Access: policy.AnyToken, Lane: engine.Urgent, Budget: policy.ForReading,
 	Show: func(v *engine.View, _, _ api.None) (api.Rules, error) {
 		resources, err := v.Tx.Resources()
-		out := api.Rules{Rules: []api.Rule{}}
+		out := api.Rules{Rules: make([]api.Rule, 0, len(resources))}
 		for _, r := range resources {
 			if r.BindsHooks(v.Actor) {
 				out.Rules = append(out.Rules, api.Rule{Resource: r.Name, Mode: r.Mode, Match: r.Match})
