@@ -12,8 +12,11 @@ import (
 	"example.org/commons/internal/agent/worktree"
 )
 
-// claimAtOnce is as many paths as one request takes.
-const claimAtOnce = 200
+// As many paths as one request takes.
+const (
+	claimAtOnce = 200
+	checkAtOnce = 2000
+)
 
 // claimed is a file that a hook has claimed. Each has a record of its own, since hooks run side by side.
 type claimed struct {
@@ -72,33 +75,6 @@ func (s *Session) claim(ctx context.Context, r api.Rule, tree worktree.Tree, pat
 		}
 	}
 	return nil
-}
-
-// ClaimEdited claims files that were changed with no hook before, and gives those that another
-// principal has leased. A claim that is refused, as under a hold, cannot undo the change, and is left out.
-func (s *Session) ClaimEdited(ctx context.Context, tree worktree.Tree, paths []string) (all []api.PathConflict, err error) {
-	for _, r := range RulesFor(tree, s.Rules(ctx)) {
-		for part := range slices.Chunk(covered(r, paths), claimAtOnce) {
-			if r.Mode == api.ModeLease && s.claim(ctx, r, tree, part, alreadyEdited) == nil {
-				continue
-			}
-			found, err := ask(ctx, s, api.CheckPaths, api.CheckPathsRequest{Resource: r.Resource, Paths: part})
-			if err != nil {
-				return nil, err
-			}
-			all = append(all, found.Conflicts...)
-			if r.Mode == api.ModeLease && len(found.Conflicts) > 0 {
-				_ = s.claim(ctx, r, tree, without(part, found.Conflicts), alreadyEdited)
-			}
-		}
-	}
-	return all, nil
-}
-
-func without(paths []string, conflicts []api.PathConflict) []string {
-	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
-		return slices.ContainsFunc(conflicts, func(c api.PathConflict) bool { return c.Path == path })
-	})
 }
 
 // TendClaims keeps the claims in step with the tree. It denies nothing, and leaves its warnings for News.
