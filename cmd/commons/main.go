@@ -18,10 +18,7 @@ import (
 )
 
 func main() {
-	if len(os.Args) == 2 && os.Args[1] == runner.GuardArgument {
-		runner.Guard()
-		return
-	}
+	runner.Assist(os.Args[1:])
 	os.Exit(cli.Main(context.Background(), os.Args[1:], local()))
 }
 

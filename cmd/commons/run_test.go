@@ -133,9 +133,7 @@ func openPty(t *testing.T) (keyboard, terminal *os.File) {
 func TestCtrlCEndsALoopOfRuns(t *testing.T) {
 	s := servertest.Start(t, servertest.Options{})
 	servertest.Call(t, s.Operator, api.CreateResource, api.ResourceRequest{Name: "gpu", Mode: api.ModeLease})
-	servertest.Program(t, "pgrep")
-	// The step is ready once the run's witness has joined its group.
-	const ready = `until pgrep -g $$ -x cat >/dev/null; do sleep 0.01; done; echo $0 >> steps; test $0 = 2 || while :; do sleep 0.1; done`
+	const ready = `echo $0 >> steps; test $0 = 2 || while :; do sleep 0.1; done`
 	for _, c := range []struct{ name, trap, redirect, want string }{
 		{"dies of it", "", "", "1\n"},
 		{"catches it and fails", `trap "exit 1" INT; `, "", "1\n"},

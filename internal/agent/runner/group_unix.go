@@ -28,7 +28,15 @@ type group struct {
 }
 
 func start(cmd *exec.Cmd, stop Stop, lease watched, p period) (*group, error) {
-	guard, err := postGuard()
+	self, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	goAhead, err := holdBack(cmd, self)
+	if err != nil {
+		return nil, err
+	}
+	guard, err := postGuard(self)
 	if err != nil {
 		return nil, fmt.Errorf("starting the command's guard: %w", err)
 	}
@@ -43,10 +51,7 @@ func start(cmd *exec.Cmd, stop Stop, lease watched, p period) (*group, error) {
 	if g.terminal.interactive() {
 		cmd.SysProcAttr.Foreground, cmd.SysProcAttr.Ctty = true, g.terminal.fd
 	}
-	if err = cmd.Start(); err == nil {
-		g.id, g.processes = cmd.Process.Pid, newProcesses(cmd.Process.Pid)
-		guard.order(func(o *orders) { *o = orders{Run: os.Getpid(), Group: g.id, Stop: stop, Watched: lease, Period: p} })
-	}
+	err = cmd.Start()
 	// Nothing may pause or end us while the command runs. This comes after the
 	// start, or the command would inherit it.
 	signal.Ignore(unix.SIGTSTP, unix.SIGTTIN, unix.SIGTTOU, unix.SIGPIPE)
@@ -58,8 +63,11 @@ func start(cmd *exec.Cmd, stop Stop, lease watched, p period) (*group, error) {
 		_ = guard.dismiss() // it had nothing to stop
 		return nil, err
 	}
+	g.id, g.processes = cmd.Process.Pid, newProcesses(cmd.Process.Pid)
+	guard.order(func(o *orders) { *o = orders{Run: os.Getpid(), Group: g.id, Stop: stop, Watched: lease, Period: p} })
 	go g.reap(g.terminal.postWitness(g.id))
 	go g.forward()
+	goAhead()
 	return g, nil
 }
 

@@ -84,8 +84,8 @@ func (g *group) close() error {
 // Raise does nothing, since no process ends by a signal here.
 func (Ending) Raise() {}
 
-// Guard has no work, since the job object ends with the run.
-func Guard() {}
+// Assist does nothing, since the job object ends with the run.
+func Assist([]string) {}
 
 // ParseSignal takes any name, since no signal is sent.
 func ParseSignal(string) (syscall.Signal, error) { return syscall.SIGTERM, nil }

@@ -45,12 +45,8 @@ type guard struct {
 	last orders
 }
 
-func postGuard() (*guard, error) {
-	self, err := os.Executable()
-	if err != nil {
-		return nil, err
-	}
-	g := &guard{cmd: exec.Command(self, GuardArgument)} //nolint:noctx // It must outlive us.
+func postGuard(self string) (*guard, error) {
+	g := &guard{cmd: exec.Command(self, asGuard)} //nolint:noctx // It must outlive us.
 	g.cmd.SysProcAttr, g.cmd.Stdout = &syscall.SysProcAttr{Setsid: true}, &g.reason
 	input, err := g.cmd.StdinPipe()
 	if err != nil {
@@ -81,8 +77,8 @@ func (g *guard) dismiss() error {
 	return errors.New(g.reason.String())
 }
 
-// Guard is the guard's process. It reads its orders on standard input, and says on standard output why it acts.
-func Guard() {
+// runGuard is the guard's process. It reads its orders on standard input, and says on standard output why it acts.
+func runGuard() {
 	signal.Ignore(unix.SIGINT, unix.SIGTERM, unix.SIGHUP, unix.SIGPIPE)
 	updates := make(chan orders)
 	go func() {

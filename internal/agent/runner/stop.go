@@ -5,9 +5,6 @@ import (
 	"time"
 )
 
-// GuardArgument starts this program as a command's guard. It is no command, and may change.
-const GuardArgument = "__guard"
-
 const (
 	// cancelTime is how long a database's client has to cancel its statement.
 	cancelTime = 2 * time.Second
