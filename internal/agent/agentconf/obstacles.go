@@ -113,7 +113,7 @@ func Limits(client string) []string {
 		}
 	case "gemini":
 		return []string{
-			"Gemini starts no MCP server in a folder that you have not trusted.",
+			"Gemini runs no hook and no MCP server in a folder that you have not trusted. Trust each worktree, or the folder above them.",
 			"Gemini switches git's hooks off in its shell, so pre-commit does not check its commits.",
 		}
 	default:
