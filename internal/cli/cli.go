@@ -38,7 +38,7 @@ type Local struct {
 // Main runs the command that args name, without the program's own name, and
 // gives the exit status.
 func Main(ctx context.Context, args []string, local Local) int {
-	root := Root(local)
+	root := rootFor(args, local)
 	root.SetArgs(append([]string{}, args...))
 	// cobra does not tell its complaints about arguments from a command's failure.
 	started := false
