@@ -62,5 +62,5 @@ func launch(descriptor, path string, args []string) error {
 	if err := waits.Close(); err != nil {
 		return err
 	}
-	return syscall.Exec(path, args, os.Environ()) //nolint:gosec // It is the user's own command.
+	return syscall.Exec(path, args, os.Environ())
 }
