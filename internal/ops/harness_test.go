@@ -7,6 +7,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -183,10 +184,15 @@ type result[T any] struct {
 // waiting starts a call that is expected to wait, and returns once it does.
 func waiting[T any](w *world, call func() (T, error)) <-chan result[T] {
 	before, done := w.Stats().Waiting, make(chan result[T], 1)
-	go func() {
+	var running sync.WaitGroup
+	running.Go(func() {
 		v, err := call()
 		done <- result[T]{v, err}
-	}()
+	})
+	w.t.Cleanup(func() { // before the database is closed under it
+		w.Drain()
+		running.Wait()
+	})
 	for w.Stats().Waiting == before && len(done) == 0 {
 		runtime.Gosched()
 	}

@@ -45,7 +45,11 @@ func PostgresURL(t testing.TB) string {
 	}
 	schema := "test_" + strings.ToLower(rand.Text())
 	Exec(t, server, "CREATE SCHEMA "+schema)
-	t.Cleanup(func() { Exec(t, server, "DROP SCHEMA "+schema+" CASCADE") })
+	t.Cleanup(func() {
+		// A call that the test left waiting may be in a transaction, which would deadlock with the drop.
+		Exec(t, server, "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE application_name = '"+schema+"'")
+		Exec(t, server, "DROP SCHEMA "+schema+" CASCADE")
+	})
 	query := u.Query()
 	query.Set("search_path", schema)
 	query.Set("application_name", schema)
