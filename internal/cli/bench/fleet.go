@@ -59,6 +59,7 @@ func Fleet(ctx context.Context, s *Server) (figures []Figure, err error) {
 	}
 	timed("joining", f.join)
 	timed("working", f.work)
+	timed("indexing the rest", f.awaitIndex)
 	timed("reading every inbox", f.checkInboxes)
 	measured(func(ctx context.Context) ([]Figure, error) {
 		memory, err := s.memory(ctx, "memory afterwards")
@@ -147,6 +148,12 @@ func (f *fleet) message(ctx context.Context, c *conn, n int, by, other agent) er
 		defer f.mu.Unlock()
 		f.threads = append(f.threads, repliedTo.id)
 	}
+	return err
+}
+
+// awaitIndex keeps the indexing that a burst has put off out of the next phase.
+func (f *fleet) awaitIndex(ctx context.Context) error {
+	_, err := f.searchLag(ctx, f.agents[0], f.agents[1], "lastword")
 	return err
 }
 

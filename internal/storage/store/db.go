@@ -49,6 +49,7 @@ type DB struct {
 	readers  *pool
 	urgent   *pool // readers for the gate, and for finding who makes a stop
 	writer   *pool
+	wal      *walCopier // nil on PostgreSQL
 	cache    cache
 	receipts receiptIndex
 	// published is where readers start, if this process is the only writer.
@@ -122,7 +123,7 @@ func (db *DB) Shared() bool { return db.shared }
 // Close closes the database. Every Tx must have been closed.
 func (db *DB) Close() error {
 	// The writer goes last, since SQLite's last connection folds the WAL into the file.
-	return errors.Join(db.readers.close(), db.urgent.close(), db.writer.close())
+	return errors.Join(db.readers.close(), db.urgent.close(), db.wal.close(), db.writer.close())
 }
 
 // Full reports whether err means that the disk has no room.

@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"path/filepath"
 	"runtime"
+	"strconv"
 	"strings"
 
 	"github.com/pressly/goose/v3"
@@ -50,7 +51,7 @@ func openSQLite(opts Options) (*DB, error) {
 	// FULL syncs the WAL at every commit; fullfsync makes that reach the disk on macOS.
 	// secure_delete zeroes what an erasure frees.
 	writer, err := open(1, "journal_mode(WAL)", "synchronous(FULL)", "fullfsync(1)", "temp_store(MEMORY)", "secure_delete(ON)",
-		"cache_size(-65536)", "wal_autocheckpoint(4000)", "journal_size_limit(67108864)")
+		"cache_size(-65536)", "wal_autocheckpoint("+strconv.Itoa(walPages)+")", "journal_size_limit(67108864)")
 	if err != nil {
 		return nil, err
 	}
@@ -59,7 +60,14 @@ func openSQLite(opts Options) (*DB, error) {
 		return nil, err
 	}
 	urgent, err := open(max(4, 2*runtime.GOMAXPROCS(0)), "query_only(1)", "temp_store(MEMORY)")
-	return &DB{dialect: sqliteDialect, writer: writer, readers: readers, urgent: urgent}, err
+	if err != nil {
+		return nil, err
+	}
+	copier, err := open(1, "synchronous(FULL)", "fullfsync(1)")
+	if err != nil {
+		return nil, err
+	}
+	return &DB{dialect: sqliteDialect, writer: writer, readers: readers, urgent: urgent, wal: &walCopier{db: copier.db}}, nil
 }
 
 func sqliteFull(err error) bool {

@@ -248,6 +248,9 @@ func (tx *Tx) Commit(head Head, node string, topics []string) error {
 		return err
 	}
 	tx.db.published.Store(&published{stamp: head.stamp, version: tx.db.cache.advance(turns, head.epoch)})
+	if !tx.db.shared {
+		tx.db.wal.afterCommit()
+	}
 	return nil
 }
 
