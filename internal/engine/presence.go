@@ -48,20 +48,13 @@ func (v *View) SeenIfWaiting(name string) {
 
 // SavePresence writes down who has called since it last did.
 func (e *Engine) SavePresence(ctx context.Context) error {
-	const perWrite = 200
+	const perWrite = 512
 	p := &e.presence
 	p.mu.Lock()
 	seen := maps.Clone(p.unsaved)
 	p.mu.Unlock()
-	for names := range slices.Chunk(slices.Collect(maps.Keys(seen)), perWrite) {
-		err := e.writeYielding(ctx, func(w *Writer) error {
-			for _, name := range names {
-				if err := w.Tx.MarkSeen(name, seen[name]); err != nil {
-					return err
-				}
-			}
-			return nil
-		})
+	for names := range slices.Chunk(slices.Sorted(maps.Keys(seen)), perWrite) { // in order, so that they share pages
+		err := e.writeYielding(ctx, func(w *Writer) error { return w.Tx.MarkSeen(names, seen) })
 		if err != nil {
 			return err
 		}

@@ -10,7 +10,7 @@ import (
 
 const (
 	// mostNewReceipts bounds the memory for finding receipts, and the time to load that at the start.
-	mostNewReceipts  = 100_000
+	mostNewReceipts  = 1_000_000
 	receiptPartEvery = 10 * time.Second
 )
 

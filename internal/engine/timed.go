@@ -26,7 +26,7 @@ func (e *Engine) ownWork() Feature {
 		{Every: time.Second, Run: func(ctx context.Context, e *Engine) error { return e.recordLostStops(ctx) }},
 		{Every: time.Second, Run: func(ctx context.Context, e *Engine) error { return e.fillReserve(ctx) }},
 		{Every: PresenceEvery, Run: func(ctx context.Context, e *Engine) error { return e.SavePresence(ctx) }},
-		{Every: 10 * time.Second, Run: func(ctx context.Context, e *Engine) error { return e.FileReceipts(ctx, mostNewReceipts) }},
+		{Every: time.Minute, Run: func(ctx context.Context, e *Engine) error { return e.FileReceipts(ctx, mostNewReceipts) }},
 		{Every: receiptPartEvery, Run: func(ctx context.Context, e *Engine) error { return e.DropOldReceipts(ctx) }},
 		{Every: time.Minute, Run: func(context.Context, *Engine) error {
 			e.meter.forget(e.Clock.Now())

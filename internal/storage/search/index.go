@@ -2,7 +2,9 @@ package search
 
 import (
 	"context"
+	"fmt"
 	"log/slog"
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -150,8 +152,13 @@ func (x *Index) head(ctx context.Context) (int64, error) {
 }
 
 // catchUp takes the index at least as far as an event. One that proves damaged on the way is begun again, once.
-func (x *Index) catchUp(ctx context.Context, event int64) error {
-	err := x.feed(ctx, event)
+func (x *Index) catchUp(ctx context.Context, event int64) (err error) {
+	defer func() {
+		if p := recover(); p != nil { // search may fail, but not the server
+			err = fmt.Errorf("panic: %v\n%s", p, debug.Stack())
+		}
+	}()
+	err = x.feed(ctx, event)
 	if x.stored.damaged.Load() {
 		return x.feed(ctx, event)
 	}

@@ -47,7 +47,7 @@ func changeWhatNoFactReads(tx *store.Tx, principal string, id, event int64) {
 	check(tx.Ack(principal, event))
 	check(tx.SetLabels(principal, event))
 	check(tx.SetNote(principal, event))
-	check(tx.MarkSeen(principal, now))
+	check(tx.MarkSeen([]string{principal}, map[string]time.Time{principal: now}))
 	check(tx.MarkWarned(id))
 	check(tx.MarkHoldWarned(id, event))
 	check(tx.AddTallies(nil, event, now))

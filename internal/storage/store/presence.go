@@ -2,10 +2,18 @@ package store
 
 import "time"
 
-// MarkSeen records that a principal made a call. It never goes back.
-func (tx *Tx) MarkSeen(principal string, when time.Time) error {
-	return tx.exec(writes(presence), `INSERT INTO presence (principal, seen_at) VALUES (?, ?)
-		ON CONFLICT (principal) DO UPDATE SET seen_at = excluded.seen_at WHERE presence.seen_at < excluded.seen_at`, principal, micros(when))
+var markSeen = rowsStatement{
+	before: "INSERT INTO presence (principal, seen_at) VALUES ", row: "(?, ?)",
+	after: " ON CONFLICT (principal) DO UPDATE SET seen_at = excluded.seen_at WHERE presence.seen_at < excluded.seen_at",
+}
+
+// MarkSeen records when some principals made a call. It never goes back.
+func (tx *Tx) MarkSeen(principals []string, when map[string]time.Time) error {
+	var rows []any
+	for _, name := range principals {
+		rows = append(rows, name, micros(when[name]))
+	}
+	return tx.execRows(writes(presence), markSeen, rows)
 }
 
 // SeenAt gives the time of a principal's last recorded call, or zero.

@@ -10,9 +10,17 @@ import (
 type receiptIndex struct {
 	mu      sync.RWMutex
 	origin  string // of the log; another one means that the data was restored
-	ids     map[string]int64
+	ids     map[receiptKey]int64
 	known   int64 // it has every receipt up to this id
 	pruneAt int
+}
+
+// receiptKey has no pointer, so the collector passes the index by.
+type receiptKey [16]byte
+
+func asReceiptKey(key []byte) (k receiptKey) {
+	copy(k[:], key)
+	return k
 }
 
 // find gives the ids that it has for some keys, and the id after which it knows of none.
@@ -20,7 +28,7 @@ func (x *receiptIndex) find(keys [][]byte) (ids []any, known int64) {
 	x.mu.RLock()
 	defer x.mu.RUnlock()
 	for _, key := range keys {
-		if id, ok := x.ids[string(key)]; ok {
+		if id, ok := x.ids[asReceiptKey(key)]; ok {
 			ids = append(ids, id)
 		}
 	}
@@ -53,14 +61,14 @@ func (x *receiptIndex) catchUp(tx *Tx, origin string) error {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	if after == 0 {
-		x.origin, x.ids, x.known = origin, map[string]int64{}, 0
+		x.origin, x.ids, x.known = origin, map[receiptKey]int64{}, 0
 	}
 	if prunes {
-		maps.DeleteFunc(x.ids, func(_ string, id int64) bool { return id < oldest })
+		maps.DeleteFunc(x.ids, func(_ receiptKey, id int64) bool { return id < oldest })
 		x.pruneAt = 2*len(x.ids) + 1024
 	}
 	for _, r := range added {
-		x.ids[string(r.key)], x.known = r.id, r.id
+		x.ids[asReceiptKey(r.key)], x.known = r.id, r.id
 	}
 	return nil
 }
