@@ -2,10 +2,11 @@ package api
 
 import "encoding/json"
 
-// ApplyRequest makes or changes boards and resources, all or none. A field that is left out stays.
+// ApplyRequest makes or changes boards, resources and routes, all or none. A field that is left out stays, but a route is replaced whole.
 type ApplyRequest struct {
 	Boards    []UpdateBoardRequest `json:"boards,omitempty" maxItems:"1000"`
 	Resources []ResourceRequest    `json:"resources,omitempty" maxItems:"1000"`
+	Routes    []RouteRequest       `json:"routes,omitempty" maxItems:"1000"`
 	DryRun    bool                 `json:"dry_run,omitempty" doc:"Give the difference, and change nothing."`
 }
 
@@ -16,9 +17,9 @@ type FieldChange struct {
 	To    json.RawMessage `json:"to,omitempty"`
 }
 
-// Difference is what applying does to one board or resource.
+// Difference is what applying does to one board, resource or route.
 type Difference struct {
-	Kind    string        `json:"kind" enum:"board,resource"`
+	Kind    string        `json:"kind" enum:"board,resource,route"`
 	Name    string        `json:"name"`
 	Created bool          `json:"created,omitempty"`
 	Fields  []FieldChange `json:"fields"`
@@ -27,6 +28,7 @@ type Difference struct {
 // Applied lists what differed. An error's field is like resources[2].mode.
 type Applied struct {
 	Differences []Difference `json:"differences"`
+	Problems    []string     `json:"problems,omitempty" doc:"What failed when the routes were tested."`
 }
 
 // Apply is the route for declaring boards and resources.

@@ -33,6 +33,7 @@ type Ask struct {
 	Sponsor    string    `json:"sponsor"`
 	Reason     string    `json:"reason"`
 	Scopes     []string  `json:"scopes,omitempty"`
+	Hosts      []string  `json:"hosts,omitempty" doc:"What it wants to reach through the gateway, by way of those scopes."`
 	TTL        Duration  `json:"ttl,omitempty"`
 	AlsoTo     []string  `json:"also_to,omitempty" doc:"Ancestors that lack the scopes, and would be granted them too."`
 	Action     int64     `json:"action,omitempty" doc:"What is appealed."`
@@ -48,6 +49,7 @@ type AskRequest struct {
 	Reason string   `json:"reason" doc:"Your question or concern, or why you need the scopes."`
 	Kind   AskKind  `json:"kind,omitempty" enum:"question,concern,scope,appeal" doc:"Follows from scopes or action; else question."`
 	Scopes []string `json:"scopes,omitempty" maxItems:"20" doc:"Scopes to request, as in use:staging-db."`
+	Hosts  []string `json:"hosts,omitempty" maxItems:"10" doc:"Hosts to reach through the gateway."`
 	TTL    Duration `json:"ttl,omitempty" doc:"For how long; 1h unless set."`
 	Action int64    `json:"action,omitempty" minimum:"0" doc:"The moderator's action to appeal."`
 }

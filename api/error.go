@@ -23,6 +23,8 @@ const (
 	CodeHeld         Code = "held"
 	CodeVetoed       Code = "vetoed"
 	CodeNoLease      Code = "no_lease"
+	CodeNoRoute      Code = "no_route"
+	CodeUnplanned    Code = "unplanned"
 	CodeSilenced     Code = "silenced"
 	CodeLocked       Code = "locked"
 
@@ -49,6 +51,8 @@ const (
 	CodeUnavailable    Code = "unavailable"
 	CodeOutcomeUnknown Code = "outcome_unknown"
 	CodeDiskFull       Code = "disk_full"
+
+	CodeUpstream Code = "upstream"
 )
 
 // Status is the HTTP status that goes with c. The gate answers 403 for every
@@ -59,7 +63,8 @@ func (c Code) Status() int {
 		return http.StatusBadRequest
 	case CodeUnauthenticated:
 		return http.StatusUnauthorized
-	case CodeMissingScope, CodeForbidden, CodeSuspended, CodeFrozen, CodeHeld, CodeVetoed, CodeNoLease, CodeSilenced, CodeLocked:
+	case CodeMissingScope, CodeForbidden, CodeSuspended, CodeFrozen, CodeHeld, CodeVetoed, CodeNoLease, CodeNoRoute, CodeUnplanned,
+		CodeSilenced, CodeLocked:
 		return http.StatusForbidden
 	case CodeNotFound:
 		return http.StatusNotFound
@@ -74,6 +79,8 @@ func (c Code) Status() int {
 		return http.StatusTooManyRequests
 	case CodeUnavailable, CodeOutcomeUnknown, CodeDiskFull:
 		return http.StatusServiceUnavailable
+	case CodeUpstream:
+		return http.StatusBadGateway
 	default:
 		return http.StatusInternalServerError
 	}

@@ -63,6 +63,7 @@ type Status struct {
 	Resources []Resource `json:"resources"`
 	Holds     []Hold     `json:"holds"`
 	Boards    []Board    `json:"boards"`
+	Gateway   Gateway    `json:"gateway,omitzero" doc:"Absent where it is off."`
 }
 
 // The routes for the inbox.

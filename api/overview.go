@@ -60,6 +60,7 @@ type Revision struct {
 	Command   []string  `json:"command,omitempty"`
 	Paths     []string  `json:"paths,omitempty"`
 	Pins      []Pinned  `json:"pins,omitempty"`
+	Requests  []string  `json:"requests,omitempty"`
 	Duration  Duration  `json:"duration"`
 	CreatedAt time.Time `json:"created_at"`
 }

@@ -45,29 +45,31 @@ type Pinned struct {
 
 // Proposal is a plan to act on resources. It shares its id with its thread.
 type Proposal struct {
-	ID         int64      `json:"id"`
-	State      State      `json:"state"`
-	Revision   int        `json:"revision"`
-	Summary    string     `json:"summary" doc:"What it waits for, from whom, and when it will clear. Text in double quotes is a principal's."`
-	Title      string     `json:"title"`
-	Plan       string     `json:"plan"`
-	Command    []string   `json:"command,omitempty"`
-	Paths      []string   `json:"paths,omitempty"`
-	Pins       []Pinned   `json:"pins,omitempty"`
-	Duration   Duration   `json:"duration"`
-	Resources  []string   `json:"resources"`
-	Board      string     `json:"board"`
-	Proposer   string     `json:"proposer"`
-	Kind       Kind       `json:"proposer_kind"`
-	Sponsor    string     `json:"sponsor"`
-	Approvals  []Approval `json:"approvals"`
-	WaitingFor []string   `json:"waiting_for,omitempty" doc:"Whose approval would bring it closer to clearing."`
-	Holds      []Hold     `json:"holds,omitempty"`
-	Lease      int64      `json:"lease,omitempty" doc:"Its live lease."`
-	Blocking   bool       `json:"blocking,omitempty" doc:"Its work may be half done, and blocks its resources until it is resumed or closed."`
-	ClearsAt   time.Time  `json:"clears_at,omitzero" doc:"Present when only time stands in the way."`
-	ExpiresAt  time.Time  `json:"expires_at,omitzero"`
-	CreatedAt  time.Time  `json:"created_at"`
+	ID         int64         `json:"id"`
+	State      State         `json:"state"`
+	Revision   int           `json:"revision"`
+	Summary    string        `json:"summary" doc:"What it waits for, from whom, and when it will clear. Text in double quotes is a principal's."`
+	Title      string        `json:"title"`
+	Plan       string        `json:"plan"`
+	Command    []string      `json:"command,omitempty"`
+	Paths      []string      `json:"paths,omitempty"`
+	Pins       []Pinned      `json:"pins,omitempty"`
+	Requests   []string      `json:"requests,omitempty" doc:"The only writes that the gateway passes under its lease."`
+	Traffic    TrafficTotals `json:"traffic,omitzero" doc:"What was really done under its leases."`
+	Duration   Duration      `json:"duration"`
+	Resources  []string      `json:"resources"`
+	Board      string        `json:"board"`
+	Proposer   string        `json:"proposer"`
+	Kind       Kind          `json:"proposer_kind"`
+	Sponsor    string        `json:"sponsor"`
+	Approvals  []Approval    `json:"approvals"`
+	WaitingFor []string      `json:"waiting_for,omitempty" doc:"Whose approval would bring it closer to clearing."`
+	Holds      []Hold        `json:"holds,omitempty"`
+	Lease      int64         `json:"lease,omitempty" doc:"Its live lease."`
+	Blocking   bool          `json:"blocking,omitempty" doc:"Its work may be half done, and blocks its resources until it is resumed or closed."`
+	ClearsAt   time.Time     `json:"clears_at,omitzero" doc:"Present when only time stands in the way."`
+	ExpiresAt  time.Time     `json:"expires_at,omitzero"`
+	CreatedAt  time.Time     `json:"created_at"`
 }
 
 // ProposeRequest files a proposal.
@@ -78,6 +80,7 @@ type ProposeRequest struct {
 	Command   []string     `json:"command,omitempty" maxItems:"1000" doc:"The exact command, as a list of arguments."`
 	Paths     []string     `json:"paths,omitempty" maxItems:"200" doc:"Files or folders that it touches; the whole resource unless set."`
 	Pins      []PinnedFile `json:"pins,omitempty" maxItems:"20" doc:"Uploads for reviewers; commons run refuses if one has changed."`
+	Requests  []string     `json:"requests,omitempty" maxItems:"200" doc:"Patterns such as PUT /pkg/*. The gateway then passes no other write."`
 	Duration  Duration     `json:"duration,omitempty" doc:"How long the work may take; 1h unless set."`
 }
 
@@ -89,6 +92,7 @@ type AmendRequest struct {
 	Command  []string     `json:"command,omitzero" maxItems:"1000"`
 	Paths    []string     `json:"paths,omitzero" maxItems:"200"`
 	Pins     []PinnedFile `json:"pins,omitzero" maxItems:"20"`
+	Requests []string     `json:"requests,omitzero" maxItems:"200"`
 	Duration Duration     `json:"duration,omitempty"`
 }
 

@@ -123,6 +123,8 @@ func decode[Out any](body []byte) (Out, error) {
 	switch text := any(&out).(type) {
 	case *api.Checkpoint:
 		*text = api.Checkpoint(body)
+	case *api.Certificate:
+		*text = api.Certificate(body)
 	case *api.Bytes:
 		*text = body
 	case *api.None:

@@ -52,6 +52,7 @@ type ProposalFiled struct {
 	Paths     []string     `json:"paths,omitempty"`
 	Duration  api.Duration `json:"duration,omitempty"`
 	Revision  int          `json:"revision,omitempty"`
+	Requests  []string     `json:"requests,omitempty"`
 }
 
 // ProposalAmended is a later revision.

@@ -24,6 +24,7 @@ type AskCreated struct {
 	Kind   api.AskKind  `json:"ask,omitempty"`
 	Action int64        `json:"action,omitempty"`
 	TTL    api.Duration `json:"duration,omitempty"`
+	Hosts  []string     `json:"hosts,omitempty"`
 }
 
 // AskClosed answers, grants or declines an ask.

@@ -25,6 +25,7 @@ const (
 	OnPrincipal TargetKind = "principal"
 	OnProposal  TargetKind = "proposal"
 	OnResource  TargetKind = "resource"
+	OnRoute     TargetKind = "route"
 	OnThread    TargetKind = "thread"
 	OnToken     TargetKind = "token"
 	OnWebhook   TargetKind = "webhook"

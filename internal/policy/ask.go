@@ -20,6 +20,7 @@ type Ask struct {
 	State      api.AskState
 	Asker      string
 	Scopes     Scopes
+	Hosts      []AskedHost
 	TTL        time.Duration
 	Action     int64
 	Escalated  bool
@@ -31,10 +32,35 @@ type Ask struct {
 	Reason, AnswerText string
 }
 
-// NewAsk gives a's ask. It goes straight to the operators if it is an appeal, or a has no sponsor but itself.
-func NewAsk(a Actor, in api.AskRequest) (Ask, error) {
-	scopes, err := ParseScopes("scopes", in.Scopes)
-	ask := Ask{Kind: api.AskQuestion, State: api.AskOpen, Asker: a.Name(), Scopes: scopes, Action: in.Action, CreatedAt: a.Now}
+// AskedHost is a host that an ask is for, with the resource whose use reaches it.
+type AskedHost struct {
+	Pattern  string `json:"pattern"`
+	Resource string `json:"resource"`
+	New      bool   `json:"new,omitempty"` // no route names it, so a grant makes the resource and its route
+}
+
+// HostPatterns gives the hosts that are asked for.
+func (k Ask) HostPatterns() (patterns []string) {
+	for _, h := range k.Hosts {
+		patterns = append(patterns, h.Pattern)
+	}
+	return patterns
+}
+
+// NewHosts gives the hosts that only an operator can grant.
+func (k Ask) NewHosts() []AskedHost {
+	return slices.DeleteFunc(slices.Clone(k.Hosts), func(h AskedHost) bool { return !h.New })
+}
+
+// NewAsk gives a's ask, for the hosts as well as the request's scopes. It goes straight to
+// the operators if it is an appeal, needs a new route, or a has no sponsor but itself.
+func NewAsk(a Actor, in api.AskRequest, hosts []AskedHost) (Ask, error) {
+	asked := slices.Clone(in.Scopes)
+	for _, h := range hosts {
+		asked = append(asked, Scope{Use, h.Resource}.String())
+	}
+	scopes, err := ParseScopes("scopes", asked)
+	ask := Ask{Kind: api.AskQuestion, State: api.AskOpen, Asker: a.Name(), Scopes: scopes, Hosts: hosts, Action: in.Action, CreatedAt: a.Now}
 	switch {
 	case err != nil:
 		return ask, err
@@ -51,7 +77,7 @@ func NewAsk(a Actor, in api.AskRequest) (Ask, error) {
 	case in.Kind == api.AskConcern:
 		ask.Kind = api.AskConcern
 	}
-	ask.Escalated = ask.Kind == api.AskAppeal || a.Human()
+	ask.Escalated = ask.Kind == api.AskAppeal || a.Human() || len(ask.NewHosts()) > 0
 	for _, s := range scopes {
 		if s.Verb == Admin && !a.Human() {
 			return ask, api.Invalid("scopes", "cannot hold admin, which only a human may have")
@@ -128,6 +154,9 @@ func (k Ask) granted(a Actor, asker Lineage, ttl time.Duration) (Ask, error) {
 	}
 	if err := mayGive(a, asker.Self().Kind, k.Scopes); err != nil {
 		return k, err
+	}
+	if len(k.NewHosts()) > 0 && !a.Operator() {
+		return k, api.Errorf(api.CodeForbidden, "ask %d needs a new route, which only an operator may set", k.ID).WithHint("The operators have it too.")
 	}
 	k.State, k.Until = api.AskGranted, a.Now.Add(ttl)
 	for _, s := range k.Scopes {

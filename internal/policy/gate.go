@@ -17,6 +17,8 @@ type Act struct {
 	Paths    Paths // none for the whole resource
 	Lease    int64 // 0 for any lease of the actor's
 	Read     bool
+	// Request is what is about to be passed on. It is nil where the gate is only asked.
+	Request *Request
 }
 
 // ParseAct reads a request to the gate.
@@ -31,7 +33,7 @@ func ParseAct(in api.GateRequest) (act Act, err error) {
 
 // Gate is the one answer to "may this principal act on this resource now?".
 // It allows an actor that is not stopped, has use, is under no hold or freeze,
-// and holds the live lease that the mode needs. It gives that lease, if there is one.
+// and holds the live lease that the mode needs, whose plan has the request. It gives that lease, if there is one.
 // state is nil where there is no such resource. A refusal is 401 or 403.
 func Gate(a Actor, freeze Freeze, state *ResourceState, act Act) (Lease, error) {
 	if err := a.Admit(); err != nil {
@@ -63,12 +65,15 @@ func gate(a Actor, freeze Freeze, state *ResourceState, act Act) (Lease, error) 
 		return Lease{}, err
 	}
 
-	var leaseHeld error
+	var leaseRefused error
 	for _, l := range state.Leases {
 		if !state.serves(l, a, act) {
 			continue
 		}
-		if leaseHeld = state.stops(l, a.Now); leaseHeld == nil {
+		if leaseRefused = state.stops(l, a.Now); leaseRefused != nil {
+			continue
+		}
+		if leaseRefused = state.unplanned(l, act); leaseRefused == nil {
 			return l, nil
 		}
 	}
@@ -76,8 +81,8 @@ func gate(a Actor, freeze Freeze, state *ResourceState, act Act) (Lease, error) 
 	if resourceHeld == nil && act.Lease == 0 && act.Read && state.Reads == api.ReadsOpen {
 		return Lease{}, nil
 	}
-	if leaseHeld != nil {
-		return Lease{}, leaseHeld
+	if leaseRefused != nil {
+		return Lease{}, leaseRefused
 	}
 	if resourceHeld != nil {
 		return Lease{}, resourceHeld
@@ -111,6 +116,20 @@ func (s ResourceState) stops(l Lease, now time.Time) error {
 		}
 	}
 	return nil
+}
+
+// unplanned refuses a write under a proposal that lists its requests, and not this one.
+func (s ResourceState) unplanned(l Lease, act Act) error {
+	i := slices.IndexFunc(s.Started, func(p Proposal) bool { return p.ID == l.Proposal })
+	if act.Request == nil || act.Read || i < 0 || len(s.Started[i].Requests) == 0 || s.Started[i].Requests.Cover(*act.Request) {
+		return nil
+	}
+	e := api.Errorf(api.CodeUnplanned, "this write is not among the requests of proposal %d, which are %s", l.Proposal, someOf(s.Started[i].Requests.Strings()))
+	if !act.Request.Seen() {
+		e.Detail = fmt.Sprintf("proposal %d lists its requests, and this connection's cannot be matched against them", l.Proposal)
+	}
+	e.Proposal, e.Lease = l.Proposal, l.ID
+	return next.Hint(e, next.Propose(s.Name), "Keep to the plan. For other work, file another proposal with")
 }
 
 // whyNoLease finds the most useful thing to tell an actor that lacks a lease.

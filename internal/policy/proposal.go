@@ -32,6 +32,7 @@ type Proposal struct {
 	Command   []string
 	Paths     Paths
 	Pins      []api.Pinned
+	Requests  Patterns // the only writes that pass under its lease, unless there are none
 	Duration  time.Duration
 	CreatedAt time.Time
 	RevisedAt time.Time
@@ -117,6 +118,9 @@ func NewProposal(a Actor, resources []Resource, in api.ProposeRequest) (p Propos
 		p.Resources = append(p.Resources, r.Name)
 	}
 	if p.Command, err = ParseCommand(in.Command); err != nil {
+		return p, err
+	}
+	if p.Requests, err = ParsePatterns("requests", in.Requests); err != nil {
 		return p, err
 	}
 	p.Paths, err = ParsePaths("paths", in.Paths)
@@ -234,7 +238,7 @@ func (c Case) proposerRetired() bool { return c.People[c.Proposer].State() == ap
 // SameTerms reports whether two revisions differ in nothing but their plan.
 func (p Proposal) SameTerms(other Proposal) bool {
 	return p.Title == other.Title && p.Duration == other.Duration && slices.Equal(p.Command, other.Command) && slices.Equal(p.Paths, other.Paths) &&
-		slices.Equal(p.Pins, other.Pins)
+		slices.Equal(p.Pins, other.Pins) && slices.Equal(p.Requests, other.Requests)
 }
 
 // Amended gives the proposal with what a request sets, but for its plan and pins.
@@ -247,6 +251,11 @@ func (c Case) Amended(in api.AmendRequest) (p Proposal, err error) {
 	p.Duration = cmp.Or(in.Duration.Std(), p.Duration)
 	if in.Command != nil {
 		if p.Command, err = ParseCommand(in.Command); err != nil {
+			return p, err
+		}
+	}
+	if in.Requests != nil {
+		if p.Requests, err = ParsePatterns("requests", in.Requests); err != nil {
 			return p, err
 		}
 	}

@@ -33,7 +33,7 @@ func commandWords(step api.Step) []string {
 	}
 	switch step.Operation {
 	case api.CreateAsk.Name:
-		return slices.Concat([]string{"ask"}, flag("scopes"), flag("action"), []string{"REASON"})
+		return slices.Concat([]string{"ask"}, flag("scopes"), flag("hosts"), flag("action"), []string{"REASON"})
 	case api.AnswerAsk.Name:
 		if has("grant") {
 			return []string{"answer", arg("id"), "--grant"}
@@ -57,6 +57,8 @@ func commandWords(step api.Step) []string {
 		return []string{"token", "issue", arg("name")}
 	case api.ListEvents.Name:
 		return slices.Concat([]string{"log"}, flag("actor"))
+	case api.ListTraffic.Name:
+		return slices.Concat([]string{"traffic"}, flag("proposal"))
 	case api.EndFreeze.Name:
 		return []string{"unfreeze"}
 	}

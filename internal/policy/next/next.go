@@ -32,6 +32,11 @@ func AskFor(scope string) api.Step {
 	return api.Step{Operation: api.CreateAsk.Name, Arguments: arguments{"scopes": scope}, Fill: []string{"reason"}}
 }
 
+// AskForHost is to ask a person for a way through the gateway.
+func AskForHost(host string) api.Step {
+	return api.Step{Operation: api.CreateAsk.Name, Arguments: arguments{"hosts": host}, Fill: []string{"reason"}}
+}
+
 // Appeal is to appeal a moderator's act. With 0, the reader knows which.
 func Appeal(action int64) api.Step {
 	if action == 0 {
@@ -106,6 +111,11 @@ func ReadLog(actor string) api.Step {
 		return api.Step{Operation: api.ListEvents.Name}
 	}
 	return api.Step{Operation: api.ListEvents.Name, Arguments: arguments{"actor": actor}}
+}
+
+// ReadTraffic is to list what was done under a proposal.
+func ReadTraffic(proposal int64) api.Step {
+	return api.Step{Operation: api.ListTraffic.Name, Arguments: arguments{"proposal": number(proposal)}}
 }
 
 // Unfreeze is to end the freeze.

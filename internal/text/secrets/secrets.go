@@ -42,15 +42,16 @@ func token(kind, pattern string, cues ...string) rule {
 }
 
 const (
-	kindOwn   = "a Commons token"
-	kindURL   = "a URL with a password"
-	kindQuery = "a password in a URL's query"
+	kindOwn        = "a Commons token"
+	kindPrivateKey = "a private key"
+	kindURL        = "a URL with a password"
+	kindQuery      = "a password in a URL's query"
 )
 
 var rules = []rule{
 	shape(kindOwn, `cmn_([a-z2-7]{40})`, "cmn_"),
 	shape("a Commons invite or sign-in code", `cm[il]_([a-z2-7]{40})`, "cmi_", "cml_"),
-	shape("a private key", `-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----(?s:.){0,200}?([A-Za-z0-9+/]{32,})`, "PRIVATE KEY"),
+	shape(kindPrivateKey, `-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----(?s:.){0,200}?([A-Za-z0-9+/]{32,})`, "PRIVATE KEY"),
 	token("an age private key", `AGE-SECRET-KEY-1([0-9A-Z]{58})`, "AGE-SECRET-KEY-"),
 	shape(kindURL, `[A-Za-z0-9]://[^\s/:@?#"']*:([^\s/@"'\x60]{3,200})@[A-Za-z0-9\[]`, "://"),
 	shape(kindQuery, `(?i)(?:[?&;]|\\u0026)(?:ssl)?pass(?:word|wd)=([^\s&;"'\x60\\]{8,200})`, "word=", "WORD=", "wd=", "WD="),
