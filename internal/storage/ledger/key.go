@@ -2,7 +2,9 @@ package ledger
 
 import (
 	"crypto/ed25519"
+	"crypto/hkdf"
 	"crypto/rand"
+	"crypto/sha256"
 	"crypto/x509"
 	"encoding/pem"
 	"errors"
@@ -43,4 +45,13 @@ func (k Key) PEM() []byte {
 // VerifierKey gives the public half, in the form that checks signed notes from origin.
 func (k Key) VerifierKey(origin string) string {
 	return verifierKey(origin, ed25519.PublicKey(k.private[ed25519.SeedSize:]))
+}
+
+// Derive gives a secret of 32 bytes for a purpose, which tells nothing of the key or of any other purpose's.
+func (k Key) Derive(purpose string) []byte {
+	secret, err := hkdf.Key(sha256.New, k.private.Seed(), nil, "commons "+purpose, sha256.Size)
+	if err != nil {
+		panic(err) // only for a length that is too great
+	}
+	return secret
 }

@@ -7,14 +7,14 @@ import (
 	"example.org/commons/internal/policy"
 )
 
-const askColumns = "id, kind, state, asker, scopes, ttl, action, escalated, answer, answered_by, until, created_at"
+const askColumns = "id, kind, state, asker, scopes, ttl, action, escalated, answer, answered_by, until, created_at, hosts"
 
 var selectAsk = "SELECT " + askColumns + ", " + shown("asks.id", event.TextBody) + ", " + shown("asks.answer", event.TextBody) + " FROM asks"
 
 func askValues(k *policy.Ask) []any {
 	return []any{
 		&k.ID, &k.Kind, &k.State, &k.Asker, asJSON(&k.Scopes), (*int64)(&k.TTL), &k.Action, &k.Escalated,
-		&k.Answer, &k.AnsweredBy, at(&k.Until), at(&k.CreatedAt),
+		&k.Answer, &k.AnsweredBy, at(&k.Until), at(&k.CreatedAt), asJSON(&k.Hosts),
 	}
 }
 

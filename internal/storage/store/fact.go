@@ -114,3 +114,14 @@ func (tx *Tx) noteWrites(d declaration) {
 func Remember[T any](tx *Tx, kind, of string, load func() (T, error)) (T, error) {
 	return cached(tx, factName{kind, of}, load)
 }
+
+// Moment tells one state of the cached facts from another.
+type Moment struct{ version version }
+
+// Moment gives the state that this transaction sees.
+func (tx *Tx) Moment() Moment { return Moment{tx.version} }
+
+// Unchanged reports whether every cached fact is surely as it was at an earlier moment.
+func (tx *Tx) Unchanged(since Moment) bool {
+	return tx.version != noVersion && tx.version == since.version && len(tx.unsettled.list) == 0
+}

@@ -9,7 +9,7 @@ import (
 )
 
 const proposalColumns = "id, proposer, board, resources, revision, version, paths, pins, duration, created_at, revised_at, " +
-	"approvals, needs_operator, lease, ended, settled, " + stopColumns
+	"approvals, needs_operator, lease, ended, settled, requests, " + stopColumns
 
 var (
 	selectProposal = "SELECT " + proposalColumns + ", " + shown("stop_event", event.TextBody) + ", " +
@@ -20,7 +20,7 @@ var (
 func proposalValues(p *policy.Proposal) []any {
 	return append([]any{
 		&p.ID, &p.Proposer, &p.Board, asJSON(&p.Resources), &p.Revision, &p.Version, asJSON(&p.Paths), asJSON(&p.Pins), (*int64)(&p.Duration),
-		at(&p.CreatedAt), at(&p.RevisedAt), asJSON(&p.Approvals), &p.NeedsOperator, &p.Lease, &p.Ended, &p.Settled,
+		at(&p.CreatedAt), at(&p.RevisedAt), asJSON(&p.Approvals), &p.NeedsOperator, &p.Lease, &p.Ended, &p.Settled, asJSON(&p.Requests),
 	}, stopFields(&p.End)...)
 }
 

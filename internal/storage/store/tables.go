@@ -14,6 +14,7 @@ var (
 	boardFollows = table("board_follows").cached(byName, byBoard)
 	filters      = table("filters").cached()
 	resources    = table("resources").cached(byName)
+	routes       = table("routes").cached()
 	proposals    = table("proposals").cached(byID)
 	holds        = table("holds").cached(byID)
 	leases       = table("leases").cached(byID)
@@ -36,6 +37,7 @@ var (
 // The rest of the tables above.
 var (
 	logHead        = table("head")
+	lastTraffic    = table("head").part("traffic")
 	principalNotes = table("principals").part("notes") // labelled, noted and acked
 	tokenWarnings  = table("tokens").part("warnings")
 	holdWarnings   = table("holds").part("warnings")
@@ -74,6 +76,9 @@ var (
 	signIns        = table("sign_ins")
 	tallies        = table("tallies")
 	threads        = table("threads")
+	traffic        = table("traffic")
+	trafficCounts  = table("traffic_counts")
+	leaseTraffic   = table("lease_traffic")
 	troubles       = table("troubles")
 	waiters        = table("waiters")
 	webhooks       = table("webhooks")

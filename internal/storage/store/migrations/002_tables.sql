@@ -122,3 +122,56 @@ CREATE INDEX tokens_made ON tokens (maker, expires_at) WHERE revoked_at = 0;
 CREATE INDEX tokens_unrevoked ON tokens (principal, expires_at) WHERE revoked_at = 0;
 CREATE INDEX invites_maker ON invites (maker, id);
 CREATE INDEX sign_ins_expiry ON sign_ins (expires_at);
+
+-- The gateway. A route's id is the event that last changed it.
+CREATE TABLE routes (
+    resource TEXT PRIMARY KEY,
+    id       BIGINT NOT NULL,
+    settings TEXT NOT NULL,
+    sealed   BYTEA NOT NULL
+);
+ALTER TABLE proposals ADD COLUMN requests TEXT NOT NULL DEFAULT 'null';
+ALTER TABLE asks ADD COLUMN hosts TEXT NOT NULL DEFAULT 'null';
+
+-- Traffic is outside the log, and has ids of its own, in the order of commits.
+CREATE TABLE traffic (
+    id        BIGINT PRIMARY KEY,
+    at        BIGINT NOT NULL,
+    client    TEXT NOT NULL,
+    resource  TEXT NOT NULL,
+    what      TEXT NOT NULL,
+    allowed   BOOLEAN NOT NULL,
+    is_read   BOOLEAN NOT NULL,
+    lease     BIGINT NOT NULL,
+    proposal  BIGINT NOT NULL,
+    result    TEXT NOT NULL,
+    in_flight BOOLEAN NOT NULL,
+    dropped   BIGINT NOT NULL
+);
+CREATE INDEX traffic_client ON traffic (client, id);
+CREATE INDEX traffic_resource ON traffic (resource, id);
+CREATE INDEX traffic_proposal ON traffic (proposal, id) WHERE proposal > 0;
+ALTER TABLE head ADD COLUMN last_traffic BIGINT NOT NULL DEFAULT 0;
+
+CREATE TABLE traffic_counts (
+    hour     BIGINT NOT NULL,
+    resource TEXT NOT NULL,
+    client   TEXT NOT NULL,
+    reads    BIGINT NOT NULL,
+    writes   BIGINT NOT NULL,
+    refused  BIGINT NOT NULL,
+    PRIMARY KEY (hour, resource, client)
+) /* clustered */;
+
+-- A lease's totals, and whether the log has them as they now are.
+CREATE TABLE lease_traffic (
+    lease     BIGINT PRIMARY KEY,
+    proposal  BIGINT NOT NULL,
+    reads     BIGINT NOT NULL,
+    writes    BIGINT NOT NULL,
+    refused   BIGINT NOT NULL,
+    in_flight BIGINT NOT NULL,
+    logged    BOOLEAN NOT NULL
+);
+CREATE INDEX lease_traffic_proposal ON lease_traffic (proposal) WHERE proposal > 0;
+CREATE INDEX lease_traffic_unlogged ON lease_traffic (lease) WHERE NOT logged;

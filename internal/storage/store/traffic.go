@@ -1,0 +1,76 @@
+package store
+
+import (
+	"example.org/commons/api"
+)
+
+const trafficColumns = "id, at, client, resource, what, allowed, is_read, lease, proposal, result, in_flight, dropped"
+
+func trafficFields(t *api.TrafficItem) []any {
+	return []any{&t.ID, at(&t.At), &t.Client, &t.Resource, &t.What, &t.Allowed, &t.Read, &t.Lease, &t.Proposal, &t.Result, &t.InFlight, &t.Dropped}
+}
+
+var addTraffic = inserting(traffic, trafficColumns)
+
+// AddTraffic stores items under the next ids.
+func (tx *Tx) AddTraffic(items []api.TrafficItem) error {
+	last, err := one(tx, writes(lastTraffic), value[int64], `UPDATE head SET last_traffic = last_traffic + ? RETURNING last_traffic`, len(items))
+	if err != nil {
+		return err
+	}
+	id := last - int64(len(items))
+	var rows []any
+	for _, t := range items {
+		id++
+		rows = append(rows, id, micros(t.At), t.Client, t.Resource, t.What, t.Allowed, t.Read, t.Lease, t.Proposal, t.Result, t.InFlight, t.Dropped)
+	}
+	return tx.execRows(addTraffic.declaration, addTraffic, rows)
+}
+
+// TrafficFilter picks traffic. An empty field picks all.
+type TrafficFilter struct {
+	Resource, Client string
+	Proposal         int64
+}
+
+// Traffic lists traffic, newest first.
+func (tx *Tx) Traffic(by TrafficFilter, w Window) ([]api.TrafficItem, error) {
+	f := new(filter).
+		and(by.Resource != "", "resource = ?", by.Resource).
+		and(by.Client != "", "client = ?", by.Client).
+		and(by.Proposal != 0, "proposal > 0 AND proposal = ?", by.Proposal)
+	return list(tx, reads(traffic), trafficFields, "SELECT "+trafficColumns+" FROM traffic", f, "id", true, w)
+}
+
+// OldestTraffic gives the first items that are still kept, of one client or with "" of all.
+func (tx *Tx) OldestTraffic(client string, limit int) ([]api.TrafficItem, error) {
+	f := new(filter).and(client != "", "client = ?", client)
+	return list(tx, reads(traffic), trafficFields, "SELECT "+trafficColumns+" FROM traffic", f, "id", false, Window{Limit: limit})
+}
+
+// DropTraffic drops the items up to an id, of one client or with "" of all.
+func (tx *Tx) DropTraffic(client string, through int64) error {
+	if client == "" {
+		return tx.exec(writes(traffic), `DELETE FROM traffic WHERE id <= ?`, through)
+	}
+	return tx.exec(writes(traffic), `DELETE FROM traffic WHERE client = ? AND id <= ?`, client, through)
+}
+
+// TrafficSpan gives the most items that there can be, without counting them.
+func (tx *Tx) TrafficSpan() (int, error) {
+	return one(tx, reads(traffic), value[int], `SELECT COALESCE((SELECT MAX(id) FROM traffic) - (SELECT MIN(id) FROM traffic) + 1, 0)`)
+}
+
+// TrafficByClient counts each client's items.
+func (tx *Tx) TrafficByClient() (map[string]int, error) {
+	type row struct {
+		client string
+		items  int
+	}
+	rows, err := all(tx, reads(traffic), func(r *row) []any { return []any{&r.client, &r.items} }, `SELECT client, COUNT(*) FROM traffic GROUP BY client`)
+	items := make(map[string]int, len(rows))
+	for _, r := range rows {
+		items[r.client] = r.items
+	}
+	return items, err
+}
