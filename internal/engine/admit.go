@@ -22,10 +22,10 @@ func HashSecret(secret string) []byte {
 	return sum[:]
 }
 
-// admit loads the caller as it stands now.
-func (v *View) admit(secret string) error {
+// Admit loads the caller as it stands now, and takes its call as a sign of life.
+func (v *View) Admit(secret string) error {
 	v.unadmitted = true
-	if err := v.identify(secret); err != nil {
+	if err := v.Identify(secret); err != nil {
 		return err
 	}
 	v.unadmitted, v.payer = false, v.Actor.Payer()
@@ -33,7 +33,8 @@ func (v *View) admit(secret string) error {
 	return nil
 }
 
-func (v *View) identify(secret string) error {
+// Identify loads a token's principal, and refuses one that may make no call.
+func (v *View) Identify(secret string) error {
 	if secret == "" {
 		return policy.Unauthenticated("the request has no token")
 	}
@@ -60,7 +61,7 @@ func (v *View) ActAs(a policy.Actor, payer string) {
 
 // Authenticate checks only that the caller's token is good.
 func (e *Engine) Authenticate(ctx context.Context, call Call) error {
-	return e.read(ctx, Urgent, "authenticate", func(v *View) error { return v.admit(call.Token) })
+	return e.read(ctx, Urgent, "authenticate", func(v *View) error { return v.Admit(call.Token) })
 }
 
 // payers remembers whose each token is that has lately written, so that a write
@@ -98,7 +99,7 @@ func (p *payers) forget(token string) {
 // operation, it puts no denial on record and counts as no sign of life.
 func (e *Engine) Peek(ctx context.Context, secret string) (payer policy.Payer, admitted bool, err error) {
 	payer, err = look(ctx, e, Urgent, func(v *View) (policy.Payer, error) {
-		if err := v.identify(secret); err != nil {
+		if err := v.Identify(secret); err != nil {
 			return policy.Payer{}, err
 		}
 		return v.Actor.Payer(), nil

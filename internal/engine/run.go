@@ -99,7 +99,7 @@ func (r Run[In, Out, Subject]) authorize(v *View, in In) (s Subject, err error) 
 		}
 		return s, err
 	}
-	if err := v.admit(r.Call.Token); err != nil {
+	if err := v.Admit(r.Call.Token); err != nil {
 		return s, err
 	}
 	if r.op.Apply != nil && !r.op.WhileFrozen {

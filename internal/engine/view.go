@@ -41,6 +41,17 @@ func Look[T any](ctx context.Context, e *Engine, f func(*View) (T, error)) (T, e
 	return look(ctx, e, Ordinary, f)
 }
 
+// Glance runs f on the gate's connections, which are for short reads only. It has no caller.
+func (e *Engine) Glance(ctx context.Context, f func(*View) error) error {
+	_, err := look(ctx, e, Urgent, func(v *View) (struct{}, error) { return struct{}{}, f(v) })
+	return err
+}
+
+// Decide is Glance for an f that admits a caller, whose denial goes on record under a name.
+func (e *Engine) Decide(ctx context.Context, name string, f func(*View) error) error {
+	return e.read(ctx, Urgent, name, f)
+}
+
 func look[T any](ctx context.Context, e *Engine, lane Lane, f func(*View) (T, error)) (out T, err error) {
 	begin := e.DB.Read
 	if lane == Urgent {

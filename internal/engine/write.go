@@ -80,7 +80,7 @@ func (r Run[In, Out, Subject]) payer(ctx context.Context, in In) (payer policy.P
 		return known, nil
 	}
 	err = r.Engine.read(ctx, r.op.Lane, r.op.Route.Name, func(v *View) error {
-		if err := v.admit(r.Call.Token); err != nil {
+		if err := v.Admit(r.Call.Token); err != nil {
 			return err
 		}
 		payer = v.payer
@@ -157,6 +157,15 @@ func (e *Engine) Write(ctx context.Context, f func(*Writer) error) error {
 // writeYielding is Write for an f that may be undone and run again.
 func (e *Engine) writeYielding(ctx context.Context, f func(*Writer) error) error {
 	return e.submit(&job{ctx: ctx, lane: Urgent, yields: mostYields}, reacting(f))
+}
+
+// WriteSpare is for the server's own records, which wait behind everything urgent and leave the disk's last room alone.
+// f may be undone and run again.
+func (e *Engine) WriteSpare(ctx context.Context, f func(*Writer) error) error {
+	if err := e.DatabaseDisk().Takes(policy.OfWork, 0); err != nil {
+		return err
+	}
+	return e.submit(&job{ctx: ctx, lane: Ordinary, yields: mostYields}, reacting(f))
 }
 
 func reacting(f func(*Writer) error) func(*Writer) error {

@@ -69,7 +69,7 @@ func TestALongWriteYieldsToAPersonsStop(t *testing.T) {
 		Show: func(*engine.View, api.None, api.None) (api.None, error) { return api.None{}, nil },
 	}
 	e := must(engine.New(ctx, w.db, w.opts.Options))
-	check(e.Start(ctx, govern.Feature(new(govern.GateCounts)), engine.Feature{Operations: []engine.Operation{endless}}))
+	check(e.Start(ctx, govern.Feature(new(govern.GateCounts), nil), engine.Feature{Operations: []engine.Operation{endless}}))
 	ended := make(chan error)
 	go func() { ended <- errOf(engine.Do(ctx, e, ada, endless.Route, api.None{})) }()
 	<-begun

@@ -1,5 +1,5 @@
 // Package ops puts the features on one engine. Each folder below is a feature,
-// and may call only those before it: board, identity, govern, moderation, oversight.
+// and may call only those before it: board, identity, govern, traffic, gateway, moderation, oversight.
 package ops
 
 import (
@@ -9,10 +9,12 @@ import (
 
 	"example.org/commons/internal/engine"
 	"example.org/commons/internal/ops/board"
+	"example.org/commons/internal/ops/gateway"
 	"example.org/commons/internal/ops/govern"
 	"example.org/commons/internal/ops/identity"
 	"example.org/commons/internal/ops/moderation"
 	"example.org/commons/internal/ops/oversight"
+	"example.org/commons/internal/ops/traffic"
 	"example.org/commons/internal/storage/files"
 	"example.org/commons/internal/storage/search"
 	"example.org/commons/internal/storage/store"
@@ -24,6 +26,7 @@ type Options struct {
 	Files *files.Store // in the data folder if nil
 	// Workloads is nil where there are no rules for them.
 	Workloads identity.Verifier
+	Gateway   gateway.Options
 }
 
 // Node is one node of Commons. Its operations are reached with engine.Do, or through its registry.
@@ -32,6 +35,8 @@ type Node struct {
 	Files   *board.Files
 	Backups *oversight.Backups
 	Gate    govern.GateCounts
+	Traffic *traffic.Recorder
+	Gateway *gateway.Gateway
 
 	index   *search.Index
 	closing sync.Once
@@ -50,13 +55,17 @@ func Open(ctx context.Context, db *store.DB, opts Options) (*Node, error) {
 		return nil, err
 	}
 	n := &Node{Engine: e, Files: board.NewFiles(e, opts.Files), Backups: oversight.NewBackups(e, opts.Files)}
+	n.Traffic = traffic.NewRecorder(e)
+	n.Gateway = gateway.New(e, n.Traffic, &n.Gate, opts.Gateway)
 	n.index = search.Open(ctx, db, e.Logger, opts.Manual)
 	err = e.Start(ctx,
 		board.Feature(n.index, n.Files),
 		identity.Feature(opts.Workloads),
-		govern.Feature(&n.Gate),
+		govern.Feature(&n.Gate, n.Gateway),
+		traffic.Feature(n.Traffic),
+		n.Gateway.Feature(),
 		moderation.Feature(moderation.NewScrubber(ctx, db, n.index, n.Files)),
-		oversight.Feature(e.Clock.Now()),
+		oversight.Feature(e.Clock.Now(), opts.Gateway.Addresses),
 	)
 	if err != nil {
 		return nil, errors.Join(err, n.index.Close())
@@ -67,6 +76,10 @@ func Open(ctx context.Context, db *store.DB, opts Options) (*Node, error) {
 // Close finishes the writes that are queued, and refuses any more.
 func (n *Node) Close() {
 	n.closing.Do(func() {
+		n.Gateway.Close()
+		if err := n.Traffic.Flush(context.Background()); err != nil {
+			n.Logger.Warn("the last traffic was not stored", "error", err)
+		}
 		n.Engine.Close()
 		if err := n.index.Close(); err != nil {
 			n.Logger.Warn("the search index was not closed", "error", err)

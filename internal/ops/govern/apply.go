@@ -2,6 +2,7 @@ package govern
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 
@@ -13,42 +14,68 @@ import (
 	"example.org/commons/internal/storage/store"
 )
 
-// apply makes or changes boards and resources, all or none. A repeat finds no difference.
-var apply = &engine.Op[api.ApplyRequest, api.Applied, *applying]{
-	Route: api.Apply, Access: policy.ByScope, Lane: engine.Ordinary, Budget: policy.ForChanges, Repeatable: true,
-	Authorize: func(v *engine.View, in api.ApplyRequest) (a *applying, err error) {
-		a = &applying{differences: []api.Difference{}}
-		boardName := func(b api.UpdateBoardRequest) string { return b.Name }
-		if a.boards, err = declaredNames(v, event.OnBoard, policy.Moderate, in.Boards, boardName); err != nil {
-			return nil, err
-		}
-		resourceName := func(r api.ResourceRequest) string { return r.Name }
-		a.resources, err = declaredNames(v, event.OnResource, policy.Own, in.Resources, resourceName)
-		return a, err
-	},
-	// Boards come before the resources that need them, and are archived once those have left.
-	Apply: func(w *engine.Writer, in api.ApplyRequest, a *applying) (int64, error) {
-		if in.DryRun {
-			w.DryRun()
-		}
-		if err := a.applyBoards(w, in.Boards, false); err != nil {
-			return 0, err
-		}
-		for i, r := range in.Resources {
-			if err := a.applyResource(w, a.resources[i], r); err != nil {
-				return 0, within(event.OnResource, i, err)
+// apply makes or changes boards, resources and routes, all or none. A repeat finds no difference.
+func apply(tester RouteTester) engine.Operation {
+	return &engine.Op[api.ApplyRequest, api.Applied, *applying]{
+		Route: api.Apply, Access: policy.ByScope, Lane: engine.Ordinary, Budget: policy.ForChanges, Repeatable: true,
+		Authorize: mayApply,
+		Apply:     applyAll,
+		Show: func(_ *engine.View, _ api.ApplyRequest, a *applying) (api.Applied, error) {
+			return api.Applied{Differences: a.differences}, nil
+		},
+		Around: func(ctx context.Context, run engine.Run[api.ApplyRequest, api.Applied, *applying], in api.ApplyRequest) (api.Applied, error) {
+			a, err := run.Check(ctx, in, nil)
+			if err != nil {
+				return api.Applied{}, err
 			}
-		}
-		return 0, a.applyBoards(w, in.Boards, true)
-	},
-	Show: func(_ *engine.View, _ api.ApplyRequest, a *applying) (api.Applied, error) {
-		return api.Applied{Differences: a.differences}, nil
-	},
+			problems, err := testRoutes(ctx, tester, a.routes)
+			if err != nil {
+				return api.Applied{}, err
+			}
+			out, err := run.Do(ctx, in)
+			out.Problems = problems
+			return out, err
+		},
+	}
 }
 
 type applying struct {
 	boards, resources []string // the names of the request's items
+	routes            []newRoute
 	differences       []api.Difference
+}
+
+func mayApply(v *engine.View, in api.ApplyRequest) (a *applying, err error) {
+	a = &applying{differences: []api.Difference{}}
+	boardName := func(b api.UpdateBoardRequest) string { return b.Name }
+	if a.boards, err = declaredNames(v, event.OnBoard, policy.Moderate, in.Boards, boardName); err != nil {
+		return nil, err
+	}
+	resourceName := func(r api.ResourceRequest) string { return r.Name }
+	if a.resources, err = declaredNames(v, event.OnResource, policy.Own, in.Resources, resourceName); err != nil {
+		return nil, err
+	}
+	a.routes, err = declaredRoutes(v, in.Routes)
+	return a, err
+}
+
+// applyAll makes boards before the resources that need them, and archives them once those have left.
+func applyAll(w *engine.Writer, in api.ApplyRequest, a *applying) (int64, error) {
+	if in.DryRun {
+		w.DryRun()
+	}
+	if err := a.applyBoards(w, in.Boards, false); err != nil {
+		return 0, err
+	}
+	for i, r := range in.Resources {
+		if err := a.applyResource(w, a.resources[i], r); err != nil {
+			return 0, within(event.OnResource, i, err)
+		}
+	}
+	if err := a.applyRoutes(w); err != nil {
+		return 0, err
+	}
+	return 0, a.applyBoards(w, in.Boards, true)
 }
 
 // declaredNames reads the names of a list's items, for each of which the caller needs a verb.
@@ -113,7 +140,9 @@ func (a *applying) applyBoard(w *engine.Writer, name string, in api.UpdateBoardR
 
 func (a *applying) applyResource(w *engine.Writer, name string, in api.ResourceRequest) error {
 	w.Target = event.OnResource.Named(name)
-	declare := func(r policy.Resource) declared { return declared{r.Name, r.Description, r.Archived, &r.Policy} }
+	declare := func(r policy.Resource) declared {
+		return declared{Name: r.Name, Description: r.Description, Archived: r.Archived, Policy: &r.Policy}
+	}
 	var before declared
 	r, err := w.Tx.Resource(name)
 	switch {

@@ -88,8 +88,8 @@ func Case(v *engine.View, id int64) (policy.Case, error) {
 	return caseOf(v, p)
 }
 
-// readableCase loads a proposal that the caller can read.
-func readableCase(v *engine.View, id int64) (policy.Case, error) {
+// ReadableCase loads a proposal that the caller can read.
+func ReadableCase(v *engine.View, id int64) (policy.Case, error) {
 	v.Target = event.OnProposal.ID(id)
 	c, err := Case(v, id)
 	if err != nil {
@@ -100,7 +100,7 @@ func readableCase(v *engine.View, id int64) (policy.Case, error) {
 
 // caseFor loads a proposal on which a rule lets the caller act.
 func caseFor(v *engine.View, id int64, may func(policy.Case, policy.Actor) error) (policy.Case, error) {
-	c, err := readableCase(v, id)
+	c, err := ReadableCase(v, id)
 	if err != nil {
 		return c, err
 	}

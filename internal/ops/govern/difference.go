@@ -9,12 +9,13 @@ import (
 	"example.org/commons/api"
 )
 
-// declared is what a file can say of a board or a resource.
+// declared is what a file can say of a board, a resource or a route.
 type declared struct {
 	Name        string `json:"name,omitempty"`
 	Description string `json:"description,omitempty"`
 	Archived    bool   `json:"archived,omitempty"`
 	*api.Policy
+	*api.RouteSettings
 }
 
 func (d declared) fields() (fields map[string]json.RawMessage, err error) {

@@ -1,4 +1,4 @@
-// Package govern owns resources, proposals, holds, vetoes, leases, the gate and the freeze.
+// Package govern owns resources, their routes, proposals, holds, vetoes, leases, the gate and the freeze.
 //
 // It loads the facts that bear on a decision, and policy makes it. It speaks
 // through board, and reacts to identity's stops.
@@ -12,10 +12,11 @@ import (
 )
 
 // Feature gives governing's operations and timed work. It counts the gate's answers in counts.
-func Feature(counts *GateCounts) engine.Feature {
+func Feature(counts *GateCounts, tester RouteTester) engine.Feature {
 	return engine.Feature{
 		Operations: []engine.Operation{
-			createResource, updateResource, listResources, getResource, apply,
+			createResource, updateResource, listResources, getResource, apply(tester),
+			setRoute(tester), getRoute, deleteRoute,
 			propose, amend, getProposal, listProposals, listRevisions, approve, veto, withdraw, closeProposal,
 			placeHold, liftHold, listHolds, planMaintenance, getFreeze, startFreeze, endFreeze,
 			takeLease, getLease, listLeases, renewLease, releaseLease, watchLease, gate(counts),

@@ -17,6 +17,15 @@ import (
 // GateCounts is how often this node's gate has given each answer.
 type GateCounts struct{ Allowed, Denied atomic.Int64 }
 
+// Note counts an answer.
+func (c *GateCounts) Note(refusal error) {
+	if refusal != nil {
+		c.Denied.Add(1)
+		return
+	}
+	c.Allowed.Add(1)
+}
+
 // gate says whether the caller may act on a resource now.
 func gate(counts *GateCounts) engine.Operation {
 	return &engine.Op[api.GateRequest, api.Pass, api.Pass]{
@@ -26,7 +35,7 @@ func gate(counts *GateCounts) engine.Operation {
 			if err != nil {
 				return api.Pass{}, err
 			}
-			l, err := allow(v, act)
+			l, err := Allow(v, act)
 			if err != nil {
 				return api.Pass{}, err
 			}
@@ -35,12 +44,8 @@ func gate(counts *GateCounts) engine.Operation {
 		Show: func(_ *engine.View, _ api.GateRequest, pass api.Pass) (api.Pass, error) { return pass, nil },
 		Around: func(ctx context.Context, run engine.Run[api.GateRequest, api.Pass, api.Pass], in api.GateRequest) (api.Pass, error) {
 			pass, err := run.Do(ctx, in)
-			if err != nil {
-				counts.Denied.Add(1)
-				return pass, err
-			}
-			counts.Allowed.Add(1)
-			return pass, nil
+			counts.Note(err)
+			return pass, err
 		},
 	}
 }
@@ -58,7 +63,7 @@ var watchLease = &engine.Op[api.WatchRequest, api.Lease, visibleLease]{
 			return l, err
 		}
 		for _, resource := range l.Resources {
-			if _, err := allow(v, policy.Act{Resource: resource, Paths: l.Paths, Lease: l.ID}); err != nil {
+			if _, err := Allow(v, policy.Act{Resource: resource, Paths: l.Paths, Lease: l.ID}); err != nil {
 				return l, err
 			}
 		}
@@ -79,8 +84,8 @@ var watchLease = &engine.Op[api.WatchRequest, api.Lease, visibleLease]{
 	},
 }
 
-// allow asks policy.Gate. Any error on the way is a no.
-func allow(v *engine.View, act policy.Act) (policy.Lease, error) {
+// Allow asks policy.Gate. Any error on the way is a no.
+func Allow(v *engine.View, act policy.Act) (policy.Lease, error) {
 	v.Target = event.OnResource.Named(act.Resource)
 	if err := v.Recording().Check(v.Actor); err != nil {
 		return policy.Lease{}, err

@@ -14,7 +14,7 @@ import (
 var getProposal = &engine.Op[api.ProposalRequest, api.Proposal, policy.Case]{
 	Route: api.GetProposal, Access: policy.ByScope, Budget: policy.ForReading,
 	Wait:      func(in *api.ProposalRequest) *api.Duration { return &in.Wait },
-	Authorize: func(v *engine.View, in api.ProposalRequest) (policy.Case, error) { return readableCase(v, in.ID) },
+	Authorize: func(v *engine.View, in api.ProposalRequest) (policy.Case, error) { return ReadableCase(v, in.ID) },
 	Show: func(v *engine.View, _ api.ProposalRequest, c policy.Case) (api.Proposal, error) {
 		if s := c.Assess(); s.State == api.StateOpen || s.State == api.StateHeld {
 			v.WaitFor(s.ChangesAt, append(resourceTopics(c.Resources...), proposalTopic(c.ID))...)
@@ -33,7 +33,7 @@ var listProposals = &engine.Op[api.ListProposalsRequest, api.ProposalList, api.N
 // listRevisions lists what a proposal has said.
 var listRevisions = &engine.Op[api.RevisionsRequest, api.RevisionList, policy.Case]{
 	Route: api.ListRevisions, Access: policy.ByScope, Budget: policy.ForReading,
-	Authorize: func(v *engine.View, in api.RevisionsRequest) (policy.Case, error) { return readableCase(v, in.ID) },
+	Authorize: func(v *engine.View, in api.RevisionsRequest) (policy.Case, error) { return ReadableCase(v, in.ID) },
 	Show: func(v *engine.View, in api.RevisionsRequest, c policy.Case) (out api.RevisionList, err error) {
 		out.Revisions, out.Next, err = engine.List[api.Revision, api.Revision]{
 			Fetch: func(w store.Window) ([]api.Revision, error) { return v.Tx.Revisions(c.ID, w) },
@@ -42,7 +42,7 @@ var listRevisions = &engine.Op[api.RevisionsRequest, api.RevisionList, policy.Ca
 				post, err := board.ShowPost(v, r.ID, c.Thread())
 				r.Title, r.Plan, r.CreatedAt = post.Title, post.Body, post.CreatedAt
 				if post.Body == "" { // hidden from the caller
-					r.Command, r.Paths, r.Pins = nil, nil, nil
+					r.Command, r.Paths, r.Pins, r.Requests = nil, nil, nil, nil
 				}
 				return r, err
 			},
@@ -92,13 +92,13 @@ func showProposal(v *engine.View, c policy.Case) (api.Proposal, error) {
 		return api.Proposal{}, err
 	}
 	if terms.Hidden && terms.Body == "" {
-		c.Command = nil
+		c.Command, c.Requests = nil, nil
 	}
 	out := api.Proposal{
 		ID: c.ID, State: s.State, Revision: c.Revision, Summary: fmt.Sprintf("Proposal %d %s.", c.ID, s.Summary),
 		Title: c.Title, Plan: terms.Body, Command: c.Command, Pins: c.Pins, Paths: c.Paths, Duration: api.Duration(c.Duration),
 		Resources: c.Resources, Board: c.Board, Proposer: c.Proposer, Kind: proposer.Self().Kind, Sponsor: proposer.Sponsor(),
-		Approvals: []api.Approval{}, WaitingFor: s.WaitingFor, Blocking: s.Blocking,
+		Requests: c.Requests.Strings(), Approvals: []api.Approval{}, WaitingFor: s.WaitingFor, Blocking: s.Blocking,
 		ClearsAt: s.ClearsAt, ExpiresAt: s.ExpiresAt, CreatedAt: c.CreatedAt,
 	}
 	for _, ap := range c.Approvals {
@@ -106,6 +106,11 @@ func showProposal(v *engine.View, c policy.Case) (api.Proposal, error) {
 	}
 	if c.Latest.Live(v.Now) {
 		out.Lease = c.Latest.ID
+	}
+	if c.Started() {
+		if out.Traffic, err = v.Tx.ProposalTraffic(c.ID); err != nil {
+			return out, err
+		}
 	}
 	out.Holds, err = engine.Each(s.Holds, func(h policy.Hold) (api.Hold, error) { return showHold(v, h) })
 	return out, err

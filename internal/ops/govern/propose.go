@@ -110,7 +110,7 @@ func revise(w *engine.Writer, pinnedBefore []api.Pinned, p policy.Proposal, plan
 	asked := c.Assess().WaitingFor
 	filed := &event.ProposalFiled{
 		Posted: event.Posted{Board: p.Board}, Revision: p.Revision, Awaits: c.Humans(asked),
-		Resources: p.Resources, Paths: p.Paths, Pins: p.Pins, Duration: api.Duration(p.Duration),
+		Resources: p.Resources, Paths: p.Paths, Pins: p.Pins, Requests: p.Requests.Strings(), Duration: api.Duration(p.Duration),
 	}
 	d := verdict(p, api.PostAmend, (*event.ProposalAmended)(filed), texts...)
 	if p.Revision == 1 {
@@ -128,6 +128,7 @@ func revise(w *engine.Writer, pinnedBefore []api.Pinned, p policy.Proposal, plan
 // terms gives all the words of a revision that its proposer chose.
 func terms(p policy.Proposal, plan string) (event.Texts, error) {
 	texts := event.Texts{event.Said(event.TextTitle, "title", p.Title), event.Said(event.TextBody, "plan", plan), event.Names("paths", p.Paths...)}
+	texts = append(texts, event.Names("requests", p.Requests.Strings()...))
 	for _, pin := range p.Pins {
 		texts = append(texts, event.Names("pins", pin.Path))
 	}

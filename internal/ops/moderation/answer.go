@@ -7,6 +7,7 @@ import (
 	"example.org/commons/internal/engine"
 	"example.org/commons/internal/event"
 	"example.org/commons/internal/ops/board"
+	"example.org/commons/internal/ops/govern"
 	"example.org/commons/internal/ops/identity"
 	"example.org/commons/internal/policy"
 	"example.org/commons/internal/text/words"
@@ -42,6 +43,9 @@ func answer(w *engine.Writer, in api.AnswerRequest, open visibleAsk) (int64, err
 	what := event.Notice("%s %s ask %d.", k.AnsweredBy, k.State, k.ID)
 	if in.Grant {
 		what = event.Notice("%s granted %s until %s.", k.AnsweredBy, strings.Join(k.Scopes.Strings(), " "), words.When(k.Until, w.Now))
+		if err := govern.OpenHosts(w, k.NewHosts()); err != nil {
+			return 0, err
+		}
 		for _, p := range append(k.Lacking(open.asker, k.Until), open.asker.Self()) {
 			if err := identity.Grant(w, p, k.Scopes, k.Until); err != nil {
 				return 0, err

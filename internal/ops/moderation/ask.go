@@ -11,6 +11,7 @@ import (
 	"example.org/commons/internal/engine"
 	"example.org/commons/internal/event"
 	"example.org/commons/internal/ops/board"
+	"example.org/commons/internal/ops/govern"
 	"example.org/commons/internal/policy"
 	"example.org/commons/internal/policy/next"
 	"example.org/commons/internal/storage/store"
@@ -21,7 +22,11 @@ import (
 var createAsk = &engine.Op[api.AskRequest, api.Ask, policy.Ask]{
 	Route: api.CreateAsk, Access: policy.AnyToken, Lane: engine.Ordinary, Budget: policy.ForStops, WhileFrozen: true,
 	Authorize: func(v *engine.View, in api.AskRequest) (policy.Ask, error) {
-		k, err := policy.NewAsk(v.Actor, in)
+		hosts, err := govern.AskedHosts(v, in.Hosts)
+		if err != nil {
+			return policy.Ask{}, err
+		}
+		k, err := policy.NewAsk(v.Actor, in, hosts)
 		if err != nil {
 			return k, err
 		}
@@ -38,7 +43,9 @@ var createAsk = &engine.Op[api.AskRequest, api.Ask, policy.Ask]{
 		k.ID = w.NextID()
 		to := k.FirstTold(w.Actor.Lineage, operators)
 		_, err = board.Publish(w, board.Draft{
-			Event:  &event.AskCreated{Posted: event.Posted{To: to}, Kind: k.Kind, Scopes: k.Scopes.Strings(), TTL: api.Duration(k.TTL), Action: k.Action},
+			Event: &event.AskCreated{
+				Posted: event.Posted{To: to}, Kind: k.Kind, Scopes: k.Scopes.Strings(), Hosts: k.HostPatterns(), TTL: api.Duration(k.TTL), Action: k.Action,
+			},
 			Target: event.OnAsk.ID(k.ID), Texts: append(announceAsk(k, w.Actor), event.Pleaded(in.Reason)),
 			Thread: policy.Thread{Members: slices.Compact([]string{k.Asker, w.Actor.Sponsor()})},
 			Kind:   api.PostAsk, To: policy.Recipients(api.ItemAsk, to...),
@@ -103,6 +110,9 @@ func announceAsk(k policy.Ask, asker policy.Actor) event.Texts {
 		return event.Texts{event.Notice("%s appeals action %d.", k.Asker, k.Action), event.Next(next.Answer(k.ID), "An operator answers with")}
 	case api.AskScope:
 		what := fmt.Sprintf("%s asks for %s for %s.", k.Asker, strings.Join(k.Scopes.Strings(), " "), api.Duration(k.TTL))
+		for _, h := range k.Hosts {
+			what += " " + aboutHost(h)
+		}
 		if also := k.Lacking(asker.Lineage, asker.Now.Add(k.TTL)).Names(); len(also) > 0 {
 			what += fmt.Sprintf(" A grant would also go to %s, above it.", words.List(also, "and"))
 		}
@@ -110,6 +120,13 @@ func announceAsk(k policy.Ask, asker policy.Actor) event.Texts {
 	default:
 		return event.Texts{event.Notice("%s has a %s for a human.", k.Asker, k.Kind), event.Next(next.Answer(k.ID), "Answer with")}
 	}
+}
+
+func aboutHost(h policy.AskedHost) string {
+	if h.New {
+		return fmt.Sprintf("A grant makes %s, with a route to %s on which reads are free and writes need a proposal.", h.Resource, h.Pattern)
+	}
+	return fmt.Sprintf("%s is on the route of %s.", h.Pattern, h.Resource)
 }
 
 // visibleAsk is an ask that the caller can see, with its asker.
@@ -147,7 +164,7 @@ func showAsk(v *engine.View, k policy.Ask) (api.Ask, error) {
 	}
 	out := api.Ask{
 		ID: k.ID, Kind: k.Kind, State: k.State, Asker: k.Asker, Sponsor: asker.Sponsor(), Reason: k.Reason,
-		Scopes: k.Scopes.Strings(), TTL: api.Duration(k.TTL), Action: k.Action, Escalated: k.Escalated,
+		Scopes: k.Scopes.Strings(), Hosts: k.HostPatterns(), TTL: api.Duration(k.TTL), Action: k.Action, Escalated: k.Escalated,
 		AnsweredBy: k.AnsweredBy, Answer: k.AnswerText, ExpiresAt: k.Until, CreatedAt: k.CreatedAt,
 	}
 	if k.State == api.AskOpen {

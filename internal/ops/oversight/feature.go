@@ -12,11 +12,11 @@ import (
 )
 
 // Feature gives oversight's operations and timed work, for a node that starts at a time.
-func Feature(started time.Time) engine.Feature {
+func Feature(started time.Time, gateway api.Gateway) engine.Feature {
 	m := &monitors{started: started, churn: map[string]churn{}}
 	return engine.Feature{
 		Operations: []engine.Operation{
-			getStatus, getDigest, getActivity, getContacts, listAlerts,
+			getStatus(gateway), getDigest, getActivity, getContacts, listAlerts,
 			listEvents, getCheckpoint, getLogKey, proveInclusion, proveConsistency, checkLog, takeBackup,
 			m.recordSignal(), m.recordSignals(), foreignSignals(api.TakeCloudEvents), foreignSignals(api.TakeAlertmanager),
 			listSignals, promiseHeartbeat,

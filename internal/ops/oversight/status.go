@@ -11,16 +11,29 @@ import (
 )
 
 // getStatus gives all that an agent with an empty context needs.
-var getStatus = &engine.Op[api.None, api.Status, api.None]{
-	Route: api.GetStatus, Access: policy.AnyToken, Budget: policy.ForReading,
-	Show: func(v *engine.View, _, _ api.None) (s api.Status, err error) {
-		for _, fill := range []func(*engine.View, *api.Status) error{statusOfSelf, statusOfWork, statusOfDuties, statusOfPlaces} {
-			if err := fill(v, &s); err != nil {
-				return s, err
+func getStatus(gateway api.Gateway) engine.Operation {
+	return &engine.Op[api.None, api.Status, api.None]{
+		Route: api.GetStatus, Access: policy.AnyToken, Budget: policy.ForReading,
+		Show: func(v *engine.View, _, _ api.None) (s api.Status, err error) {
+			for _, fill := range []func(*engine.View, *api.Status) error{statusOfSelf, statusOfWork, statusOfDuties, statusOfPlaces} {
+				if err := fill(v, &s); err != nil {
+					return s, err
+				}
 			}
-		}
-		return s, nil
-	},
+			s.Gateway, err = gatewayFor(v, gateway)
+			return s, err
+		},
+	}
+}
+
+// gatewayFor adds the caller's routes to the addresses of a gateway that is on.
+func gatewayFor(v *engine.View, g api.Gateway) (api.Gateway, error) {
+	if g.HTTP == "" && g.Postgres == "" {
+		return g, nil
+	}
+	routes, err := v.Tx.Routes()
+	g.Routes = routes.Reach(v.Actor)
+	return g, err
 }
 
 func statusOfSelf(v *engine.View, s *api.Status) (err error) {
