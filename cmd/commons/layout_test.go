@@ -23,7 +23,7 @@ var arrows = map[string]string{
 	"agent": "api client agent policy/next text",
 
 	"server":            "api config engine ops policy server surface storage",
-	"server/servertest": "api client config server storage/store/storetest",
+	"server/servertest": "api client config server storage/store/storetest surface/gateway",
 	"surface":           "api config engine ops policy/next surface text",
 
 	// Each feature may call only those before it.
@@ -31,8 +31,10 @@ var arrows = map[string]string{
 	"ops/board":      belowFeatures,
 	"ops/identity":   belowFeatures + " ops/board",
 	"ops/govern":     belowFeatures + " ops/board ops/identity",
+	"ops/traffic":    belowFeatures + " ops/board ops/identity ops/govern",
+	"ops/gateway":    belowFeatures + " ops/govern ops/traffic",
 	"ops/moderation": belowFeatures + " ops/board ops/identity ops/govern",
-	"ops/oversight":  belowFeatures + " ops/board ops/identity ops/govern ops/moderation",
+	"ops/oversight":  belowFeatures + " ops/board ops/identity ops/govern ops/traffic ops/moderation",
 	"engine":         "api event policy storage/ledger storage/reserve storage/store text/secrets",
 
 	"storage":        "api event policy storage text",

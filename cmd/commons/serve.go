@@ -29,6 +29,8 @@ func serveCommand() *cobra.Command {
 	}
 	s.addFlags(cmd)
 	cmd.Flags().StringVar(&s.listen, "listen", "", "listen on this `HOST:PORT` (default "+config.Default().Listen+")")
+	cmd.Flags().StringVar(&s.gatewayHTTP, "gateway-http", "", "be a proxy for agents' HTTP on this `HOST:PORT`")
+	cmd.Flags().StringVar(&s.gatewayPostgres, "gateway-postgres", "", "take agents' PostgreSQL connections on this `HOST:PORT`")
 	pidFile := cmd.Flags().String("pid-file", "", "keep the process's id in this `FILE` while it runs")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		cfg, opts, err := s.load(cmd)
@@ -68,14 +70,21 @@ func serveCommand() *cobra.Command {
 
 func announce(cmd *cobra.Command, cfg config.Config, srv *server.Server) error {
 	started := struct {
-		URL        string `json:"url"`
-		MetricsURL string `json:"metrics_url,omitempty"`
-		TokenFile  string `json:"token_file,omitempty"`
-		SignInURL  string `json:"sign_in_url,omitempty"`
-	}{URL: srv.URL, MetricsURL: srv.MetricsURL}
+		URL        string      `json:"url"`
+		MetricsURL string      `json:"metrics_url,omitempty"`
+		Gateway    api.Gateway `json:"gateway,omitzero"`
+		TokenFile  string      `json:"token_file,omitempty"`
+		SignInURL  string      `json:"sign_in_url,omitempty"`
+	}{URL: srv.URL, MetricsURL: srv.MetricsURL, Gateway: srv.Gateway}
 	text := fmt.Sprintf("Commons is at %s\n", srv.URL)
 	if srv.MetricsURL != "" {
 		text += fmt.Sprintf("Metrics are at %s\n", srv.MetricsURL)
+	}
+	if srv.Gateway.HTTP != "" {
+		text += fmt.Sprintf("The HTTP gateway is at %s\n", srv.Gateway.HTTP)
+	}
+	if srv.Gateway.Postgres != "" {
+		text += fmt.Sprintf("The PostgreSQL gateway is at %s\n", srv.Gateway.Postgres)
 	}
 	if srv.First {
 		started.TokenFile = srv.TokenFile

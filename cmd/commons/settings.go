@@ -19,6 +19,7 @@ const (
 // settings are the flags of the commands that open the data.
 type settings struct {
 	file, data, listen, database, signingKey string
+	gatewayHTTP, gatewayPostgres             string
 }
 
 func (s *settings) addFlags(cmd *cobra.Command) {
@@ -39,6 +40,8 @@ func (s *settings) load(cmd *cobra.Command) (cfg config.Config, opts server.Opti
 	}
 	cfg.Data = cmp.Or(s.data, cfg.Data)
 	cfg.Listen = cmp.Or(s.listen, cfg.Listen)
+	cfg.Gateway.HTTP = cmp.Or(s.gatewayHTTP, cfg.Gateway.HTTP)
+	cfg.Gateway.Postgres = cmp.Or(s.gatewayPostgres, cfg.Gateway.Postgres)
 	cfg.Database = cmp.Or(s.database, os.Getenv(envDatabase), cfg.Database)
 	cfg.SigningKey = cmp.Or(s.signingKey, os.Getenv(envSigningKey), cfg.SigningKey)
 

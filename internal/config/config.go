@@ -24,12 +24,24 @@ type Config struct {
 	AllowedHosts   []Host     `toml:"allowed_hosts"`
 	TrustedProxies []Network  `toml:"trusted_proxies"`
 	MetricsListen  string     `toml:"metrics_listen"`
+	Gateway        Gateway    `toml:"gateway"`
 	TLS            TLS        `toml:"tls"`
 	S3             S3         `toml:"s3"`
 	OIDC           OIDC       `toml:"oidc"`
 	Workloads      []Workload `toml:"workloads"`
 	Log            Log        `toml:"log"`
 	Limits         Limits     `toml:"limits"`
+}
+
+// Gateway says where the gateway listens. Each of its two parts is off unless set.
+type Gateway struct {
+	HTTP     string `toml:"http"`
+	Postgres string `toml:"postgres"`
+	TLS      bool   `toml:"tls"`
+	// PublicHTTP and PublicPostgres are what clients are told, where that is not what it listens on.
+	PublicHTTP     Origin `toml:"public_http"`
+	PublicPostgres string `toml:"public_postgres"`
+	Connections    Count  `toml:"connections"`
 }
 
 // TLS names the PEM files to serve HTTPS with.

@@ -38,6 +38,8 @@ func newMetrics(c *ops.Node) *metrics {
 	counter("commons_shed_total", "Requests refused for lack of room.", func() int64 { return c.Stats().Shed })
 	counter("commons_gate_allowed_total", "Times that the gate allowed.", c.Gate.Allowed.Load)
 	counter("commons_gate_denied_total", "Times that the gate denied.", c.Gate.Denied.Load)
+	gauge("commons_gateway_open", "Requests, tunnels and database sessions that are open at the gateway.", c.Gateway.Open)
+	counter("commons_traffic_dropped_total", "Items of traffic that were counted and not kept.", c.Traffic.Dropped.Load)
 	return &metrics{
 		registry: registry,
 		requests: add.NewCounterVec(prometheus.CounterOpts{

@@ -13,6 +13,7 @@ import (
 	"example.org/commons/internal/config"
 	"example.org/commons/internal/engine"
 	"example.org/commons/internal/ops"
+	"example.org/commons/internal/ops/gateway"
 	"example.org/commons/internal/ops/identity"
 	"example.org/commons/internal/ops/oversight"
 	"example.org/commons/internal/storage/files"
@@ -32,7 +33,7 @@ type node struct {
 	ops     *ops.Node
 }
 
-// openNode opens the data for a server, and makes what a first start needs.
+// openNode opens the data for a server, and makes what a first start needs. openOps must follow.
 func openNode(ctx context.Context, cfg config.Config, opts Options) (_ *node, err error) {
 	n := &node{reserve: reserve.In(cfg.Data)}
 	defer func() {
@@ -62,9 +63,6 @@ func openNode(ctx context.Context, cfg config.Config, opts Options) (_ *node, er
 		if err := n.files.DropSpools(0); err != nil {
 			return nil, err
 		}
-	}
-	if err := n.openOps(ctx, cfg, opts); err != nil {
-		return nil, err
 	}
 	return n, nil
 }
@@ -141,14 +139,14 @@ func needData(cfg config.Config) error {
 	return nil
 }
 
-func (n *node) openOps(ctx context.Context, cfg config.Config, opts Options) (err error) {
+func (n *node) openOps(ctx context.Context, cfg config.Config, opts Options, g gateway.Options) (err error) {
 	workloads, err := federation.Workloads(cfg.Workloads, opts.now, opts.Logger)
 	if err != nil {
 		return err
 	}
 	n.ops, err = ops.Open(ctx, n.db, ops.Options{
 		Options: engine.Options{Key: n.key, Limits: limits(cfg), Clock: opts.Clock, Logger: opts.Logger, Reserve: n.reserve},
-		Files:   n.files, Workloads: workloads,
+		Files:   n.files, Workloads: workloads, Gateway: g,
 	})
 	return err
 }
@@ -185,7 +183,7 @@ func Recover(ctx context.Context, cfg config.Config, opts Options, name string) 
 	if err := n.openStore(ctx, cfg); err != nil {
 		return token, "", err
 	}
-	if err := n.openOps(ctx, cfg, opts); err != nil {
+	if err := n.openOps(ctx, cfg, opts, gateway.Options{}); err != nil {
 		return token, "", err
 	}
 	if token, err = identity.Recover(ctx, n.ops.Engine, name); err != nil {

@@ -6,6 +6,7 @@ import (
 
 	"example.org/commons/internal/engine"
 	"example.org/commons/internal/surface/console"
+	"example.org/commons/internal/surface/gateway/httpproxy"
 	"example.org/commons/internal/surface/httpio"
 )
 
@@ -19,6 +20,9 @@ type senders struct {
 // token looks wherever some surface takes one.
 func (s senders) token(r *http.Request) string {
 	if token := httpio.Token(r); token != "" {
+		return token
+	}
+	if token := httpproxy.Token(r); token != "" {
 		return token
 	}
 	if _, password, ok := r.BasicAuth(); ok {

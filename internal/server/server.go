@@ -12,6 +12,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"net/netip"
 	"runtime/debug"
 	"sync"
 	"time"
@@ -25,6 +26,7 @@ import (
 	"example.org/commons/internal/server/connections"
 	"example.org/commons/internal/surface/console"
 	"example.org/commons/internal/surface/federation"
+	"example.org/commons/internal/surface/gateway/httpproxy"
 	"example.org/commons/internal/surface/guide"
 	"example.org/commons/internal/surface/httpapi"
 	"example.org/commons/internal/surface/httpio"
@@ -42,9 +44,11 @@ const (
 
 // Options is what a server needs beside its configuration.
 type Options struct {
-	Logger *slog.Logger
-	Clock  clockwork.Clock // the real one if nil
-	Demo   bool            // the console says that the fleet is scripted
+	Logger   *slog.Logger
+	Clock    clockwork.Clock // the real one if nil
+	Resolver *net.Resolver   // for the gateway; the system's if nil
+	Proxy    httpproxy.Options
+	Demo     bool // the console says that the fleet is scripted
 }
 
 func (o Options) now() time.Time {
@@ -56,16 +60,17 @@ func (o Options) now() time.Time {
 
 // Server is a Commons that is listening.
 type Server struct {
-	URL        string // where this machine reaches it
-	MetricsURL string // empty unless metrics are on
-	TokenFile  string // holds the first operator's token, if this start or an earlier one here made it
-	First      bool   // this start made the first operator
+	URL        string      // where this machine reaches it
+	MetricsURL string      // empty unless metrics are on
+	TokenFile  string      // holds the first operator's token, if this start or an earlier one here made it
+	Gateway    api.Gateway // where this machine reaches each part that is on
+	First      bool        // this start made the first operator
 
 	node      *node
 	webhooks  notify.Sender
 	pool      *connections.Pool
 	listeners []net.Listener
-	servers   []*http.Server // one for each listener
+	services  []service
 }
 
 // Open takes the data folder, opens the database and starts to listen. Requests
@@ -86,8 +91,13 @@ func Open(ctx context.Context, cfg config.Config, opts Options) (_ *Server, err 
 	if s.node, err = openNode(ctx, cfg, opts); err != nil {
 		return nil, err
 	}
-	front, err := s.listen(ctx, cfg.Listen, "--listen")
+	at, err := s.listenAll(ctx, cfg)
 	if err != nil {
+		return nil, err
+	}
+	front := at.api
+	gatewayOpts, capacity := s.gatewayOptions(cfg, at, opts)
+	if err := s.node.openOps(ctx, cfg, opts, gatewayOpts); err != nil {
 		return nil, err
 	}
 	s.URL = localURL(front.Addr(), tlsConfig != nil)
@@ -107,21 +117,13 @@ func Open(ctx context.Context, cfg config.Config, opts Options) (_ *Server, err 
 	handler := observe(guard.wrap(httpapi.DropGateSuffix(mux)), meters, cfg.TrustedProxies, opts.Logger)
 	who := senders{s.node.ops.Engine, pages}
 	handler = httpio.NewBodies(who.ofRequest, pages.RequestBytes).Wrap(handler)
-	s.servers = append(s.servers, newHTTPServer(handler, limits(cfg).Wait, opts.Logger))
-	s.servers[0].TLSConfig = tlsConfig
-	if cfg.MetricsListen != "" {
-		side, err := s.listen(ctx, cfg.MetricsListen, "metrics_listen")
-		if err != nil {
-			return nil, err
-		}
-		s.servers = append(s.servers, newHTTPServer(meters.handler(), 0, opts.Logger))
-		s.MetricsURL = localURL(side.Addr(), false) + "/metrics"
+	s.pool = connections.New(capacity, who.token, who.ofToken)
+	s.addHTTP(newHTTPServer(handler, limits(cfg).Wait, opts.Logger), front, tlsConfig)
+	if at.metrics != nil {
+		s.addHTTP(newHTTPServer(meters.handler(), 0, opts.Logger), at.metrics, nil)
+		s.MetricsURL = localURL(at.metrics.Addr(), false) + "/metrics"
 	}
-	s.pool = connections.New(connections.Capacity(), who.token, who.ofToken)
-	for i, srv := range s.servers {
-		s.pool.Watch(srv)
-		s.listeners[i] = s.pool.Listener(s.listeners[i])
-	}
+	s.addGateway(cfg, at, tlsConfig, opts)
 	// Last, so that a start that fails leaves the first start still to come.
 	s.First, err = identity.Bootstrap(ctx, s.node.ops.Engine, func(token string) error { return saveToken(cfg, token) })
 	if err != nil {
@@ -130,19 +132,10 @@ func Open(ctx context.Context, cfg config.Config, opts Options) (_ *Server, err 
 	return s, nil
 }
 
-func (s *Server) listen(ctx context.Context, address, key string) (net.Listener, error) {
-	l, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
-	if err != nil {
-		return nil, fmt.Errorf("%w. Set %s to a free HOST:PORT", err, key)
-	}
-	s.listeners = append(s.listeners, l)
-	return l, nil
-}
-
 func (s *Server) routes(cfg config.Config, log *slog.Logger) *http.ServeMux {
 	c, requestBytes := s.node.ops, int64(cfg.Limits.RequestBytes.N)
 	mux := http.NewServeMux()
-	httpapi.Register(mux, c, log, requestBytes)
+	httpapi.Register(mux, c, log, requestBytes, func(r *http.Request) netip.Addr { return clientAddr(r, cfg.TrustedProxies) })
 	mux.Handle("POST /mcp", mcpapi.Handler(c, log, Version(), requestBytes))
 	guide.Register(mux)
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { httpio.WriteText(w, "ok\n") })
@@ -172,18 +165,12 @@ func newHTTPServer(h http.Handler, wait time.Duration, log *slog.Logger) *http.S
 	}
 }
 
-// Serve answers requests until ctx ends. Then it ends all waits, lets the
+// Serve answers requests until ctx ends. Then it ends all waits, cuts the gateway's connections, lets the
 // requests in flight finish, and closes everything.
 func (s *Server) Serve(ctx context.Context) (err error) {
-	failed := make(chan error, len(s.servers))
-	for i, srv := range s.servers {
-		go func() {
-			if srv.TLSConfig != nil {
-				failed <- srv.ServeTLS(s.listeners[i], "", "")
-			} else {
-				failed <- srv.Serve(s.listeners[i])
-			}
-		}()
+	failed := make(chan error, len(s.services))
+	for _, each := range s.services {
+		go func() { failed <- each.serve() }()
 	}
 	sending, stopSending := context.WithCancel(ctx)
 	var sender sync.WaitGroup
@@ -195,12 +182,11 @@ func (s *Server) Serve(ctx context.Context) (err error) {
 	stopSending()
 	sender.Wait()
 	s.node.ops.Drain()
+	s.node.ops.Gateway.Close()
 	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopTimeout)
 	defer cancel()
-	for _, srv := range s.servers {
-		if srv.Shutdown(grace) != nil {
-			err = errors.Join(err, srv.Close())
-		}
+	for _, each := range s.services {
+		err = errors.Join(err, each.stop(grace))
 	}
 	return errors.Join(err, s.close())
 }
@@ -241,17 +227,6 @@ func loadTLS(files config.TLS) (*tls.Config, error) {
 		return nil, fmt.Errorf("tls.cert and tls.key: %w", err)
 	}
 	return &tls.Config{Certificates: []tls.Certificate{pair}, MinVersion: tls.VersionTLS12}, nil
-}
-
-func localURL(addr net.Addr, secure bool) string {
-	tcp := *addr.(*net.TCPAddr)
-	if tcp.IP.IsUnspecified() {
-		tcp.IP = net.IPv4(127, 0, 0, 1)
-	}
-	if secure {
-		return "https://" + tcp.String()
-	}
-	return "http://" + tcp.String()
 }
 
 // Version is the version of the module that this program was built from.

@@ -34,9 +34,12 @@ type connKey struct{}
 
 // Watch has a server, whose Handler is set, tell the pool what its connections do.
 func (p *Pool) Watch(srv *http.Server) {
-	next := srv.Handler
+	next, earlier := srv.Handler, srv.ConnContext
 	srv.ConnState = p.setState
 	srv.ConnContext = func(ctx context.Context, conn net.Conn) context.Context {
+		if earlier != nil {
+			ctx = earlier(ctx, conn)
+		}
 		return context.WithValue(ctx, connKey{}, beneathTLS(conn))
 	}
 	srv.Handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

@@ -7,6 +7,7 @@ import (
 	"context"
 	"io"
 	"log/slog"
+	"net"
 	"net/http"
 	"os"
 	"os/exec"
@@ -22,11 +23,14 @@ import (
 	"example.org/commons/internal/config"
 	"example.org/commons/internal/server"
 	"example.org/commons/internal/storage/store/storetest"
+	"example.org/commons/internal/surface/gateway/httpproxy"
 )
 
 // Options changes how a server starts. The zero value is a default server.
 type Options struct {
-	Clock     clockwork.Clock      // the real one if nil
+	Clock     clockwork.Clock // the real one if nil
+	Resolver  *net.Resolver   // for the gateway; the system's if nil
+	Proxy     httpproxy.Options
 	Configure func(*config.Config) // edits the configuration before the start
 }
 
@@ -37,9 +41,9 @@ type Server struct {
 	Token    string         // the first operator's
 	Operator *client.Client // acts with Token
 
-	t     testing.TB
-	clock clockwork.Clock
-	stop  func()
+	t    testing.TB
+	opts Options
+	stop func()
 }
 
 // Start starts a server on a free port of the loopback interface.
@@ -56,7 +60,7 @@ func Start(t testing.TB, opts Options) *Server {
 	if opts.Configure != nil {
 		opts.Configure(&cfg)
 	}
-	s := &Server{Config: cfg, t: t, clock: opts.Clock}
+	s := &Server{Config: cfg, t: t, opts: opts}
 	s.start()
 	token, err := os.ReadFile(s.TokenFile)
 	if err != nil {
@@ -70,7 +74,7 @@ func Start(t testing.TB, opts Options) *Server {
 func (s *Server) start() {
 	s.t.Helper()
 	log := slog.New(slog.NewTextHandler(s.t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn}))
-	srv, err := server.Open(s.t.Context(), s.Config, server.Options{Logger: log, Clock: s.clock})
+	srv, err := server.Open(s.t.Context(), s.Config, server.Options{Logger: log, Clock: s.opts.Clock, Resolver: s.opts.Resolver, Proxy: s.opts.Proxy})
 	if err != nil {
 		s.t.Fatal(err)
 	}

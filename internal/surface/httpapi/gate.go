@@ -3,12 +3,12 @@ package httpapi
 import (
 	"errors"
 	"net/http"
-	"slices"
 	"strconv"
 	"strings"
 
 	"example.org/commons/api"
 	"example.org/commons/internal/engine"
+	"example.org/commons/internal/ops/gateway"
 	"example.org/commons/internal/surface/httpio"
 )
 
@@ -20,18 +20,7 @@ func (s *surface) gate(w http.ResponseWriter, r *http.Request) {
 	if _, password, ok := r.BasicAuth(); ok && call.Token == "" {
 		call.Token = password
 	}
-	in := api.GateRequest{Resource: r.PathValue("resource"), Read: onlyReads(r)}
-	var pass api.Pass
-	var err error
-	if (r.URL.RawQuery != "" || r.ContentLength != 0) && !proxied(r) {
-		in = api.GateRequest{}
-		err = decode(w, r, []string{"resource"}, s.requestBytes, &in)
-	}
-	if e, ok := errors.AsType[*api.Error](err); ok {
-		err = s.badInput(r, call, e.WithStatus(http.StatusForbidden))
-	} else if err == nil {
-		pass, err = engine.Do(r.Context(), s.node.Engine, call, api.Gate, in)
-	}
+	pass, err := s.askGate(w, r, call)
 	h := w.Header()
 	if err == nil {
 		// Always all three, or a client's own could pass through the proxy.
@@ -42,43 +31,29 @@ func (s *surface) gate(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	problem := httpio.Problem(r.Context(), s.log, r.Pattern, err)
-	h.Set(api.HeaderReason, headerText(problem.Error()))
+	h.Set(api.HeaderReason, httpio.HeaderText(problem.Error()))
 	if problem.Status == http.StatusUnauthorized && proxied(r) {
 		h.Set("WWW-Authenticate", `Basic realm="commons"`) // git and pip send a password only when asked
 	}
 	httpio.WriteProblem(w, problem)
 }
 
-func hasSuffix(r *http.Request) bool { return strings.HasSuffix(r.Pattern, "/") }
-
-func proxied(r *http.Request) bool {
-	return r.Method != http.MethodGet || hasSuffix(r) ||
-		slices.ContainsFunc([]string{"X-Forwarded-Method", "X-Forwarded-Uri", "X-Original-Method", "X-Original-Uri"},
-			func(name string) bool { return len(r.Header.Values(name)) > 0 })
-}
-
-// onlyReads reports whether a proxied request's method is known, and every sign of it is safe.
-// An upgrade starts as a GET, and can then carry anything.
-func onlyReads(r *http.Request) bool {
-	forwarded := r.Header.Values("X-Forwarded-Method")
-	if len(forwarded) == 0 && !hasSuffix(r) || r.Header.Get("Upgrade") != "" || r.Header.Get("Sec-WebSocket-Key") != "" {
-		return false
+func (s *surface) askGate(w http.ResponseWriter, r *http.Request, call engine.Call) (api.Pass, error) {
+	if proxied(r) {
+		return s.node.Gateway.ForwardAuth(r.Context(), gateway.Caller{Token: call.Token, Address: s.clientOf(r).String()}, forwarded(r))
 	}
-	return !slices.ContainsFunc(slices.Concat(forwarded, r.Header.Values("X-HTTP-Method-Override"), []string{r.Method}), func(method string) bool {
-		return method != http.MethodGet && method != http.MethodHead && method != http.MethodOptions
-	})
-}
-
-// headerText keeps to printable ASCII, and to what fits a proxy's header buffer.
-func headerText(text string) string {
-	const most = 900
-	text = strings.Map(func(r rune) rune {
-		if r < ' ' || r > '~' {
-			return '?'
+	in := api.GateRequest{Resource: r.PathValue("resource")}
+	if r.URL.RawQuery != "" || r.ContentLength != 0 {
+		in = api.GateRequest{}
+		err := decode(w, r, []string{"resource"}, s.requestBytes, &in)
+		if e, ok := errors.AsType[*api.Error](err); ok {
+			return api.Pass{}, s.badInput(r, call, e.WithStatus(http.StatusForbidden))
 		}
-		return r
-	}, text)
-	return text[:min(len(text), most)]
+		if err != nil {
+			return api.Pass{}, err
+		}
+	}
+	return engine.Do(r.Context(), s.node.Engine, call, api.Gate, in)
 }
 
 // GatePrefix starts the path of every call to the gate.

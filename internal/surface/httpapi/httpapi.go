@@ -5,6 +5,7 @@ package httpapi
 import (
 	"log/slog"
 	"net/http"
+	"net/netip"
 	"net/url"
 	"regexp"
 	"strings"
@@ -23,12 +24,13 @@ type surface struct {
 	log          *slog.Logger
 	requestBytes int64
 	mux          *http.ServeMux
+	clientOf     func(*http.Request) netip.Addr
 }
 
 // Register adds the API's routes to mux, with /openapi.json and a problem for
-// every request that nothing else on mux takes.
-func Register(mux *http.ServeMux, node *ops.Node, log *slog.Logger, requestBytes int64) {
-	s := &surface{node: node, log: log, requestBytes: requestBytes, mux: mux}
+// every request that nothing else on mux takes. clientOf gives the address behind any trusted proxies.
+func Register(mux *http.ServeMux, node *ops.Node, log *slog.Logger, requestBytes int64, clientOf func(*http.Request) netip.Addr) {
+	s := &surface{node: node, log: log, requestBytes: requestBytes, mux: mux, clientOf: clientOf}
 	own := s.ownHandlers()
 	for _, op := range node.Operations() {
 		d := op.Describe()
@@ -131,6 +133,10 @@ func (s *surface) reply(w http.ResponseWriter, r *http.Request, out any, err err
 		httpio.WriteText(w, string(note))
 		return
 	}
+	if certificate, ok := out.(api.Certificate); ok && err == nil {
+		httpio.WriteText(w, string(certificate))
+		return
+	}
 	if err == nil {
 		err = httpio.WriteJSON(w, out)
 	}
@@ -141,7 +147,7 @@ func (s *surface) reply(w http.ResponseWriter, r *http.Request, out any, err err
 
 func (s *surface) noRoute(w http.ResponseWriter, r *http.Request) {
 	var allowed []string
-	for _, method := range []string{http.MethodGet, http.MethodPost, http.MethodPatch, http.MethodDelete} {
+	for _, method := range []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete} {
 		if _, pattern := s.mux.Handler(&http.Request{Method: method, Host: r.Host, URL: r.URL}); pattern != "/" {
 			allowed = append(allowed, method)
 		}

@@ -86,7 +86,7 @@ func replyOf(registry huma.Registry, d engine.Description) map[string]*huma.Medi
 	switch {
 	case d.Out == reflect.TypeFor[api.Bytes]():
 		return rawBytes
-	case d.Out == reflect.TypeFor[api.Checkpoint]():
+	case d.Out == reflect.TypeFor[api.Checkpoint](), d.Out == reflect.TypeFor[api.Certificate]():
 		return content("text/plain", schema)
 	case d.Name == api.Stream.Name:
 		return content("text/event-stream", schema)

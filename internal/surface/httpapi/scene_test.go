@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
+	"net/netip"
 	"strings"
 	"testing"
 	"time"
@@ -89,7 +90,7 @@ func (s *scene) start() {
 	s.check(err)
 
 	mux := http.NewServeMux()
-	httpapi.Register(mux, s.node, log, 1<<20)
+	httpapi.Register(mux, s.node, log, 1<<20, func(*http.Request) netip.Addr { return netip.IPv6Loopback() })
 	s.server = httptest.NewServer(mux)
 	s.t.Cleanup(s.server.Close)
 }

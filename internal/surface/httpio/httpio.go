@@ -117,3 +117,15 @@ func write(w http.ResponseWriter, status int, contentType string, body []byte) {
 	w.WriteHeader(status)
 	_, _ = w.Write(body) // nobody is left to tell
 }
+
+// HeaderText keeps to printable ASCII, and to what fits a proxy's header buffer.
+func HeaderText(text string) string {
+	const most = 900
+	text = strings.Map(func(r rune) rune {
+		if r < ' ' || r > '~' {
+			return '?'
+		}
+		return r
+	}, text)
+	return text[:min(len(text), most)]
+}

@@ -1,0 +1,88 @@
+package httpproxy
+
+import (
+	"errors"
+	"io"
+	"net/http"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"example.org/commons/api"
+)
+
+// target gives a request's path and query, byte for byte.
+func target(r *http.Request) string {
+	if r.URL.Scheme == "" || strings.HasPrefix(r.RequestURI, "/") {
+		return r.RequestURI
+	}
+	_, rest, _ := strings.Cut(r.RequestURI, "://")
+	switch i := strings.IndexAny(rest, "/?#"); {
+	case i < 0:
+		return "/"
+	case rest[i] == '/':
+		return rest[i:]
+	default:
+		return "/" + rest[i:]
+	}
+}
+
+// overrides are the headers with which some servers let a request be another than it says.
+var overrides = []string{"X-Http-Method-Override", "X-Http-Method", "X-Method-Override", "X-Original-Url", "X-Rewrite-Url"}
+
+// doubt refuses a request that an upstream could take for another, or that would show it the caller's token.
+func doubt(r *http.Request, token string) error {
+	for _, name := range overrides {
+		if slices.ContainsFunc(r.Header[name], func(value string) bool { return value != r.Method }) {
+			return api.Errorf(api.CodeMalformed, "the request has the header %s, and so may not be what it says", name).WithHint("Send the real method and path.")
+		}
+	}
+	if token != "" && strings.Contains(r.RequestURI, token) {
+		return api.Errorf(api.CodeSecretDetected, "the URL has your Commons token in it").WithHint("The token is only for the proxy. The gateway adds the upstream's own credentials.")
+	}
+	return nil
+}
+
+// dropOwnHeaders removes what is meant for Commons, and any claim to have come from it.
+func dropOwnHeaders(h http.Header, token string) {
+	hasToken := func(value string) bool {
+		scheme, credentials, _ := strings.Cut(value, " ")
+		return strings.Contains(value, token) || strings.EqualFold(scheme, "Basic") && strings.Contains(basic(scheme, strings.TrimSpace(credentials)), token)
+	}
+	for name, values := range h {
+		if strings.HasPrefix(name, "Commons-") || strings.HasPrefix(name, "Commons_") || slices.ContainsFunc(values, hasToken) {
+			delete(h, name)
+		}
+	}
+}
+
+// declineH2C leaves a request that only offers HTTP/2 in the clear as a plain one, since all after that would be unseen.
+func declineH2C(h http.Header) {
+	if strings.Contains(strings.ToLower(strings.Join(h["Upgrade"], ",")), "h2") {
+		h.Del("Upgrade")
+		h.Del("Http2-Settings")
+	}
+}
+
+var errStalled = api.Errorf(api.CodeMalformed, "the request's body broke off or came too slowly").WithHint("Send it again.").WithStatus(http.StatusRequestTimeout)
+
+// watchedBody notes a client's failure, which would otherwise pass for the upstream's.
+type watchedBody struct {
+	io.ReadCloser
+	stall  *time.Timer // nil for a stream, which may pause for as long as it likes
+	limit  time.Duration
+	failed atomic.Bool
+}
+
+func (b *watchedBody) Read(p []byte) (int, error) {
+	if b.stall != nil {
+		b.stall.Reset(b.limit)
+		defer b.stall.Stop()
+	}
+	n, err := b.ReadCloser.Read(p)
+	if err != nil && !errors.Is(err, io.EOF) {
+		b.failed.Store(true)
+	}
+	return n, err
+}
