@@ -90,7 +90,8 @@ func TestEveryNounFollowsThePattern(t *testing.T) {
 			if verb.Hidden || verb.HasAvailableSubCommands() {
 				continue
 			}
-			if usual, ok := synonyms[verb.Name()]; ok {
+			// A route is replaced whole, where an update keeps what is left out.
+			if usual, ok := synonyms[verb.Name()]; ok && spelling(verb) != "route set" {
 				t.Errorf("%s: the verb for that is %s", spelling(verb), usual)
 			}
 			if strings.HasPrefix(verb.Short, "List ") != (verb.Name() == "list") {

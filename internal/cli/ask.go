@@ -13,9 +13,10 @@ import (
 func askCommand() *cobra.Command {
 	var in api.AskRequest
 	var wait api.Duration
-	cmd := command("ask REASON", "Ask a human a question or for a scope, raise a concern, or appeal",
+	cmd := command("ask REASON", "Ask a human a question or for a scope or a host, raise a concern, or appeal",
 		`commons ask "The migration needs the database" --scopes use:staging-db --ttl 10m --wait 30m`, `commons ask --concern "builder-2 is deleting branches"`)
 	namesFlag(cmd, &in.Scopes, "scopes", "the scopes that you need")
+	namesFlag(cmd, &in.Hosts, "hosts", "the hosts that you need to reach through the gateway")
 	aDuration.flag(cmd, &in.TTL, "ttl", "for how long (default 1h)")
 	anID.flag(cmd, &in.Action, "action", "appeal this action of a moderator")
 	concern := cmd.Flags().Bool("concern", false, "it is a concern, not a question")
@@ -56,7 +57,8 @@ func showAsk(s *screen, k api.Ask) {
 
 func askTable(s *screen, asks []api.Ask) {
 	table(s, "asks", "ID KIND STATE FROM SCOPES REASON", asks, func(k api.Ask) []string {
-		scopes := strings.Join(k.Scopes, " ") + onlyIf(k.TTL > 0, " for "+k.TTL.String()) + onlyIf(k.AlsoTo != nil, ", also to "+commas(k.AlsoTo))
+		scopes := strings.Join(k.Scopes, " ") + onlyIf(k.Hosts != nil, " to reach "+commas(k.Hosts)) +
+			onlyIf(k.TTL > 0, " for "+k.TTL.String()) + onlyIf(k.AlsoTo != nil, ", also to "+commas(k.AlsoTo))
 		return []string{id(k.ID), string(k.Kind), string(k.State), k.Asker, scopes, brief(k.Reason)}
 	})
 }
@@ -72,7 +74,7 @@ func askList() *cobra.Command {
 func answerCommand() *cobra.Command {
 	var in api.AnswerRequest
 	cmd := command("answer ID [BODY]", "Answer, grant or decline an ask", "commons answer 412 --grant --ttl 10m", `commons answer 412 "Use the replica instead"`)
-	cmd.Flags().BoolVar(&in.Grant, "grant", false, "grant the scopes; without this, an ask for scopes is declined")
+	cmd.Flags().BoolVar(&in.Grant, "grant", false, "grant the scopes or hosts; without this, an ask for them is declined")
 	aDuration.flag(cmd, &in.TTL, "ttl", "for how long (default as asked)")
 	return calls(cmd, api.AnswerAsk, &in, showAsk, idArg(&in.ID), func(_ *cobra.Command, args []string) error {
 		in.Body = strings.Join(args[1:], "")

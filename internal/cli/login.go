@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"example.org/commons/api"
 	"example.org/commons/client"
@@ -84,29 +83,10 @@ func personal(cmd *cobra.Command) error {
 }
 
 func readToken(cmd *cobra.Command, path string) (string, error) {
-	fd := descriptor(cmd.InOrStdin())
-	state, err := term.GetState(fd)
-	if path != "" || err != nil {
-		return readText(cmd, cmp.Or(path, "-"))
+	if path != "" {
+		return readText(cmd, path)
 	}
-	defer func() { _ = term.Restore(fd, state) }() // Ctrl-C would leave echo off
-	cmd.PrintErr("Token: ")
-	defer cmd.PrintErrln()
-	ctx, stop := untilSignal(cmd)
-	defer stop()
-	var token []byte
-	typed := make(chan error, 1)
-	go func() {
-		var err error
-		token, err = term.ReadPassword(fd)
-		typed <- err
-	}()
-	select {
-	case err := <-typed:
-		return string(token), err
-	case <-ctx.Done():
-		return "", ctx.Err()
-	}
+	return readHidden(cmd, "Token: ")
 }
 
 func logoutCommand() *cobra.Command {

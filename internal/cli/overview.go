@@ -80,7 +80,8 @@ func proposalHistory() *cobra.Command {
 	return list.shownBy(cmd, func(s *screen, l api.RevisionList) {
 		for _, r := range l.Revisions {
 			s.heading("Revision %d, %s", r.Revision, when(r.CreatedAt))
-			s.fields("Title", r.Title, "Command", termtext.Command(r.Command), "Paths", commas(r.Paths), "Duration", r.Duration.String())
+			s.fields("Title", r.Title, "Command", termtext.Command(r.Command), "Paths", commas(r.Paths), "Requests", commas(r.Requests),
+				"Duration", r.Duration.String())
 			s.quote(r.Plan)
 		}
 	}, idArg(&in.ID))

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -19,6 +20,7 @@ func proposeCommand() *cobra.Command {
 		`commons propose staging-db,cache --title "Reseed" --plan-file plan.md --duration 2h`)
 	cmd.Flags().StringVarP(&in.Title, "title", "t", "", "the plan in one line")
 	cmd.Flags().StringArrayVar(&in.Paths, "path", nil, "a file or folder that it touches; repeat for more")
+	patternsFlag(cmd, &in.Requests, "requests", "it will send; the gateway then passes no other write")
 	aDuration.flag(cmd, &in.Duration, "duration", "how long the work may take (default 1h)")
 	cmd.Args = beforeDash(1, 20, "RESOURCES")
 	plan := planFlags(cmd, &in.Plan)
@@ -42,11 +44,14 @@ func amendCommand() *cobra.Command {
 		`commons proposal amend 412 --plan "Now off-peak." -- psql -f 042b.sql`)
 	cmd.Flags().StringVarP(&in.Title, "title", "t", "", "the plan in one line")
 	cmd.Flags().StringArrayVar(&in.Paths, "path", nil, "a file or folder that it touches; repeat for more")
+	patternsFlag(cmd, &in.Requests, "requests", "it will send; these replace the earlier ones")
 	aDuration.flag(cmd, &in.Duration, "duration", "how long the work may take")
 	noCommand := cmd.Flags().Bool("no-command", false, "drop its command")
 	noPaths := cmd.Flags().Bool("no-paths", false, "drop its paths, so that it covers the whole resource")
 	noPins := cmd.Flags().Bool("no-pins", false, "drop its pinned files; --pin replaces them all")
+	noRequests := cmd.Flags().Bool("no-requests", false, "drop its requests, so that its lease lets any write pass")
 	cmd.MarkFlagsMutuallyExclusive("path", "no-paths")
+	cmd.MarkFlagsMutuallyExclusive("requests", "no-requests")
 	cmd.Args = beforeDash(1, 1, "ID")
 	return calls(cmd, api.Amend, &in, showState, idArg(&in.ID), planFlags(cmd, &in.Plan), func(cmd *cobra.Command, args []string) error {
 		_, in.Command = splitAtDash(cmd, args)
@@ -58,6 +63,9 @@ func amendCommand() *cobra.Command {
 		}
 		if *noPaths {
 			in.Paths = []string{}
+		}
+		if *noRequests {
+			in.Requests = []string{}
 		}
 		if *noPins {
 			in.Pins = []api.PinnedFile{}
@@ -194,11 +202,14 @@ func showProposal(s *screen, p api.Proposal) {
 	words := func(s *screen, args []string) { s.quote(termtext.Command(args)) }
 	part(s, "Command", p.Command, words)
 	part(s, "Paths", p.Paths, words)
+	part(s, "Requests", p.Requests, showPatterns)
 	part(s, "Pinned files", p.Pins, func(s *screen, pins []api.Pinned) {
 		table(s, "pins", "PATH FILE SHA256", pins, func(p api.Pinned) []string { return []string{p.Path, id(p.File), p.SHA256} })
 	})
 	part(s, "Holds", p.Holds, holdTable)
 }
+
+func showPatterns(s *screen, patterns []string) { s.quote(strings.Join(patterns, "\n")) }
 
 func proposalTable(s *screen, proposals []api.Proposal) {
 	table(s, "proposals", "ID STATE REVISION PROPOSER RESOURCES TITLE", proposals, func(p api.Proposal) []string {
