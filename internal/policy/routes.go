@@ -112,3 +112,9 @@ func ResourceForHost(pattern string) string {
 	const room = len("-host") + len("-99")
 	return name[:min(len(name), maxName-room)] + "-host"
 }
+
+// OnlyReads refuses a write to a database whose route has only a reading role.
+func (r Route) OnlyReads() error {
+	e := api.Errorf(api.CodeForbidden, "the route of %s has no role that may write", r.Resource)
+	return next.Hint(e, next.Ask(), "Do not look for another way. If you need to write, ask a human with")
+}

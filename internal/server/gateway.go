@@ -14,6 +14,7 @@ import (
 	"example.org/commons/internal/ops/gateway"
 	"example.org/commons/internal/server/connections"
 	"example.org/commons/internal/surface/gateway/httpproxy"
+	"example.org/commons/internal/surface/gateway/pgproxy"
 )
 
 const usualGatewayConnections = 512
@@ -50,6 +51,18 @@ func advertised(addr net.Addr) string {
 
 func (s *Server) addGateway(cfg config.Config, at listeners, own *tls.Config, opts Options) {
 	g := s.node.ops.Gateway
+	if at.postgres != nil {
+		proxy := pgproxy.New(g, pgproxy.Options{Log: opts.Logger, TLS: gatewayTLS(cfg, g, own), Release: s.pool.Release})
+		l := s.pool.Listener(at.postgres)
+		s.services = append(s.services, service{
+			serve: func() error { return proxy.Serve(l) },
+			stop: func(grace context.Context) error {
+				_ = l.Close() // the server closes it again
+				proxy.Shutdown(grace)
+				return nil
+			},
+		})
+	}
 	if at.proxy == nil {
 		return
 	}

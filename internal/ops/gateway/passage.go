@@ -18,6 +18,8 @@ import (
 // allowed. It lasts only while the gate would allow it again, and must be closed.
 type Passage struct {
 	Upstream *Upstream
+	// WhyReadOnly is the refusal that left a database session with the reading role, or nil.
+	WhyReadOnly *api.Error
 
 	gateway *Gateway
 	token   string
@@ -39,9 +41,6 @@ func (p *Passage) Stop() *api.Error {
 	stop, _ := errors.AsType[*api.Error](context.Cause(p.ctx))
 	return stop
 }
-
-// ReadOnly reports whether it was allowed as a read.
-func (p *Passage) ReadOnly() bool { return p.act.Read }
 
 // question is what a client wants of the gate.
 type question struct {

@@ -9,7 +9,7 @@ import (
 	"syscall"
 )
 
-// Listener gives a listener that makes room for each connection. Its server must be one that the pool watches.
+// Listener gives a listener that makes room for each connection. Its server must be one that the pool watches, or call Release.
 func (p *Pool) Listener(l net.Listener) net.Listener { return listener{l, p} }
 
 type listener struct {
@@ -29,6 +29,9 @@ func (l listener) Accept() (net.Conn, error) {
 		return conn, err
 	}
 }
+
+// Release takes a connection out of the pool, for a server that is not watched. It has closed, or is counted elsewhere.
+func (p *Pool) Release(conn net.Conn) { p.setState(conn, http.StateHijacked) }
 
 type connKey struct{}
 
