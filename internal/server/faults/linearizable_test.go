@@ -24,7 +24,7 @@ import (
 // the model, while nodes are killed and PostgreSQL crashes.
 func TestLinearizable(t *testing.T) {
 	pg := newPostgres(t)
-	w := newWorkload(t, sound(), pg.url("postgres"))
+	w := newWorkload(t, sound(), pg.URL("postgres"))
 	crashes := rounds(2, 20)
 	var over atomic.Bool
 	var faults sync.WaitGroup
@@ -46,8 +46,8 @@ func TestLinearizable(t *testing.T) {
 				n.start()
 			}
 			progress()
-			pg.crash()
-			pg.start()
+			pg.Crash()
+			pg.Start()
 		}
 		progress()
 	})

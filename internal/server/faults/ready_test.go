@@ -4,8 +4,6 @@ package faults
 
 import (
 	"net/http"
-	"os"
-	"path/filepath"
 	"sync"
 	"syscall"
 	"testing"
@@ -38,7 +36,7 @@ func eventually(t *testing.T, what string, holds func() bool) {
 
 func TestNotReady(t *testing.T) {
 	pg := newPostgres(t)
-	n := newNode(t, sound(), store.Options{Dir: t.TempDir(), URL: pg.url("postgres")}).start()
+	n := newNode(t, sound(), store.Options{Dir: t.TempDir(), URL: pg.URL("postgres")}).start()
 	c, operator := &cluster{nodes: []*node{n}}, tokenIn(n.data.Dir)
 	ada := c.agent(operator, "ada", "use:*")
 	do(c, operator, api.CreateResource, api.ResourceRequest{Name: "db", Mode: api.ModeOpen})
@@ -48,7 +46,7 @@ func TestNotReady(t *testing.T) {
 	eventually(t, "it serves", both(http.StatusOK))
 
 	// The first round meets open connections, and the second has to make new ones. Each has more calls than connections.
-	pg.signal(syscall.SIGSTOP)
+	pg.Signal(syscall.SIGSTOP)
 	for range 2 {
 		var calls sync.WaitGroup
 		began := time.Now()
@@ -63,21 +61,21 @@ func TestNotReady(t *testing.T) {
 		calls.Wait()
 		t.Logf("paused, all had their answer after %v", time.Since(began))
 	}
-	pg.signal(syscall.SIGCONT)
+	pg.Signal(syscall.SIGCONT)
 	eventually(t, "it serves after the pause", both(http.StatusOK))
 
 	readOnly := func(value string) {
 		storetest.Exec(t, n.data.URL, "ALTER SYSTEM SET default_transaction_read_only = "+value)
-		check(pg.cmd.Process.Signal(syscall.SIGHUP))
+		pg.Reload()
 	}
 	readOnly("on")
 	eventually(t, "a read-only database is refused", both(http.StatusServiceUnavailable))
 	readOnly("off")
 	eventually(t, "it serves again", both(http.StatusOK))
 
-	pg.crash()
-	check(os.WriteFile(filepath.Join(pg.dir, "data", "standby.signal"), nil, 0o644))
-	pg.start()
+	pg.Crash()
+	pg.WriteFile("standby.signal", nil)
+	pg.Start()
 	do(c, ada, api.Whoami, api.None{})
 	if !both(http.StatusServiceUnavailable)() {
 		t.Error("a node on a standby is ready, or allows an agent")

@@ -154,20 +154,20 @@ func TestRestore(t *testing.T) {
 // TestRestoreWithPgDump runs the commands of docs/operating.md.
 func TestRestoreWithPgDump(t *testing.T) {
 	pg, dir := newPostgres(t), t.TempDir()
-	s := newScene(t, store.Options{Dir: t.TempDir(), URL: pg.url("postgres")})
-	data := store.Options{Dir: s.nodes[0].data.Dir, URL: pg.url("restored")}
+	s := newScene(t, store.Options{Dir: t.TempDir(), URL: pg.URL("postgres")})
+	data := store.Options{Dir: s.nodes[0].data.Dir, URL: pg.URL("restored")}
 	check(os.WriteFile(filepath.Join(dir, "commons.toml"), fmt.Appendf(nil, "data = %q\n", data.Dir), 0o600))
 	typeIn := func(first string) {
 		block := regexp.MustCompile("(?s)```sh\n(" + first + ".*?)```").FindSubmatch(must(os.ReadFile("../../../docs/operating.md")))
 		cmd := exec.CommandContext(t.Context(), "sh", "-ec", string(block[1]))
-		cmd.Dir, cmd.Env = dir, []string{"PATH=" + pg.bin + ":" + filepath.Dir(sound()) + ":" + os.Getenv("PATH"), "OLD=" + pg.url("postgres"), "NEW=" + data.URL}
+		cmd.Dir, cmd.Env = dir, []string{"PATH=" + pg.Bin + ":" + filepath.Dir(sound()) + ":" + os.Getenv("PATH"), "OLD=" + pg.URL("postgres"), "NEW=" + data.URL}
 		if out, err := cmd.CombinedOutput(); err != nil {
 			t.Fatalf("%v: %s", err, out)
 		}
 	}
 	typeIn("pg_dump")
 	lastID := s.loseHistory()
-	storetest.Exec(t, pg.url("postgres"), "CREATE DATABASE restored")
+	storetest.Exec(t, pg.URL("postgres"), "CREATE DATABASE restored")
 	typeIn("pg_restore")
 	s.serve(data)
 	s.checkRule(lastID)

@@ -95,6 +95,16 @@ func (s *Server) start() {
 	s.t.Cleanup(s.stop)
 }
 
+// Beside starts another node on the same database, which must be PostgreSQL.
+func (s *Server) Beside() *Server {
+	s.t.Helper()
+	other := &Server{Config: s.Config, Token: s.Token, t: s.t, opts: s.opts}
+	other.Config.Data, other.Config.Listen = s.t.TempDir(), "127.0.0.1:0"
+	other.start()
+	other.Operator = other.Client(s.Token)
+	return other
+}
+
 // Stop stops the server gracefully.
 func (s *Server) Stop() { s.stop() }
 

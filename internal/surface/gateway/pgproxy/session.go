@@ -67,7 +67,7 @@ func (s *session) run() {
 	work.Wait()
 
 	// A statement whose client has gone is ended too. Left to run, it would be out of a stop's reach.
-	unfinished, running := s.statements.unfinished()
+	unfinished, running := s.statements.finish()
 	for _, sql := range unfinished {
 		s.passage.StatementCut(sql)
 	}

@@ -24,6 +24,8 @@ type tracker struct {
 	copying  bool // the database reads rows, and ignores a Sync
 	skipping bool // after an error, it ignores all but a Sync
 	failed   failure
+	// inTransaction is what the database said when it was last ready.
+	inTransaction bool
 }
 
 type pending struct {
@@ -136,8 +138,8 @@ func (s step) changesPrepared() bool {
 	return s.kind == parse || s.kind == bind || s.kind == closeObject
 }
 
-// unfinished gives the statements whose end has not been seen, and whether the database may be at work.
-func (t *tracker) unfinished() (statements []string, running bool) {
+// finish is for when the session has ended. It gives the statements whose end has not been seen, and whether the database may be at work.
+func (t *tracker) finish() (statements []string, running bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.recordFailure()
@@ -145,6 +147,9 @@ func (t *tracker) unfinished() (statements []string, running bool) {
 		if p.runs() {
 			statements = append(statements, p.sql)
 		}
+	}
+	if t.inTransaction && len(statements) == 0 {
+		t.record("(the session ended within a transaction)", "ROLLBACK")
 	}
 	return statements, len(t.pending) > 0
 }

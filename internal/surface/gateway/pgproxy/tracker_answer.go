@@ -29,6 +29,7 @@ func (t *tracker) answered(m message) {
 	t.copying = false
 	switch first := &t.pending[0]; {
 	case m.kind == readyForQuery:
+		t.inTransaction = string(m.head) != "I"
 		t.ready()
 	case m.kind == copyInResponse:
 		t.beginCopy()
