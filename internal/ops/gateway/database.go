@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"strings"
+	"time"
 
 	"example.org/commons/api"
 	"example.org/commons/internal/engine"
 	"example.org/commons/internal/ops/govern"
 	"example.org/commons/internal/policy"
+	"example.org/commons/internal/storage/store"
 )
 
 // Database asks the gate about a session on the database that has a resource's
@@ -54,16 +56,12 @@ func allowWriting(v *engine.View, route policy.Route) (policy.Act, policy.Lease,
 }
 
 // MayRun asks the gate before a statement is sent on. A refusal goes on record, and cuts the passage.
+// Only one call may run at a time.
 func (p *Passage) MayRun(sql string) error {
 	g := p.gateway
 	err := context.Cause(p.ctx)
 	if err == nil {
-		err = g.engine.Decide(p.ctx, "gateway", func(v *engine.View) error {
-			if err := v.Admit(p.token); err != nil {
-				return err
-			}
-			return p.stillAllowed(v)
-		})
+		err = g.engine.Decide(p.ctx, "gateway", p.mayRun)
 	}
 	g.counts.Note(err)
 	if err != nil {
@@ -71,4 +69,27 @@ func (p *Passage) MayRun(sql string) error {
 		p.cut(err)
 	}
 	return err
+}
+
+// lastYes is when the gate last allowed a session's statement.
+type lastYes struct {
+	moment store.Moment
+	at     time.Time
+}
+
+// mayRun gives the last answer again while no fact has changed. Only the clock
+// could have changed it since, and the watcher looks at that no more often either.
+func (p *Passage) mayRun(v *engine.View) error {
+	if v.Tx.Unchanged(p.yes.moment) && v.Now.Sub(p.yes.at) < lookEvery && v.Recording() == (policy.Recording{}) {
+		return nil
+	}
+	moment := v.Tx.Moment()
+	if err := v.Admit(p.token); err != nil {
+		return err
+	}
+	if err := p.stillAllowed(v); err != nil {
+		return err
+	}
+	p.yes = lastYes{moment, v.Now}
+	return nil
 }

@@ -27,6 +27,7 @@ type Passage struct {
 	item    api.TrafficItem
 	ctx     context.Context
 	cut     context.CancelCauseFunc
+	yes     lastYes
 
 	// After the start, only the watcher touches these.
 	moment  store.Moment
