@@ -21,6 +21,7 @@ import (
 
 func demoCommand() *cobra.Command {
 	cfg := config.Default()
+	cfg.Gateway.HTTP = "127.0.0.1:0"
 	cmd := &cobra.Command{
 		Use: "demo", Short: "Look around a throwaway server with a scripted fleet", Args: cobra.NoArgs,
 		Example: "  commons server demo",
@@ -74,8 +75,9 @@ func play(ctx context.Context, cmd *cobra.Command, srv *server.Server, clock *de
 	}{srv.URL, link.URL(srv.URL), srv.TokenFile}
 	err = show(cmd, started, fmt.Sprintf("A scripted fleet is at work, and proposal %d waits for you. Open:\n\n  %s\n\n"+
 		"The link works once. For another:\n  COMMONS_URL=%s COMMONS_TOKEN=$(cat %s) commons principal console\n\n"+
+		"Proposal %d shows a veto that stopped an agent's writes at the gateway.\n"+
 		"No model runs and no command is run. Ctrl-C ends the demo and deletes its data.\n",
-		fleet.Waiting, started.SignInURL, srv.URL, termtext.Command([]string{srv.TokenFile})))
+		fleet.Waiting, started.SignInURL, srv.URL, termtext.Command([]string{srv.TokenFile}), fleet.Vetoed))
 	if err == nil {
 		fleet.Run(ctx)
 	}

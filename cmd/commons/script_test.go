@@ -8,6 +8,9 @@ import (
 	"database/sql"
 	"errors"
 	"io"
+	"net"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -69,6 +72,8 @@ func scriptParams(dir string) testscript.Params {
 			"await":      scriptAwait,
 			"gone":       scriptGone,
 			"sql":        scriptSQL,
+			"upstream":   scriptUpstream,
+			"occupy":     scriptOccupy,
 		},
 	}
 }
@@ -102,6 +107,9 @@ func scriptServe(ts *testscript.TestScript, _ bool, args []string) {
 	}
 	ctx, cancel := context.WithCancel(context.Background())
 	cmd := exec.CommandContext(ctx, "commons", "serve", "--data", ts.MkAbs("data"), "--listen", s.listen)
+	if ts.Getenv("UPSTREAM") != "" {
+		cmd.Args = append(cmd.Args, "--gateway-http", "127.0.0.1:0", "--gateway-postgres", "127.0.0.1:0")
+	}
 	cmd.Env = []string{"HOME=" + ts.Getenv("HOME"), "GORACE=" + ts.Getenv("GORACE"), envDatabase + "=" + ts.Getenv(envDatabase)}
 	if key := ts.MkAbs("data/signing.key"); ts.Getenv(envDatabase) != "" && os.Mkdir(ts.MkAbs("data"), 0o700) == nil {
 		ts.Check(server.Keygen(key))
@@ -124,6 +132,24 @@ func scriptServe(ts *testscript.TestScript, _ bool, args []string) {
 		}
 	}
 	ts.Fatalf("the server did not start")
+}
+
+// scriptUpstream is "upstream", which starts a web server at $UPSTREAM, and has later servers start with their gateways.
+func scriptUpstream(ts *testscript.TestScript, _ bool, _ []string) {
+	upstream := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		_, _ = io.WriteString(w, "served "+r.Method+" "+r.URL.Path+" with "+r.Header.Get("X-Key")+"\n")
+	}))
+	ts.Defer(upstream.Close)
+	ts.Setenv("UPSTREAM", upstream.Listener.Addr().String())
+}
+
+// scriptOccupy is "occupy HOST:PORT", which listens there until the script ends.
+func scriptOccupy(ts *testscript.TestScript, _ bool, args []string) {
+	l, err := new(net.ListenConfig).Listen(context.Background(), "tcp", args[0])
+	if !errors.Is(err, syscall.EADDRINUSE) { // another test's connection will do as well
+		ts.Check(err)
+		ts.Defer(func() { _ = l.Close() })
+	}
 }
 
 // scriptStart serves, and signs in as the first operator.

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -11,7 +12,7 @@ import (
 )
 
 func applyCommand() *cobra.Command {
-	cmd := command("apply FILE", "Make or change the boards and resources in a TOML file, all or none", "commons resource apply commons-rules.toml --dry-run")
+	cmd := command("apply FILE", "Make or change the boards, resources and routes in a TOML file, all or none", "commons resource apply commons-rules.toml --dry-run")
 	dryRun := cmd.Flags().Bool("dry-run", false, "show the difference, and change nothing")
 	var file applyfile.File
 	return online(cmd, func(cmd *cobra.Command, c *client.Client) error {
@@ -20,17 +21,30 @@ func applyCommand() *cobra.Command {
 		if err != nil {
 			return file.Locate(err)
 		}
-		return display(cmd, applied, func(s *screen, applied api.Applied) {
+		err = display(cmd, applied, func(s *screen, applied api.Applied) {
 			showApplied(s, applied)
 			if *dryRun {
 				s.notef("This was a dry run. Nothing was changed.")
 			}
 		})
+		switch {
+		case err != nil:
+			return err
+		case *dryRun && len(applied.Problems) > 0:
+			return &exitError{status: exitFailed}
+		}
+		return testedAs(applied.Problems)
 	}, func(cmd *cobra.Command, args []string) error {
 		text, err := readText(cmd, args[0])
-		if err == nil {
-			file, err = applyfile.Parse(text)
+		if err != nil {
+			return err
 		}
+		file, err = applyfile.Parse(text, func(path string) (string, error) {
+			if !filepath.IsAbs(path) {
+				path = filepath.Join(filepath.Dir(args[0]), path)
+			}
+			return readText(cmd, path)
+		})
 		return err
 	})
 }
@@ -47,4 +61,5 @@ func showApplied(s *screen, applied api.Applied) {
 			}
 		}
 	}
+	showProblems(s, applied.Problems)
 }

@@ -45,7 +45,7 @@ narrowed to using resources, since every program in the shell can read it.`
 				WithHint("An operator turns it on with: commons serve --gateway-http HOST:PORT --gateway-postgres HOST:PORT")
 		}
 		if status.Identity.Kind == api.Human {
-			lent, err := gatewayenv.Lend(cmd.Context(), c, status.Identity, nil, lentFor)
+			lent, err := gatewayenv.Lend(cmd.Context(), c, status.Identity, lentFor)
 			if err != nil {
 				return err
 			}

@@ -125,9 +125,22 @@ func proposalCommand() *cobra.Command {
 
 	var one api.ProposalRequest
 	show := command("show ID", "Show a proposal and what it waits for", "commons proposal show 412")
-	calls(show, api.GetProposal, &one, showProposal, idArg(&one.ID))
+	online(show, func(cmd *cobra.Command, c *client.Client) error { return printProposal(cmd, c, one) }, idArg(&one.ID))
 	return noun("proposal", "List, show, amend, withdraw and close proposals",
 		list, show, proposalHistory(), amendCommand(), withdrawCommand(), closeCommand())
+}
+
+func printProposal(cmd *cobra.Command, c *client.Client, in api.ProposalRequest) error {
+	p, err := client.Call(cmd.Context(), c, api.GetProposal, in)
+	if err != nil {
+		return err
+	}
+	return display(cmd, p, func(s *screen, p api.Proposal) {
+		showProposal(s, p)
+		if p.Traffic != (api.TrafficTotals{}) {
+			showDone(s, p, latestActs(cmd, c, p.ID))
+		}
+	})
 }
 
 func waitCommand() *cobra.Command {

@@ -23,6 +23,9 @@ hold, veto, freeze or revocation, or before the lease lapses, all that the comma
 started gets TERM, then KILL. Before that, psql and its kin get INT, on which
 they cancel their statement.
 
+If a resource of the lease has a route, the command gets the variables of commons env
+for that kind of route, and so goes through the gateway.
+
 The exit status is the command's, or 125 if Commons refused or stopped it.`
 	cmd.Args = cobra.ArbitraryArgs
 	cmd.Flags().SetInterspersed(false) // the command's flags are its own, even without --

@@ -76,6 +76,7 @@ func adviseStart(cmd *cobra.Command, problem *api.Error) {
 func showServer(s *screen, state serverState) {
 	if state.Running {
 		s.linef("Commons is running at %s, as process %d.", state.URL, state.PID)
+		s.fields("HTTP gateway", state.Gateway.HTTP, "PostgreSQL gateway", state.Gateway.Postgres)
 	} else {
 		s.linef("Commons is stopped. Start it with: commons server start")
 	}

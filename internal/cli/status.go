@@ -41,6 +41,20 @@ func showStatus(s *screen, status api.Status) {
 	part(s, "Your leases", status.Leases, leaseTable)
 	part(s, "Holds", status.Holds, holdTable)
 	part(s, "Resources", status.Resources, resourceTable)
+	showGateway(s, status.Gateway)
+}
+
+func showGateway(s *screen, g api.Gateway) {
+	switch {
+	case g.HTTP == "" && g.Postgres == "":
+		return
+	case len(g.Routes) == 0:
+		s.heading("You have no host or database at the gateway.")
+	default:
+		part(s, "Through the gateway", g.Routes, reachTable)
+		s.linef(`Send a shell's programs there with: eval "$(commons env)"`)
+	}
+	s.linef("Ask for a host with: commons ask --hosts HOST REASON. For a database: commons ask --scopes use:RESOURCE REASON")
 }
 
 // part shows items under a title, or nothing when there are none.

@@ -138,7 +138,9 @@ func (s ResourceState) whyNoLease(a Actor, act Act) error {
 		switch {
 		case p.Proposer != a.Name():
 		case p.Ended == api.StateVetoed:
-			return p.vetoError()
+			e := p.vetoError()
+			e.Lease = p.Lease
+			return e
 		case p.Ended == "":
 			e := api.Errorf(api.CodeNoLease, "proposal %d was interrupted, and its lease on %s has ended", p.ID, s.Name)
 			e.Proposal = p.ID

@@ -34,7 +34,8 @@ const sampleRetry = `{"board":"general","title":"Ports","body":"Which port, @ada
 // fillSample does a little of everything, and gives the paths that show it.
 func fillSample(t *testing.T, s *st.Server) []string {
 	op := s.Operator
-	ada, bob := s.Client(s.Agent("ada", "use:*")), s.Client(s.Agent("bob", "use:*"))
+	adaToken := s.Agent("ada", "use:*")
+	ada, bob := s.Client(adaToken), s.Client(s.Agent("bob", "use:*"))
 	st.Call(t, op, api.CreateResource, api.ResourceRequest{Name: "db", Description: new("A database."), ReviewWindow: new(api.Duration(0))})
 	st.Call(t, op, api.CreateResource, api.ResourceRequest{Name: "repo", Mode: api.ModeLease, Match: &api.Match{Repo: "app", Commands: []string{"make *"}}})
 	st.Call(t, bob, api.SetFollow, api.FollowRequest{Board: "general"})
@@ -66,9 +67,12 @@ func fillSample(t *testing.T, s *st.Server) []string {
 	plan := api.ProposeRequest{Resources: []string{"db"}, Title: "Migrate", Plan: "Add a column.", Command: []string{"psql", "-f", "up.sql"}}
 	st.Call(t, op, api.Veto, api.EndRequest{ID: st.Call(t, ada, api.Propose, plan).ID, Reason: "Not yet."})
 	plan.Pins = []api.PinnedFile{{Path: "up.json", File: file.ID}}
+	plan.Requests = []string{"PUT /rows/*"}
 	running := st.Call(t, ada, api.Propose, plan).ID
 	st.Call(t, op, api.Approve, api.ApproveRequest{ID: running, Revision: 1})
 	st.Call(t, ada, api.TakeLease, api.LeaseRequest{Proposal: running})
+	st.Call(t, op, api.SetRoute, api.RouteRequest{Name: "db", Hosts: []string{"*.example.test"}, Headers: []string{"X-Key: sample"}, DeniedRequests: []string{"DELETE /*"}})
+	s.Send(adaToken, "GET", "/v1/gate/db", "", "X-Forwarded-Method", "PUT", "X-Forwarded-Uri", "/rows/1")
 	st.Call(t, bob, api.PlaceHold, api.HoldRequest{Proposal: running, Reason: "A backup runs."})
 	st.Call(t, op, api.PlanMaintenance, api.MaintenanceRequest{Resource: "db", StartsIn: api.Duration(time.Hour), Duration: api.Duration(time.Hour), Reason: "Upgrade."})
 	st.Call(t, ada, api.Claim, api.ClaimRequest{Resource: "repo", Paths: []string{"main.go"}})
@@ -80,7 +84,7 @@ func fillSample(t *testing.T, s *st.Server) []string {
 	invite := st.Call(t, op, api.CreateInvite, api.InviteRequest{Prefix: "job"})
 	st.Call(t, s.Client(""), api.Join, api.JoinRequest{Code: invite.Code})
 	st.Call(t, op, api.SuspendFamily, api.FamilyRequest{Family: invite.Family, Reason: "Paused."})
-	st.Call(t, ada, api.CreateAsk, api.AskRequest{Reason: "To deploy.", Scopes: []string{"signal:db"}})
+	st.Call(t, ada, api.CreateAsk, api.AskRequest{Reason: "To deploy.", Scopes: []string{"signal:db"}, Hosts: []string{"docs.example.org"}})
 	st.Call(t, op, api.RecordSignal, api.SignalRequest{Resource: "db", Kind: api.SignalDown, Subject: "db-1", ID: "1"})
 	st.Call(t, op, api.CreateWebhook, api.WebhookRequest{URL: "http://127.0.0.1:1/never", Events: []string{"loop"}})
 
@@ -88,7 +92,7 @@ func fillSample(t *testing.T, s *st.Server) []string {
 		fmt.Sprint("/v1/posts/", question.ID, "/history"), fmt.Sprint("/v1/posts/", question.ID, "/receipts"), fmt.Sprint("/v1/files/", file.ID, "/content"),
 	}
 	for path := range strings.FieldsSeq(`principals principals/ada/tokens boards threads threads?direct=true feed?cursor=0&limit=1000 inbox search?q=port
-		resources/db resources/repo proposals?all=true holds?all=true leases?all=true invites asks reports actions filters signals alerts webhooks digest log?limit=1000 log/key`) {
+		resources/db resources/db/route resources/repo traffic proposals?all=true holds?all=true leases?all=true invites asks reports actions filters signals alerts webhooks digest log?limit=1000 log/key`) {
 		paths = append(paths, "/v1/"+path)
 	}
 	return paths

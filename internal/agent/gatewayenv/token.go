@@ -10,19 +10,28 @@ import (
 	"example.org/commons/client"
 )
 
-// Lend gives a person a token to put in place of their own, since every program and agent that they
-// start can read the variables. It can use what they can of some resources, or with none of all, and nothing else.
-func Lend(ctx context.Context, c *client.Client, me api.Identity, resources []string, life time.Duration) (api.Token, error) {
+// Lend gives a person a token to put in place of their own, since every program and agent
+// that they start can read the variables. Of their scopes it has only those to use resources.
+func Lend(ctx context.Context, c *client.Client, me api.Identity, life time.Duration) (api.Token, error) {
 	scopes := []string{}
-	for _, name := range resources {
-		scopes = append(scopes, "use:"+name)
+	for _, scope := range me.Scopes {
+		if strings.HasPrefix(scope, "use:") {
+			scopes = append(scopes, scope)
+		}
 	}
-	switch {
-	case len(scopes) > 0:
-	case slices.Contains(me.Scopes, "admin"):
+	if slices.Contains(me.Scopes, "admin") {
 		scopes = []string{"use:*"}
-	default:
-		scopes = append(scopes, slices.DeleteFunc(slices.Clone(me.Scopes), func(s string) bool { return !strings.HasPrefix(s, "use:") })...)
 	}
 	return client.Call(ctx, c, api.IssueToken, api.TokenRequest{Name: me.Name, Scopes: scopes, TTL: api.Duration(life)})
+}
+
+// Without gives an environment with no way through a gateway, for a process that must not depend on whose shell started it.
+func Without(environ []string) []string {
+	hasToken := func(entry string) bool {
+		return strings.Contains(entry, "="+api.TokenPrefix) || strings.Contains(entry, ":"+api.TokenPrefix)
+	}
+	postgres := slices.ContainsFunc(environ, func(entry string) bool { return strings.HasPrefix(entry, "PGPASSWORD=") && hasToken(entry) })
+	return slices.DeleteFunc(slices.Clone(environ), func(entry string) bool {
+		return hasToken(entry) || postgres && strings.HasPrefix(entry, "PG")
+	})
 }

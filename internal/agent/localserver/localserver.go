@@ -16,6 +16,9 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"example.org/commons/api"
+	"example.org/commons/internal/agent/gatewayenv"
 )
 
 // ErrNone means that this machine's server has never been started.
@@ -31,6 +34,8 @@ type Server struct {
 	URL string `json:"url"`           // empty before the first start
 	PID int    `json:"pid,omitempty"` // 0 unless it runs
 	Dir string `json:"-"`
+	// Gateway is where that listened at the last start.
+	Gateway api.Gateway `json:"gateway,omitzero"`
 }
 
 // Data is the server's data folder.
@@ -142,7 +147,7 @@ func (s *Server) Start(ctx context.Context, listen string) error {
 	for {
 		var said Server // a server that fails prints a problem instead
 		if data, err := os.ReadFile(s.started() + ".new"); err == nil && json.Unmarshal(data, &said) == nil && said.URL != "" {
-			s.URL, s.PID = said.URL, cmd.Process.Pid
+			s.URL, s.PID, s.Gateway = said.URL, cmd.Process.Pid, said.Gateway
 			return os.WriteFile(s.started(), data, 0o600) //nolint:gosec // The path is this package's own.
 		}
 		select {
@@ -162,6 +167,7 @@ func (s Server) launch(ctx context.Context, listen string) (*exec.Cmd, error) {
 		return nil, err
 	}
 	args := []string{"serve", "--json", "--data", s.Data(), "--listen", listen, "--pid-file", s.pidFile()}
+	args = append(args, s.gatewayFlags(ctx)...)
 	if _, err := os.Stat(s.Config()); err == nil {
 		args = append(args, "--config", s.Config())
 	}
@@ -179,7 +185,7 @@ func (s Server) launch(ctx context.Context, listen string) (*exec.Cmd, error) {
 	cmd := exec.CommandContext(context.WithoutCancel(ctx), self, args...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = s.Dir, out, log, detached()
 	// Whoever starts it, it is the same server.
-	for _, variable := range os.Environ() {
+	for _, variable := range gatewayenv.Without(os.Environ()) {
 		if !strings.HasPrefix(variable, "COMMONS_") {
 			cmd.Env = append(cmd.Env, variable)
 		}

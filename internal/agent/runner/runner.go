@@ -89,7 +89,12 @@ func run(ctx context.Context, c *client.Client, token string, job Job) (Ending, 
 	defer held.unlock()
 	interrupted := ctx.Err
 	ctx = context.WithoutCancel(ctx)
-	if err := errors.Join(held.confirm(ctx, job.Command), interrupted()); err != nil {
+	gateway, err := findWay(ctx, c, token, held.lease)
+	defer gateway.close(ctx, c)
+	if err == nil {
+		err = held.confirm(ctx, job.Command)
+	}
+	if err := errors.Join(err, interrupted()); err != nil {
 		if !held.adopted {
 			held.release(ctx, job, api.OutcomeInterrupted, nil, "The command was not started.")
 		}
@@ -98,7 +103,7 @@ func run(ctx context.Context, c *client.Client, token string, job Job) (Ending, 
 
 	cmd := exec.Command(job.Command[0], job.Command[1:]...) //nolint:noctx // the user's command, which supervise ends
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
-	cmd.Env = append(os.Environ(), environment(held.lease)...)
+	cmd.Env = append(gateway.variables.Apply(os.Environ()), environment(held.lease)...)
 	g, err := start(cmd, job.Stop, watched{URL: c.URL(), Token: token, Lease: held.lease.ID}, held.period)
 	if err != nil {
 		held.release(ctx, job, api.OutcomeFailed, new(ExitCannotRun), "The command could not be started.")

@@ -21,8 +21,17 @@ type File struct {
 	lines   map[string]int // by paths such as resources[2].match.repo
 }
 
+// declared is all that a file says.
+type declared struct {
+	Boards    []api.UpdateBoardRequest `json:"boards,omitempty" maxItems:"1000"`
+	Resources []api.ResourceRequest    `json:"resources,omitempty" maxItems:"1000"`
+	Routes    []route                  `json:"routes,omitempty" maxItems:"1000"`
+}
+
+const anyTable = "[[board]], [[resource]] or [[route]]"
+
 // Parse reads a file's text. A mistake is an *api.Error that names its line.
-func Parse(text string) (File, error) {
+func Parse(text string, read ReadFile) (File, error) {
 	f := File{lines: map[string]int{}}
 	if err := checkSize(text); err != nil {
 		return f, err
@@ -43,7 +52,7 @@ func Parse(text string) (File, error) {
 	lists := map[string]any{}
 	for name, value := range tables {
 		if _, twice := lists[listName(name)]; twice {
-			return f, api.Errorf(api.CodeInvalid, "the tables for %s are spelled in two ways", listName(name)).WithHint("Write [[board]] and [[resource]].")
+			return f, api.Errorf(api.CodeInvalid, "the tables for %s are spelled in two ways", listName(name)).WithHint("Write [[board]], [[resource]] and [[route]].")
 		}
 		lists[listName(name)] = value
 	}
@@ -53,13 +62,26 @@ func Parse(text string) (File, error) {
 	if err := checkEach[api.ResourceRequest]("resources", lists["resources"]); err != nil {
 		return f, f.Locate(err)
 	}
-	request, err := decode[api.ApplyRequest](lists)
+	if err := f.refuseSecrets(lists["routes"]); err != nil {
+		return f, err
+	}
+	if err := checkEach[route]("routes", lists["routes"]); err != nil {
+		return f, f.Locate(err)
+	}
+	all, err := decode[declared](lists)
 	if err != nil {
 		return f, f.Locate(err)
 	}
-	f.Request = request
-	if len(f.Request.Boards)+len(f.Request.Resources) == 0 {
-		return f, api.Errorf(api.CodeInvalid, "the file declares nothing").WithHint("Add a [[board]] or [[resource]] table with a name.")
+	if len(all.Boards)+len(all.Resources)+len(all.Routes) == 0 {
+		return f, api.Errorf(api.CodeInvalid, "the file declares nothing").WithHint("Add a %s table with a name.", anyTable)
+	}
+	f.Request = api.ApplyRequest{Boards: all.Boards, Resources: all.Resources}
+	for i, r := range all.Routes {
+		in, err := f.request(i, r, read)
+		if err != nil {
+			return f, err
+		}
+		f.Request.Routes = append(f.Request.Routes, in)
 	}
 	return f, nil
 }
@@ -108,9 +130,9 @@ func (f File) findLines(text string) error {
 		switch {
 		case node.Kind == unstable.KeyValue && table != "":
 			f.lines[table+"."+strings.Join(keys, ".")] = line
-		case list != "boards" && list != "resources", node.Kind != unstable.ArrayTable && counts[list] == 0:
-			return api.Errorf(api.CodeInvalid, "line %d: this is not within a [[board]] or [[resource]] table", line).
-				WithHint("Start each with [[board]] or [[resource]], in double brackets.")
+		case list != "boards" && list != "resources" && list != "routes", node.Kind != unstable.ArrayTable && counts[list] == 0:
+			return api.Errorf(api.CodeInvalid, "line %d: this is not within a %s table", line, anyTable).
+				WithHint("Start each with %s, in double brackets.", anyTable)
 		default:
 			if len(keys) == 1 {
 				counts[list]++

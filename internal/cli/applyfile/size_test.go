@@ -26,12 +26,12 @@ func TestAFileThatIsTooMuchIsRefused(t *testing.T) {
 		{numbered("[t%d]\n", 90_000), "limit of 5000 tables"},
 		{"[[board]]\nname=" + strings.Repeat("[", 500_000) + strings.Repeat("]", 500_000), "nest"},
 	} {
-		if _, err := applyfile.Parse(c.text); err == nil || !strings.Contains(err.Error(), c.want) {
+		if _, err := applyfile.Parse(c.text, nil); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%.30q: got %.200v, want %s", c.text, err, c.want)
 		}
 	}
 	largest := numbered("[[board]]\nname='b%d'\n", 1000) + numbered("[[resource]]\nname='r%d'\n[resource.match]\nrepo='x'\n", 1000)
-	if _, err := applyfile.Parse(largest); err != nil {
+	if _, err := applyfile.Parse(largest, nil); err != nil {
 		t.Error(err)
 	}
 }

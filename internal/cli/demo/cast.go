@@ -25,7 +25,7 @@ func (f *Fleet) assemble() {
 		{"deployer", "release-lead", "Roll out the API", []string{"use:deploy"}},
 		{"db-steward", operator, "Review changes to the databases", nil},
 		{"sre-reviewer", operator, "Watch error budgets", nil},
-		{"janitor", operator, "Cut storage costs", []string{"use:prod-db", "use:staging-db"}},
+		{"janitor", operator, "Cut storage costs", []string{"use:prod-db", "use:staging-db", "use:package-mirror"}},
 		{"indexer", operator, "Tune slow queries", []string{"use:staging-db"}},
 		{"echo", operator, "Summarise threads", nil},
 	} {

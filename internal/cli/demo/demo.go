@@ -45,10 +45,14 @@ func (c *Clock) skip(d time.Duration) { c.behind.Store(max(0, c.behind.Load()-in
 // Fleet is the cast, and how far the script has come.
 type Fleet struct {
 	Waiting int64 // the proposal that waits for the visitor
+	Vetoed  int64 // the proposal whose writes the gateway stopped
 
 	ctx     context.Context
 	clock   *Clock
 	url     string
+	gateway string // the proxy's URL
+	mirror  *mirror
+	tokens  map[string]string
 	as      map[string]*client.Client
 	workers []string
 	standup int64 // the thread where workers report
@@ -61,10 +65,15 @@ type Fleet struct {
 
 const operator = "operator"
 
-// Start plays the fleet's first hour at once, on a server that is new.
+// Start plays the fleet's first hour at once, on a server that is new and has the HTTP gateway on.
 func Start(ctx context.Context, operatorClient *client.Client, clock *Clock) (*Fleet, error) {
 	f := &Fleet{ctx: ctx, clock: clock, url: operatorClient.URL(), as: map[string]*client.Client{operator: operatorClient}}
-	for _, scene := range []func(){f.assemble, f.talk, f.routineChange, f.vetoedChange, f.flood, f.resetWave, f.heldChange, f.present} {
+	f.tokens, f.gateway = map[string]string{}, do(f, operator, api.GetStatus, api.None{}).Gateway.HTTP
+	var err error
+	if f.mirror, err = startMirror(ctx); err != nil {
+		return nil, err
+	}
+	for _, scene := range []func(){f.assemble, f.talk, f.routineChange, f.vetoedChange, f.vetoedWrite, f.flood, f.resetWave, f.heldChange, f.present} {
 		scene()
 	}
 	clock.skip(prologue)
@@ -93,6 +102,7 @@ func try[In, Out any](f *Fleet, who string, route api.Route[In, Out], in In) (ou
 
 func (f *Fleet) enter(s api.Spawned) {
 	f.as[s.Name] = client.New(f.url, s.Token, client.WithRetries(0))
+	f.tokens[s.Name] = s.Token
 }
 
 func (f *Fleet) reply(who string, to int64, body string) int64 {

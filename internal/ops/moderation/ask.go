@@ -124,7 +124,7 @@ func announceAsk(k policy.Ask, asker policy.Actor) event.Texts {
 
 func aboutHost(h policy.AskedHost) string {
 	if h.New {
-		return fmt.Sprintf("A grant makes %s, with a route to %s on which reads are free and writes need a proposal.", h.Resource, h.Pattern)
+		return fmt.Sprintf("A grant makes %s, with a route to %s on which reads are free and writes need a proposal. It reaches no private address.", h.Resource, h.Pattern)
 	}
 	return fmt.Sprintf("%s is on the route of %s.", h.Pattern, h.Resource)
 }

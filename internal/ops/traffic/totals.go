@@ -47,13 +47,9 @@ func logTotals(w *engine.Writer, t store.LeaseTotals) error {
 }
 
 func describe(t store.LeaseTotals, planned int) string {
-	text := fmt.Sprintf("Traffic under lease %d: %s and %s passed", t.Lease, words.Count(int(t.Writes), "write"), words.Count(int(t.Reads), "read"))
-	if planned > 0 {
-		text += fmt.Sprintf(", within the plan's %s", words.Count(planned, "request pattern"))
-	}
-	text += fmt.Sprintf(". Refused: %d.", t.Refused)
-	if t.InFlight > 0 {
-		text += fmt.Sprintf(" Cut in flight, which may have taken effect: %d.", t.InFlight)
+	text := fmt.Sprintf("Under lease %d, %s", t.Lease, words.Traffic(t.TrafficTotals))
+	if planned > 0 && t.Writes > 0 {
+		text += " Every write that passed was among the plan's requests."
 	}
 	return text
 }

@@ -30,11 +30,13 @@ var (
 			SELECT column1, MAX(column2), SUM(column3), SUM(column4), SUM(column5), SUM(column6), FALSE FROM (VALUES `,
 		row: "(" + strings.Repeat("CAST(? AS BIGINT), ", 5) + "CAST(? AS BIGINT))",
 		after: `) v WHERE TRUE GROUP BY 1 ON CONFLICT (lease) DO UPDATE SET reads = lease_traffic.reads + excluded.reads, writes = lease_traffic.writes + excluded.writes,
-			refused = lease_traffic.refused + excluded.refused, in_flight = lease_traffic.in_flight + excluded.in_flight, logged = FALSE`,
+			refused = lease_traffic.refused + excluded.refused, in_flight = lease_traffic.in_flight + excluded.in_flight,
+			logged = lease_traffic.logged AND excluded.reads + excluded.writes + excluded.in_flight = 0`,
 	}
 )
 
-// CountTraffic adds to the counts of hours and of leases.
+// CountTraffic adds to the counts of hours and of leases. Late refusals alone
+// do not have a lease's totals logged again, or an agent that kept trying would fill the log.
 func (tx *Tx) CountTraffic(counts []TrafficCount) error {
 	var hours, ofLeases []any
 	for _, c := range counts {

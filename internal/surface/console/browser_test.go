@@ -35,6 +35,7 @@ func TestApproveThenVetoARunningCommand(t *testing.T) {
 
 	running := exec.CommandContext(t.Context(), os.Args[0], append([]string{"run", "--proposal", fmt.Sprint(p.ID), "--"}, command...)...)
 	running.Env = append(os.Environ(), "BE_COMMONS=1", "COMMONS_URL="+s.URL, "COMMONS_TOKEN="+token)
+	running.Stderr = t.Output()
 	out, err := running.StdoutPipe()
 	if err != nil || running.Start() != nil {
 		t.Fatal("cannot start commons run", err)

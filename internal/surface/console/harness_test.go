@@ -16,8 +16,10 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"example.org/commons/api"
+	"example.org/commons/internal/agent/runner"
 	"example.org/commons/internal/cli"
 	"example.org/commons/internal/cli/demo"
+	"example.org/commons/internal/config"
 	st "example.org/commons/internal/server/servertest"
 )
 
@@ -29,6 +31,7 @@ var (
 // TestMain lets a test start this program as the command line.
 func TestMain(m *testing.M) {
 	if os.Getenv("BE_COMMONS") != "" {
+		runner.Assist(os.Args[1:])
 		os.Exit(cli.Main(context.Background(), os.Args[1:], cli.Local{}))
 	}
 	os.Exit(m.Run())
@@ -37,7 +40,7 @@ func TestMain(m *testing.M) {
 func startDemo(t testing.TB) (*st.Server, *demo.Fleet) {
 	t.Helper()
 	clock := demo.NewClock()
-	s := st.Start(t, st.Options{Clock: clock})
+	s := st.Start(t, st.Options{Clock: clock, Configure: func(c *config.Config) { c.Gateway.HTTP = "127.0.0.1:0" }})
 	fleet, err := demo.Start(t.Context(), s.Operator, clock)
 	if err != nil {
 		t.Fatal(err)

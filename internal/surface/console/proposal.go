@@ -2,10 +2,12 @@ package console
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"example.org/commons/api"
 	"example.org/commons/internal/text/termtext"
+	"example.org/commons/internal/text/words"
 )
 
 type proposalsPage struct {
@@ -26,6 +28,8 @@ type proposalPage struct {
 	Amendments []amendment
 	Version    int64 // the post that holds the present plan
 	Mine       bool
+	Done       string            // the totals of its traffic, if it had any
+	Acts       []api.TrafficItem // its latest writes and refusals, for a visitor who may read them
 }
 
 type amendment struct {
@@ -36,7 +40,11 @@ type amendment struct {
 func (s *console) proposal(v *visit) page {
 	const shownRevisions = 6
 	in := asked[api.ThreadRequest](v, "id", "cursor")
-	data := proposalPage{Proposal: must(v, api.GetProposal, api.ProposalRequest{ID: in.ID}), Discussion: s.discussion(v, in)}
+	acts := latestActs(v, in.ID) // first, since listing them brings the totals up to date
+	data := proposalPage{Proposal: must(v, api.GetProposal, api.ProposalRequest{ID: in.ID}), Discussion: s.discussion(v, in), Acts: acts}
+	if data.Traffic != (api.TrafficTotals{}) {
+		data.Done = words.Traffic(data.Traffic)
+	}
 	data.Mine = data.Proposer == v.me.Name
 	revisions := must(v, api.ListRevisions, api.RevisionsRequest{ID: data.ID, Page: api.Page{Limit: shownRevisions}}).Revisions
 	for i, r := range revisions {
@@ -50,12 +58,25 @@ func (s *console) proposal(v *visit) page {
 	return page{Template: "proposal", Section: "proposals", Title: data.Title, Data: data, Feed: data.Discussion.feed()}
 }
 
+func latestActs(v *visit, proposal int64) []api.TrafficItem {
+	const looked, shown = 1000, 20
+	list := may(v, api.ListTraffic, api.ListTrafficRequest{Proposal: proposal, Page: api.Page{Limit: looked}})
+	if list == nil {
+		return nil
+	}
+	acts := slices.DeleteFunc(list.Items, func(t api.TrafficItem) bool { return t.Allowed && t.Read })
+	return acts[:min(len(acts), shown)]
+}
+
 // terms writes out all that an approval is for, to be compared.
 func terms(r api.Revision) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "Title: %s\nCommand: %s\nDuration: %s\n", termtext.Line(r.Title), termtext.Command(r.Command), r.Duration)
 	for _, path := range r.Paths {
 		fmt.Fprintf(&b, "Path: %s\n", termtext.Line(path))
+	}
+	for _, request := range r.Requests {
+		fmt.Fprintf(&b, "Request: %s\n", termtext.Line(request))
 	}
 	for _, pin := range r.Pins {
 		fmt.Fprintf(&b, "Pinned: %s %s\n", termtext.Line(pin.Path), pin.SHA256)

@@ -108,6 +108,12 @@ var accessTable = map[string]row{
 	"list-resources":  {"/v1/resources", "", open, sponsor, open, kept},
 	"get-resource":    {"/v1/resources/s3cr3t-db", "", unseen, worker, unseen, unseen},
 
+	"set-route":      {"/v1/resources/s3cr3t-db/route", `{"denied_requests":["DELETE /*"]}`, denied, boss, denied, denied},
+	"get-route":      {"/v1/resources/s3cr3t-db/route", "", unseen, worker, unseen, unseen},
+	"delete-route":   {"/v1/resources/s3cr3t-db/route", "", denied, boss, denied, denied},
+	"list-traffic":   {"/v1/traffic?resource=s3cr3t-db", "", unseen, sponsor, denied, kept},
+	"get-gateway-ca": {"/v1/gateway/ca", "", open, worker, open, open},
+
 	"propose":        {"/v1/proposals", `{"resources":["s3cr3t-db"],"title":"t","plan":"p"}`, unseen, worker, unseen, unseen},
 	"list-proposals": {"/v1/proposals", "", open, worker, open, kept},
 	"get-proposal":   {"/v1/proposals/{proposal}", "", unseen, worker, denied, kept},

@@ -47,7 +47,9 @@ func TestEveryOperationRefusesStrangers(t *testing.T) {
 	eachOperation(s, func(t *testing.T, op engine.Description, r row) {
 		try := func(token string) st.Reply { return s.send(op, r, engine.Call{Token: token}) }
 		for kind, token := range dead {
-			if got := try(token); got.Status != http.StatusUnauthorized || got.Header.Get("WWW-Authenticate") == "" {
+			if op.Name == api.GetGatewayCA.Name { // it is public
+				expect(t, kind+" token", try(token), open)
+			} else if got := try(token); got.Status != http.StatusUnauthorized || got.Header.Get("WWW-Authenticate") == "" {
 				t.Errorf("%s token: %d %s", kind, got.Status, got.Body)
 			}
 		}
@@ -112,7 +114,7 @@ func tryReplay(s *scene, op engine.Description, r row, call engine.Call) {
 	}
 	s.demote(r.by)
 	replay("replayed without the right", r.replayed)
-	if r.replayed == open || r.replayed == kept {
+	if r.replayed == open && op.TakesToken() || r.replayed == kept {
 		as(s, operator, api.Suspend, api.StandingRequest{Name: r.by, Reason: "r"})
 		replay("replayed while suspended", denied)
 	}

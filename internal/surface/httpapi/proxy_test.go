@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -82,6 +83,31 @@ func TestTheGateAsProxiesCallIt(t *testing.T) {
 	if got.Header.Get(api.HeaderPrincipal) != "" || !strings.Contains(got.Header.Get(api.HeaderReason), `"no Commons-Principal: root ?"`) {
 		t.Errorf("headers: %v", got.Header)
 	}
+}
+
+func TestAPlanAndARouteBindAtForwardAuth(t *testing.T) {
+	g := newGated(t)
+	st.Call(t, g.Operator, api.SetRoute, api.RouteRequest{Name: "deploy", ReadRequests: []string{"POST /search"}, DeniedRequests: []string{"* /admin/*"}})
+	st.Call(t, g.Client(g.token), api.Amend, api.AmendRequest{ID: g.proposal, Requests: []string{"PUT /apps/*"}})
+	expect := func(want int, method, target string, more ...string) {
+		t.Helper()
+		got := g.Send(g.token, "GET", "/v1/gate/deploy", "", append(more, "X-Forwarded-Method", method, "X-Forwarded-Uri", target)...)
+		if got.Status != want {
+			t.Errorf("%s %s %q: got %d %s, want %d", method, target, more, got.Status, got.Body, want)
+		}
+	}
+	expect(200, "POST", "/search?q=a")
+	expect(403, "GET", "/admin/users")
+	expect(403, "PUT", "/apps/web")
+
+	st.Call(t, g.Operator, api.Approve, api.ApproveRequest{ID: g.proposal, Revision: 2})
+	st.Call(t, g.Client(g.token), api.TakeLease, api.LeaseRequest{Proposal: g.proposal})
+	expect(200, "PUT", "/apps/web")
+	expect(403, "DELETE", "/apps/web")
+	expect(403, "PUT", "/apps/../users")
+	expect(403, "PUT", "/apps/web", "X-Original-Uri", "/users")
+	expect(403, "PUT", "/apps/web", "X-HTTP-Method-Override", "DELETE")
+	expect(403, "PUT", "")
 }
 
 // startProxy runs a program on one of the examples, with the test's addresses in place of the usual ones.
@@ -186,6 +212,17 @@ func TestRealProxiesObeyTheGate(t *testing.T) {
 			expect(200, served+"[Bearer its-own]", "POST", api.HeaderToken, g.token, "Authorization", "Bearer its-own")
 			st.Call(t, g.Operator, api.Veto, api.EndRequest{ID: g.proposal, Reason: "wrong cluster"})
 			expect(403, "wrong cluster", "POST", bearer...)
+
+			var record []string
+			for _, item := range st.Call(t, g.Operator, api.ListTraffic, api.ListTrafficRequest{Principal: "shipper"}).Items {
+				record = append(record, fmt.Sprint(item.Resource, " ", item.Allowed, " ", item.Proposal == g.proposal, " ", item.What))
+			}
+			address := proxy + "/v1/status?read=true&lease=1&path=x"
+			write := "deploy true true POST " + address
+			want := []string{"deploy false true POST " + address, write, write, write, "deploy true false GET " + address, "deploy false false POST " + address}
+			if !slices.Equal(record, want) {
+				t.Errorf("the record is %q, want %q", record, want)
+			}
 
 			g.Stop()
 			if status, body := through(t, proxy, "GET", bearer...); status < 500 {

@@ -151,6 +151,7 @@ func (s *scene) addWork() {
 		r.Board = secret
 		as(s, sponsor, api.CreateResource, r)
 	}
+	as(s, operator, api.SetRoute, api.RouteRequest{Name: "s3cr3t-db", ReadRequests: []string{"POST /" + secret}})
 	propose := func(resource string) int64 {
 		return as(s, worker, api.Propose, api.ProposeRequest{Resources: []string{resource}, Title: secret, Plan: secret}).ID
 	}

@@ -32,6 +32,9 @@ func askLine(k api.Ask) (t text) {
 	if len(k.Scopes) > 0 {
 		scopes = " " + strings.Join(k.Scopes, " ")
 	}
+	if len(k.Hosts) > 0 {
+		scopes += ", to reach " + list(k.Hosts)
+	}
 	t.line("Ask %d (%s%s) from %s waits for %s: %s", k.ID, k.Kind, scopes, k.Asker, to, quote(k.Reason))
 	return t
 }

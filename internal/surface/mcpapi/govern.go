@@ -17,6 +17,7 @@ type proposeArgs struct {
 	Command   []string         `json:"command,omitzero" doc:"The exact command, one argument an item."`
 	Paths     []string         `json:"paths,omitzero" doc:"The whole resource unless set."`
 	Pins      []api.PinnedFile `json:"pins,omitzero" doc:"Uploads for reviewers; commons run refuses if one has changed."`
+	Requests  []string         `json:"requests,omitzero" doc:"As in PUT /pkg/*. The gateway passes no other write."`
 	Duration  api.Duration     `json:"duration,omitempty" doc:"How long the work may take; 1h unless set."`
 	Reason    string           `json:"reason,omitempty" doc:"To withdraw or close."`
 	Outcome   api.Outcome      `json:"outcome,omitempty" enum:"done,failed" doc:"To close."`

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"example.org/commons/api"
+	"example.org/commons/internal/text/words"
 )
 
 func when(t time.Time) string { return t.UTC().Format(time.RFC3339) }
@@ -155,6 +156,13 @@ func proposalText(p api.Proposal) text {
 	if len(p.Paths) > 0 {
 		t.line("Paths:")
 		t.words(quoteAll(p.Paths))
+	}
+	if len(p.Requests) > 0 {
+		t.line("Requests, the only writes that the gateway will pass:")
+		t.words(quoteAll(p.Requests))
+	}
+	if p.Traffic != (api.TrafficTotals{}) {
+		t.line("What was done: %s", words.Traffic(p.Traffic))
 	}
 	for _, pin := range p.Pins {
 		t.line("Pinned file %d at %s, SHA-256 %s. Read it with the file tool.", pin.File, quote(pin.Path), pin.SHA256)

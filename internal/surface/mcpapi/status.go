@@ -51,7 +51,28 @@ func statusText(s api.Status) (t text) {
 	if len(s.Resources) > 0 && !slices.ContainsFunc(me.Scopes, func(scope string) bool { return scope == "admin" || strings.HasPrefix(scope, "use:") }) {
 		t.line("The tools propose and lease come with a use scope. To act on a resource: ask scopes=use:RESOURCE reason=REASON")
 	}
+	t = append(t, gatewayText(s.Gateway)...)
 	section(&t, "Boards", s.Boards, boardLine)
+	return t
+}
+
+func gatewayText(g api.Gateway) (t text) {
+	if g.HTTP == "" && g.Postgres == "" {
+		return nil
+	}
+	section(&t, `Through the gateway, in a shell after eval "$(commons env)"`, g.Routes, func(r api.Reach) (t text) {
+		if len(r.Hosts) > 0 {
+			t.line("- %s: the hosts %s", r.Resource, list(r.Hosts))
+		}
+		if r.Postgres {
+			t.line("- %s: the PostgreSQL database of that name", r.Resource)
+		}
+		return t
+	})
+	if len(g.Routes) == 0 {
+		t.line("You have no host or database at the gateway.")
+	}
+	t.line("For a host: ask hosts=HOST reason=REASON. For a database: ask scopes=use:RESOURCE reason=REASON")
 	return t
 }
 

@@ -15,7 +15,7 @@ import (
 )
 
 // People take these steps, and they have a command line.
-var stepsWithNoTool = []string{"Answer", "GrantAsk", "Grant", "IssueToken", "ReadLog", "Unfreeze"}
+var stepsWithNoTool = []string{"Answer", "GrantAsk", "Grant", "IssueToken", "ReadLog", "ReadTraffic", "Unfreeze"}
 
 var advisedCall = regexp.MustCompile(`: (\w+)((?: \w+=[^ )]+)+)`)
 
