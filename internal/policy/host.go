@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"example.org/commons/api"
 )
@@ -39,6 +40,9 @@ func (h Host) usualPort() bool { return h.Port == 443 || h.Port == 80 }
 
 // ParseHost reads HOST or HOST:PORT. port is for one that names none.
 func ParseHost(s string, port uint16) (_ Host, ok bool) {
+	if strings.ContainsFunc(s, func(c rune) bool { return c > unicode.MaxASCII }) { // some of which have a lower case in ASCII
+		return Host{}, false
+	}
 	name := strings.ToLower(s)
 	if i := strings.LastIndexByte(name, ':'); i >= 0 && !strings.HasSuffix(name, "]") {
 		n, err := strconv.ParseUint(name[i+1:], 10, 16)

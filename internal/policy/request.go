@@ -17,6 +17,7 @@ type Request struct {
 	Method  string
 	Path    string // as it was sent
 	Upgrade bool   // it starts as a GET, and can then carry anything
+	HasBody bool
 
 	exact, loose string
 }
@@ -29,8 +30,15 @@ func ParseRequest(method, target string) (Request, error) {
 	path, _, _ := strings.Cut(target, "?")
 	r := Request{Method: strings.ToUpper(method), Path: path}
 	var why string
-	if r.exact, r.loose, why = readings(path); why == "" && (!strings.HasPrefix(path, "/") || strings.Contains(target, "#") || method == "") {
+	switch {
+	case method == "" || !strings.HasPrefix(path, "/"):
 		why = "is not a plain path"
+	case strings.ContainsAny(target, "# "):
+		why = "has a # or a space that is not escaped"
+	case strings.HasPrefix(path, "//"):
+		why = "starts with two slashes, as a host does"
+	default:
+		r.exact, r.loose, why = readings(path)
 	}
 	if why != "" {
 		return Request{}, api.Errorf(api.CodeMalformed, "the request's path %s, so servers differ on what it means", why).WithHint("Send the path in its plain form.")
@@ -60,17 +68,26 @@ func readings(path string) (exact, loose, ambiguity string) {
 	if !utf8.ValidString(loose) || strings.ContainsFunc(loose, func(c rune) bool { return c == '\\' || unicode.IsControl(c) }) {
 		return "", "", "has a backslash, a control character or bytes that are not UTF-8"
 	}
+	if strings.Contains(loose, ";") && strings.Count(loose, "/") > strings.Count(path, "/") { // where does the parameter end?
+		return "", "", "has both a ; and an escaped slash"
+	}
 	var b strings.Builder
-	for segment := range strings.SplitSeq(strings.ToLower(loose), "/") {
+	for segment := range strings.SplitSeq(foldCase(loose), "/") {
 		segment, _, _ = strings.Cut(segment, ";")
 		if segment = strings.TrimSpace(segment); segment == "." || segment == ".." {
 			return "", "", "has a . or .. segment"
 		}
 		if segment != "" {
-			b.WriteString("/" + segment)
+			b.WriteByte('/')
+			b.WriteString(segment)
 		}
 	}
 	return exact, b.String(), ""
+}
+
+// foldCase goes by way of upper case, where some servers compare, and where a long s is an S.
+func foldCase(s string) string {
+	return strings.Map(func(c rune) rune { return unicode.ToLower(unicode.ToUpper(c)) }, s)
 }
 
 var keepEscapes = strings.NewReplacer("%2f", "%252f", "%2F", "%252f", "%25", "%2525")
@@ -87,6 +104,7 @@ func unescapeWherePossible(s string) string {
 	})
 }
 
+// safeMethod is false with a body, which a server that expects none may take for the next request.
 func (r Request) safeMethod() bool {
-	return r.Method == http.MethodGet || r.Method == http.MethodHead || r.Method == http.MethodOptions
+	return !r.HasBody && (r.Method == http.MethodGet || r.Method == http.MethodHead || r.Method == http.MethodOptions)
 }

@@ -65,6 +65,9 @@ func parsePattern(line string) (p pattern, fault string) {
 	if p.exact, p.loose, fault = readings(words[1]); words[1][0] == '*' {
 		p.loose = strings.TrimPrefix(p.loose, "/")
 	}
+	if stars := strings.Count(words[1], "*"); fault == "" && (strings.Count(p.exact, "*") > stars || strings.Count(p.loose, "*") > stars) {
+		return p, "has an escaped *, which would match more than it seems to"
+	}
 	return p, fault
 }
 

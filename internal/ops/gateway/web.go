@@ -29,6 +29,7 @@ type Request struct {
 	Method  string
 	Target  string // its path and query, as they came
 	Upgrade bool
+	HasBody bool
 	// Doubt is the refusal of a request that is not what it says, for the record.
 	Doubt error
 }
@@ -64,7 +65,7 @@ func (g *Gateway) Request(ctx context.Context, by Caller, r Request) (*Passage, 
 		if err != nil {
 			return policy.Act{}, policy.Lease{}, err
 		}
-		request.Upgrade = r.Upgrade
+		request.Upgrade, request.HasBody = r.Upgrade, r.HasBody
 		return allowOn(v, route, route.Act(request))
 	}
 	return g.admit(ctx, by, q)

@@ -5,9 +5,9 @@ import (
 	"net"
 	"net/http"
 	"sync"
-	"sync/atomic"
 	"time"
 
+	"example.org/commons/api"
 	"example.org/commons/internal/ops/gateway"
 )
 
@@ -20,12 +20,12 @@ type exchange struct {
 	r       *http.Request
 	body    *watchedBody // nil if there is none
 
-	begun    atomic.Bool // the upstream's reply has
 	recorded bool
-	finished bool // the reply was passed on whole
+	answered bool // a whole reply was written, the upstream's or the gateway's
 
-	mu   sync.Mutex
-	over bool // w may no longer be used
+	mu    sync.Mutex
+	begun bool // the upstream's reply is being passed on
+	over  bool // w may no longer be used
 }
 
 type exchangeKey struct{}
@@ -36,6 +36,7 @@ func exchangeOf(r *http.Request) *exchange { return r.Context().Value(exchangeKe
 func (p *Proxy) pass(w http.ResponseWriter, r *http.Request, by gateway.Caller, request gateway.Request) {
 	declineH2C(r.Header)
 	request.Method, request.Target, request.Upgrade = r.Method, target(r), len(r.Header["Upgrade"]) > 0
+	request.HasBody = r.ContentLength != 0
 	if request.Doubt == nil {
 		request.Doubt = doubt(r, by.Token)
 	}
@@ -51,15 +52,11 @@ func (p *Proxy) pass(w http.ResponseWriter, r *http.Request, by gateway.Caller, 
 		x.end()
 	}()
 	out := r.WithContext(context.WithValue(passage.Context(), exchangeKey{}, x))
-	if r.ContentLength != 0 {
-		x.body = &watchedBody{ReadCloser: r.Body, limit: p.opts.StallLimit}
-		if out.Body = x.body; r.ContentLength > 0 {
-			x.body.stall = time.AfterFunc(p.opts.StallLimit, func() { x.whileLive(x.stopReading) })
-			x.body.stall.Stop()
-		}
+	if request.HasBody {
+		x.body = watchBody(x, p.opts.StallLimit)
 	}
 	p.forward.ServeHTTP(w, out)
-	x.finished = x.begun.Load() && !x.Upgrade
+	x.answered = true
 }
 
 func (x *exchange) whileLive(f func()) {
@@ -70,7 +67,14 @@ func (x *exchange) whileLive(f func()) {
 	}
 }
 
-func (x *exchange) stopReading() { _ = http.NewResponseController(x.w).SetReadDeadline(time.Now()) }
+// begin lets the upstream's reply through, unless a stop has come first.
+func (x *exchange) begin() *api.Error {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	stop := x.passage.Stop()
+	x.begun = stop == nil
+	return stop
+}
 
 // cut frees a handler that waits on its client. The passage's context has ended the upstream's side.
 func (x *exchange) cut() {
@@ -80,9 +84,9 @@ func (x *exchange) cut() {
 	x.whileLive(func() {
 		conn := x.r.Context().Value(connKey{}).(net.Conn)
 		switch {
-		case !x.begun.Load():
+		case !x.begun:
 			if x.body != nil {
-				x.stopReading()
+				stopReading(x.w, 0)
 			}
 		case x.r.ProtoMajor == 2:
 			_ = http.NewResponseController(x.w).SetWriteDeadline(time.Now()) // which resets this stream alone
@@ -95,13 +99,16 @@ func (x *exchange) cut() {
 }
 
 func (x *exchange) end() {
-	x.mu.Lock()
-	x.over = true
-	x.mu.Unlock()
-	if x.passage.Stop() != nil && !x.finished {
+	if finished := x.answered && x.begun && !x.Upgrade; !finished && x.passage.Stop() != nil {
 		x.passage.CutInFlight(x.recorded)
 	}
 	x.passage.Close()
+	if x.body != nil {
+		x.body.discard()
+	}
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	x.over = true
 }
 
 func (x *exchange) record(result string) {

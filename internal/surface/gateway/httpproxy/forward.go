@@ -35,12 +35,11 @@ func rewrite(pr *httputil.ProxyRequest) {
 	if x.Secure {
 		to.Scheme = "https"
 	}
-	// Opaque keeps net/url from writing the path afresh. With two slashes it would be taken for a host.
-	path, query, hasQuery := strings.Cut(x.Target, "?")
-	if to.Opaque, to.RawQuery, to.ForceQuery = path, query, hasQuery; strings.HasPrefix(path, "//") {
-		to.Opaque, to.Path, to.RawPath = "", pr.In.URL.Path, path
-	}
+	to.Opaque, to.RawQuery, to.ForceQuery = strings.Cut(x.Target, "?") // Opaque keeps net/url from writing the path afresh
 	pr.Out.URL = to
+	if x.body != nil {
+		pr.Out.Body = x.body
+	}
 	dropOwnHeaders(pr.Out.Header, x.token)
 	if u, header := x.passage.Upstream, pr.Out.Header; u.HasHeaders() {
 		// Only once there is a connection is it known whether that is safe for them.
@@ -53,12 +52,15 @@ func rewrite(pr *httputil.ProxyRequest) {
 func beginReply(reply *http.Response) error {
 	x := exchangeOf(reply.Request)
 	x.record(strconv.Itoa(reply.StatusCode))
-	x.begun.Store(true)
-	if stop := x.passage.Stop(); stop != nil {
-		return stop
-	}
 	if reply.StatusCode == http.StatusSwitchingProtocols && !x.Upgrade {
 		return errors.New("an upgrade that nobody asked for")
+	}
+	if stop := x.begin(); stop != nil {
+		return stop
+	}
+	if x.body.unread() { // the upstream answers early, and may want the rest or not
+		_ = http.NewResponseController(x.w).EnableFullDuplex()
+		reply.Header.Set("Connection", "close")
 	}
 	reply.Header.Del(api.HeaderReason) // an upstream must not speak as the gateway
 	reply.Header.Del("Alt-Svc")        // which would lead the client around it
@@ -86,7 +88,8 @@ func (p *Proxy) fail(w http.ResponseWriter, r *http.Request, err error) {
 		x.recorded = true
 		err = failure(x.passage, x.Host, err)
 	}
-	if x.r.ProtoMajor == 1 && x.body != nil { // the rest of it is not waited for
+	if x.body.unread() {
+		_ = http.NewResponseController(w).EnableFullDuplex() // or the reply would wait for the body
 		w.Header().Set("Connection", "close")
 	}
 	p.refuse(w, x.r, err)

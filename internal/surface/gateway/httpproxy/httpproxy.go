@@ -19,8 +19,8 @@ import (
 )
 
 const (
-	headerTimeout = 10 * time.Second
-	idleTimeout   = 2 * time.Minute
+	handshakeTimeout = 10 * time.Second
+	idleTimeout      = 2 * time.Minute
 	// grace is how long a client that has been cut has to take the reason.
 	grace = 250 * time.Millisecond
 )
@@ -28,6 +28,8 @@ const (
 // Options configures a Proxy. A zero leaves the default.
 type Options struct {
 	Log *slog.Logger
+	// HeaderWithin is how long a client may take over a request's headers, or over TLS's handshake.
+	HeaderWithin time.Duration
 	// AnswerWithin is how long an upstream may take to begin its reply. A model's API can need minutes.
 	AnswerWithin time.Duration
 	// StallLimit is how long a client may pause within a body whose length it has stated.
@@ -50,6 +52,7 @@ type Proxy struct {
 // New makes a proxy, which must be closed.
 func New(g *gateway.Gateway, opts Options) *Proxy {
 	opts.AnswerWithin, opts.StallLimit = cmp.Or(opts.AnswerWithin, 10*time.Minute), cmp.Or(opts.StallLimit, idleTimeout)
+	opts.HeaderWithin = cmp.Or(opts.HeaderWithin, handshakeTimeout)
 	p := &Proxy{gateway: g, opts: opts, handedOver: newHandOver(), transports: map[string]*transports{}}
 	p.forward = p.newForwarder()
 	p.inside = p.newServer(p.serveInside)
@@ -76,7 +79,7 @@ type connKey struct{}
 // newServer sets no limit on a whole request, which may be a stream.
 func (p *Proxy) newServer(h http.HandlerFunc) *http.Server {
 	srv := &http.Server{
-		Handler: h, ReadHeaderTimeout: headerTimeout, IdleTimeout: idleTimeout, MaxHeaderBytes: 64 << 10, Protocols: new(http.Protocols),
+		Handler: h, ReadHeaderTimeout: p.opts.HeaderWithin, IdleTimeout: idleTimeout, MaxHeaderBytes: 64 << 10, Protocols: new(http.Protocols),
 		DisableGeneralOptionsHandler: true, ErrorLog: slog.NewLogLogger(p.opts.Log.Handler(), slog.LevelDebug),
 	}
 	srv.Protocols.SetHTTP1(true)

@@ -27,7 +27,7 @@ func (p *Proxy) inspect(t *tunnel) {
 }
 
 func (p *Proxy) endTLS(t *tunnel) (net.Conn, error) {
-	if err := t.SetDeadline(time.Now().Add(headerTimeout)); err != nil {
+	if err := t.SetDeadline(time.Now().Add(p.opts.HeaderWithin)); err != nil {
 		return nil, err
 	}
 	first, err := t.peek()

@@ -53,6 +53,9 @@ func (p *Proxy) refusalOf(r *http.Request, err error) refusal {
 
 func (p *Proxy) refuse(w http.ResponseWriter, r *http.Request, err error) {
 	out := p.refusalOf(r, forProxy(err))
+	if r.ProtoMajor == 1 && r.ContentLength != 0 {
+		stopReading(w, linger)
+	}
 	maps.Copy(w.Header(), out.header)
 	w.WriteHeader(out.status)
 	_, _ = w.Write(out.body) // nobody is left to tell
@@ -70,7 +73,7 @@ func (p *Proxy) refuseTunnel(w http.ResponseWriter, r *http.Request, err error) 
 		return
 	}
 	defer func() { _ = conn.Close() }()
-	_ = conn.SetDeadline(time.Now().Add(headerTimeout))
+	_ = conn.SetDeadline(time.Now().Add(p.opts.HeaderWithin))
 	_ = (&http.Response{
 		StatusCode: out.status, Status: fmt.Sprintf("%d Commons: %s", out.status, out.header.Get(api.HeaderReason)), ProtoMajor: 1, ProtoMinor: 1,
 		Header: out.header, Body: io.NopCloser(bytes.NewReader(out.body)), ContentLength: int64(len(out.body)), Close: true,

@@ -7,8 +7,7 @@ import (
 	"errors"
 	"io"
 	"net"
-	"slices"
-	"strings"
+	"regexp"
 	"sync/atomic"
 	"time"
 )
@@ -35,14 +34,14 @@ func (p *Proxy) relay(t *tunnel, upstream net.Conn) {
 	switch {
 	case err != nil:
 		finish(upstream, err)
-	case isHTTP(first):
+	case startOfHTTP.Match(first):
 		plain.Store(true)
 		_ = upstream.Close()
 		<-down
 		unwatch()
 		p.inspect(t)
 		return
-	case isTLS(first) && !t.helloAgrees():
+	case isTLS(first) && !t.helloAgrees(p.opts.HeaderWithin):
 		t.passage.Refused(errOtherHost)
 		_, _ = t.Write(alertAccessDenied)
 		finish(upstream, errOtherHost)
@@ -76,16 +75,12 @@ func finish(conn net.Conn, why error) {
 
 const halfOpenFor = 5 * time.Minute
 
-// isHTTP also takes the start of a method, so that sending it byte by byte changes nothing.
-func isHTTP(first []byte) bool {
-	text := strings.TrimLeft(string(first[:min(len(first), 16)]), "\r\n")
-	return slices.ContainsFunc([]string{"GET /", "HEAD /", "POST /", "PUT /", "PATCH /", "DELETE /", "OPTIONS ", "TRACE /", "CONNECT ", "PRI *", "MKCOL /", "PROPFIND /", "GET http"},
-		func(start string) bool { return strings.HasPrefix(text, start) || strings.HasPrefix(start, text) })
-}
+// startOfHTTP matches a request line, or any start of one, so that sending it byte by byte changes nothing.
+var startOfHTTP = regexp.MustCompile(`^[\r\n]*([A-Z_-]*$|[A-Z_-]+ (/|\*|http|(h|ht|htt)?$))`)
 
 // helloAgrees reads the client's TLS hello, and leaves it to be read again.
-func (t *tunnel) helloAgrees() bool {
-	if t.SetReadDeadline(time.Now().Add(headerTimeout)) != nil {
+func (t *tunnel) helloAgrees(within time.Duration) bool {
+	if t.SetReadDeadline(time.Now().Add(within)) != nil {
 		return false
 	}
 	var hello bytes.Buffer

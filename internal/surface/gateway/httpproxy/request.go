@@ -1,13 +1,9 @@
 package httpproxy
 
 import (
-	"errors"
-	"io"
 	"net/http"
 	"slices"
 	"strings"
-	"sync/atomic"
-	"time"
 
 	"example.org/commons/api"
 )
@@ -33,8 +29,15 @@ var overrides = []string{"X-Http-Method-Override", "X-Http-Method", "X-Method-Ov
 
 // doubt refuses a request that an upstream could take for another, or that would show it the caller's token.
 func doubt(r *http.Request, token string) error {
-	for _, name := range overrides {
-		if slices.ContainsFunc(r.Header[name], func(value string) bool { return value != r.Method }) {
+	if strings.EqualFold(r.Method, http.MethodConnect) { // net/http would send its body on with no length, to be read as further requests
+		return api.Errorf(api.CodeMalformed, "a tunnel cannot be opened within a tunnel").WithHint("Open a tunnel for each host.")
+	}
+	for name, values := range r.Header {
+		// To CGI and its heirs, _ and - are the same.
+		overriding := slices.ContainsFunc(overrides, func(o string) bool {
+			return len(o) == len(name) && strings.EqualFold(o, strings.ReplaceAll(name, "_", "-"))
+		})
+		if overriding && slices.ContainsFunc(values, func(value string) bool { return value != r.Method }) {
 			return api.Errorf(api.CodeMalformed, "the request has the header %s, and so may not be what it says", name).WithHint("Send the real method and path.")
 		}
 	}
@@ -63,26 +66,4 @@ func declineH2C(h http.Header) {
 		h.Del("Upgrade")
 		h.Del("Http2-Settings")
 	}
-}
-
-var errStalled = api.Errorf(api.CodeMalformed, "the request's body broke off or came too slowly").WithHint("Send it again.").WithStatus(http.StatusRequestTimeout)
-
-// watchedBody notes a client's failure, which would otherwise pass for the upstream's.
-type watchedBody struct {
-	io.ReadCloser
-	stall  *time.Timer // nil for a stream, which may pause for as long as it likes
-	limit  time.Duration
-	failed atomic.Bool
-}
-
-func (b *watchedBody) Read(p []byte) (int, error) {
-	if b.stall != nil {
-		b.stall.Reset(b.limit)
-		defer b.stall.Stop()
-	}
-	n, err := b.ReadCloser.Read(p)
-	if err != nil && !errors.Is(err, io.EOF) {
-		b.failed.Store(true)
-	}
-	return n, err
 }

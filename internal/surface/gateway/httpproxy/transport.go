@@ -53,7 +53,7 @@ func (p *Proxy) transportsOf(u *gateway.Upstream) *transports {
 func (p *Proxy) newTransport(u *gateway.Upstream) *http.Transport {
 	return &http.Transport{
 		DialContext: u.Dial, TLSClientConfig: u.TLS(), Protocols: new(http.Protocols), DisableCompression: true,
-		TLSHandshakeTimeout: headerTimeout, ResponseHeaderTimeout: p.opts.AnswerWithin, ExpectContinueTimeout: time.Second,
+		TLSHandshakeTimeout: handshakeTimeout, ResponseHeaderTimeout: p.opts.AnswerWithin, ExpectContinueTimeout: time.Second,
 		MaxIdleConns: 256, MaxIdleConnsPerHost: 256, IdleConnTimeout: 30 * time.Second, MaxResponseHeaderBytes: 256 << 10,
 		// The window is what a slow client can have the gateway hold for it.
 		HTTP2: &http.HTTP2Config{MaxReceiveBufferPerStream: 1 << 20, SendPingTimeout: 30 * time.Second},
