@@ -35,7 +35,7 @@ func bundle(authority api.Certificate) []byte {
 		}
 	}
 	for _, path := range paths {
-		text, _ := os.ReadFile(path) // most are not there
+		text, _ := os.ReadFile(path) //nolint:gosec // The user names these, and most are not there.
 		add(text)
 	}
 	add([]byte(authority))

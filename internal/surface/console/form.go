@@ -51,8 +51,6 @@ func (s *console) offer(step api.Step) offered {
 	switch step.Operation {
 	case api.GetProposal.Name, api.CloseProposal.Name:
 		o.Label, o.Link = "Proposal "+arg["id"], "/proposals/"+url.PathEscape(arg["id"])
-	case api.ListTraffic.Name:
-		o.Label, o.Link = "Proposal "+arg["proposal"], "/proposals/"+url.PathEscape(arg["proposal"])+"#done"
 	case api.AnswerAsk.Name:
 		o.Label, o.Link = "Ask "+arg["id"], "/asks/"+url.PathEscape(arg["id"])
 	case api.ListEvents.Name:
