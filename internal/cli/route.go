@@ -120,7 +120,7 @@ func showRoute(s *screen, r api.ResourceRoute) {
 		"Database", onlyIf(r.HasPostgres, "set"),
 		"Reading role", onlyIf(r.HasPostgresReads, "set"))
 	if r.ReadingRoleSQL != "" {
-		s.heading("To let agents read with no lease, make a role as the tables' owner:")
+		s.heading("To let agents read with no lease, choose a password and run this as the tables' owner:")
 		for line := range strings.Lines(r.ReadingRoleSQL) {
 			s.linef("  %s", strings.TrimSpace(line))
 		}

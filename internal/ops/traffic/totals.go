@@ -14,7 +14,7 @@ import (
 )
 
 // settling is how long after a lease's end every node has cut its connections and stored their traffic.
-// Totals that come later still are logged again.
+// Totals are logged again if something that passed is stored later still.
 const settling = 3 * time.Second
 
 func totalsDue(v *engine.View) ([]store.LeaseTotals, error) {

@@ -51,9 +51,8 @@ func statusText(s api.Status) (t text) {
 	if len(s.Resources) > 0 && !slices.ContainsFunc(me.Scopes, func(scope string) bool { return scope == "admin" || strings.HasPrefix(scope, "use:") }) {
 		t.line("The tools propose and lease come with a use scope. To act on a resource: ask scopes=use:RESOURCE reason=REASON")
 	}
-	t = append(t, gatewayText(s.Gateway)...)
 	section(&t, "Boards", s.Boards, boardLine)
-	return t
+	return append(t, gatewayText(s.Gateway)...)
 }
 
 func gatewayText(g api.Gateway) (t text) {
