@@ -119,7 +119,7 @@ func TestTheDocsAreCurrent(t *testing.T) {
 			_, err := os.Stat(target)
 			linked, _ := os.ReadFile(target) // a folder has no text, and is given no heading
 			heading := regexp.MustCompile(`(?im)^#+ \W*` + strings.ReplaceAll(link[2], "-", `\W+`) + `\W*$`)
-			if err != nil || link[2] != "" && !heading.Match(linked) {
+			if err != nil || link[2] != "" && !heading.MatchString(strings.ReplaceAll(string(linked), "'", "")) {
 				t.Errorf("%s links to %s, which is not there", path, link[0])
 			}
 		}
