@@ -4,6 +4,7 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
+	"runtime"
 	"strings"
 	"testing"
 )
@@ -30,5 +31,23 @@ func TestEverySystemStoresPosts(t *testing.T) {
 func TestAnUnknownTrialIsRefused(t *testing.T) {
 	if err := run([]string{"post"}, nil); err == nil || !strings.Contains(err.Error(), "posts-64") {
 		t.Fatalf("got %v, which does not list the trials", err)
+	}
+}
+
+func TestTheGatewayAndItsPeersAreMeasured(t *testing.T) {
+	postgres := os.Getenv("COMMONS_TEST_POSTGRES")
+	for _, program := range []string{"nginx", "squid", "wrk", "pgbouncer", "pgbench"} {
+		if _, err := exec.LookPath(program); (err != nil || postgres == "" || runtime.GOOS != "linux") && os.Getenv("CI") == "" {
+			t.Skip("needs Linux, COMMONS_TEST_POSTGRES and " + program)
+		}
+	}
+	var out strings.Builder
+	if err := run([]string{"-dir", t.TempDir(), "-postgres", postgres, "-rounds", "1", "-duration", "300ms", "-tunnels", "100", "proxy", "tunnels", "pgbench"}, &out); err != nil {
+		t.Fatal(err)
+	}
+	for _, row := range []string{"Commons +requests", "Squid +requests", "Commons +queries", "PgBouncer +queries", "HTTP/2 +memory added, at the peak"} {
+		if !regexp.MustCompile(row + ` +[1-9]`).MatchString(out.String()) {
+			t.Errorf("%s has no figure in:\n%s", row, &out)
+		}
 	}
 }

@@ -37,25 +37,30 @@ func (o *options) sqlite(args ...string) system {
 }
 
 func (o *options) onPostgres(args ...string) system {
-	return system{"on Postgres", func(ctx context.Context) (_ []figure, err error) {
-		at, err := url.Parse(o.postgres)
-		if err != nil {
-			return nil, errors.New("-postgres is not a URL")
-		}
-		admin, err := pgx.Connect(ctx, o.postgres)
-		if err != nil {
-			return nil, err
-		}
-		defer func() { _ = admin.Close(ctx) }()
-		name := "bench_" + strings.ToLower(rand.Text())
-		if _, err := admin.Exec(ctx, "CREATE DATABASE "+name); err != nil {
-			return nil, err
-		}
-		defer func() {
-			_, dropErr := admin.Exec(context.WithoutCancel(ctx), "DROP DATABASE "+name+" WITH (FORCE)")
-			err = errors.Join(err, dropErr)
-		}()
-		at.Path = "/" + name
-		return o.commonsBench(ctx, args, "--database", at.String())
+	return system{"on Postgres", func(ctx context.Context) ([]figure, error) {
+		return o.withDatabase(ctx, func(url string) ([]figure, error) { return o.commonsBench(ctx, args, "--database", url) })
 	}}
+}
+
+// withDatabase gives measure the URL of an empty database, which it then drops.
+func (o *options) withDatabase(ctx context.Context, measure func(url string) ([]figure, error)) (_ []figure, err error) {
+	at, err := url.Parse(o.postgres)
+	if err != nil {
+		return nil, errors.New("-postgres is not a URL")
+	}
+	admin, err := pgx.Connect(ctx, o.postgres)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = admin.Close(ctx) }()
+	name := "bench_" + strings.ToLower(rand.Text())
+	if _, err := admin.Exec(ctx, "CREATE DATABASE "+name); err != nil {
+		return nil, err
+	}
+	defer func() {
+		_, dropErr := admin.Exec(context.WithoutCancel(ctx), "DROP DATABASE "+name+" WITH (FORCE)")
+		err = errors.Join(err, dropErr)
+	}()
+	at.Path = "/" + name
+	return measure(at.String())
 }

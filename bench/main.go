@@ -1,5 +1,5 @@
 // Bench runs the workloads of commons server bench, and gives NATS JetStream and Redis
-// the same posts. It is a module of its own so that Commons does not depend on
+// the same posts. It measures the gateway beside Squid and PgBouncer. It is a module of its own so that Commons does not depend on
 // them, and it reaches Commons only by running its binary.
 package main
 
@@ -21,7 +21,7 @@ import (
 
 type options struct {
 	commons, dir, file, postgres string
-	rounds                       int
+	rounds, tunnels              int
 	duration, held               time.Duration
 	bodies                       [][]byte
 }
@@ -45,6 +45,7 @@ func run(args []string, out io.Writer) (err error) {
 	flags.IntVar(&o.rounds, "rounds", 3, "give the median of this many")
 	flags.DurationVar(&o.duration, "duration", 5*time.Second, "of a round")
 	flags.DurationVar(&o.held, "held", time.Minute, "of a round of the trial named held")
+	flags.IntVar(&o.tunnels, "tunnels", 5000, "how many the trial named tunnels opens")
 	if err := flags.Parse(args); err != nil {
 		return err
 	}
@@ -55,15 +56,15 @@ func run(args []string, out io.Writer) (err error) {
 	if err != nil {
 		return err
 	}
+	if o.dir, err = filepath.Abs(o.dir); err != nil {
+		return err
+	}
 	if o.dir, err = os.MkdirTemp(o.dir, "commons-bench-"); err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(o.dir)) }()
 	if o.commons == "" {
 		o.commons = filepath.Join(o.dir, "commons")
-		if o.commons, err = filepath.Abs(o.commons); err != nil {
-			return err
-		}
 		if err := command(ctx, "go", "build", "-C", "..", "-o", o.commons, "./cmd/commons").Run(); err != nil {
 			return fmt.Errorf("building Commons: %w", err)
 		}

@@ -43,7 +43,7 @@ func (o *options) trials() []trial {
 		}
 		return []system{o.sqlite(args...), o.onPostgres(args...)}
 	}
-	return []trial{
+	trials := []trial{
 		{"posts-64", durable(64)},
 		{"posts-512", durable(512)},
 		{"held", []system{o.sqlite(posts(512, o.held)...), o.peer("NATS", startNATS, 512, o.held)}},
@@ -54,7 +54,14 @@ func (o *options) trials() []trial {
 		{"alert-12000", []system{o.sqlite("alert", "--agents", "12000")}},
 		{"fleet-1200", []system{o.sqlite("fleet", "--agents", "1200", "--messages", "70000")}},
 		{"fleet-12000", []system{o.sqlite("fleet", "--agents", "12000", "--messages", "700000")}},
+		{"proxy", []system{{"Commons", o.requestsByCommons}, {"Squid", o.requestsBySquid}}},
+		{"download", []system{o.memory("inspected", true, download), o.memory("uninspected", false, download)}},
+		{"tunnels", []system{o.memory("HTTP/1.1", true, o.idle("http/1.1")), o.memory("HTTP/2", true, o.idle("h2")), o.memory("uninspected", false, o.idle("http/1.1"))}},
 	}
+	if o.postgres != "" {
+		trials = append(trials, trial{"pgbench", []system{o.queries("Commons", o.databaseByCommons), o.queries("PgBouncer", o.databaseByPgBouncer)}})
+	}
+	return trials
 }
 
 // run has the systems take turns, so that a slow spell of the machine falls on all of them.
