@@ -19,12 +19,12 @@ var arrows = map[string]string{
 	"client":      "api",
 	"cmd/commons": "api client cli agent server config storage/ledger text",
 
-	"cli":   "api client cli agent policy/next storage/ledger text",
-	"agent": "api client agent policy/next text",
+	"cli":   "api client cli agent policy/next policy/detect storage/ledger text",
+	"agent": "api client agent policy/next policy/detect text",
 
 	"server":            "api config engine ops policy server surface storage",
 	"server/servertest": "api client config server storage/store/storetest surface/gateway",
-	"surface":           "api config engine ops policy/next surface text",
+	"surface":           "api config engine ops policy/next policy/detect surface text",
 
 	// Each feature may call only those before it.
 	"ops":            "engine ops storage",

@@ -4,10 +4,11 @@ import (
 	"example.org/commons/api"
 )
 
-const trafficColumns = "id, at, client, resource, what, allowed, is_read, lease, proposal, result, in_flight, dropped"
+const trafficColumns = "id, at, client, resource, what, allowed, is_read, lease, proposal, result, in_flight, dropped, bytes, browser, logged"
 
 func trafficFields(t *api.TrafficItem) []any {
-	return []any{&t.ID, at(&t.At), &t.Client, &t.Resource, &t.What, &t.Allowed, &t.Read, &t.Lease, &t.Proposal, &t.Result, &t.InFlight, &t.Dropped}
+	return []any{&t.ID, at(&t.At), &t.Client, &t.Resource, &t.What, &t.Allowed, &t.Read, &t.Lease, &t.Proposal, &t.Result, &t.InFlight, &t.Dropped,
+		&t.Bytes, &t.Browser, &t.Logged}
 }
 
 var addTraffic = inserting(traffic, trafficColumns)
@@ -22,7 +23,8 @@ func (tx *Tx) AddTraffic(items []api.TrafficItem) error {
 	var rows []any
 	for _, t := range items {
 		id++
-		rows = append(rows, id, micros(t.At), t.Client, t.Resource, t.What, t.Allowed, t.Read, t.Lease, t.Proposal, t.Result, t.InFlight, t.Dropped)
+		rows = append(rows, id, micros(t.At), t.Client, t.Resource, t.What, t.Allowed, t.Read, t.Lease, t.Proposal, t.Result, t.InFlight, t.Dropped,
+			t.Bytes, t.Browser, t.Logged)
 	}
 	return tx.execRows(addTraffic.declaration, addTraffic, rows)
 }

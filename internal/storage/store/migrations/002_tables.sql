@@ -146,7 +146,10 @@ CREATE TABLE traffic (
     proposal  BIGINT NOT NULL,
     result    TEXT NOT NULL,
     in_flight BOOLEAN NOT NULL,
-    dropped   BIGINT NOT NULL
+    dropped   BIGINT NOT NULL,
+    bytes     BIGINT NOT NULL,
+    browser   BOOLEAN NOT NULL,
+    logged    BOOLEAN NOT NULL
 );
 CREATE INDEX traffic_client ON traffic (client, id);
 CREATE INDEX traffic_resource ON traffic (resource, id);
