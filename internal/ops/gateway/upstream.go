@@ -135,7 +135,7 @@ func (u *Upstream) Failure(what string, err error) *api.Error {
 	}
 	e := api.Errorf(api.CodeUpstream, "on the route of %s, %s %s", u.Resource, what, cause(err)).WithHint("Try again, and tell an operator if it lasts.")
 	if timedOut(err) {
-		e.WithStatus(http.StatusGatewayTimeout)
+		return e.WithStatus(http.StatusGatewayTimeout)
 	}
 	return e
 }

@@ -120,7 +120,7 @@ func request(method, url, body string, headers ...string) *http.Request {
 }
 
 func fetch(c *http.Client, method, url, body string, headers ...string) reply {
-	return whole(c.Do(request(method, url, body, headers...))) //nolint:bodyclose // whole closes it.
+	return whole(c.Do(request(method, url, body, headers...)))
 }
 
 // wire is a connection on which a test writes the bytes itself.
@@ -143,7 +143,7 @@ func (c wire) write(text string) { _, _ = io.WriteString(c, strings.ReplaceAll(t
 
 func (c wire) ask(text string) reply {
 	c.write(text)
-	return whole(http.ReadResponse(c.in, nil)) //nolint:bodyclose // whole closes it.
+	return whole(http.ReadResponse(c.in, nil))
 }
 
 // ended waits for the connection's end, and reports whether that came in time.

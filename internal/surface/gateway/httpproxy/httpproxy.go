@@ -20,6 +20,7 @@ import (
 
 const (
 	handshakeTimeout = 10 * time.Second
+	closeWithin      = 3 * time.Second
 	idleTimeout      = 2 * time.Minute
 	// grace is how long a client that has been cut has to take the reason.
 	grace = 250 * time.Millisecond
@@ -86,8 +87,12 @@ func (p *Proxy) newServer(h http.HandlerFunc) *http.Server {
 	return srv
 }
 
-// Close ends the connections within tunnels, and those that wait upstream.
+// Close ends the connections within tunnels, and those that wait upstream. It follows the
+// gateway's Close, and gives what that has cut the time to say why and to go on record.
 func (p *Proxy) Close() error {
+	for began := time.Now(); p.gateway.Open() > 0 && time.Since(began) < closeWithin; {
+		time.Sleep(10 * time.Millisecond)
+	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for _, t := range p.transports {

@@ -99,8 +99,8 @@ func TestARequestThatCouldBeAnotherIsRefused(t *testing.T) {
 		has(t, w.secure(up.Host).ask(text), "400", why)
 	}
 	spaced := request("GET", up.URL, "")
-	spaced.URL.Opaque = "/admin HTTP/1.0"                              // which only HTTP/2 can carry
-	has(t, whole(w.browser(w.token, true).Do(spaced)), "400", "space") //nolint:bodyclose // whole closes it.
+	spaced.URL.Opaque = "/admin HTTP/1.0" // which only HTTP/2 can carry
+	has(t, whole(w.browser(w.token, true).Do(spaced)), "400", "space")
 	equal(t, len(up.Seen()), 0)
 
 	has(t, w.secure(up.Host).ask("GET /a"+host+"Connection: Upgrade, HTTP2-Settings\nUpgrade: h2c\nHTTP2-Settings: AA\n\n"), "200")
@@ -129,7 +129,7 @@ func TestTheTunnelTheTLSNameAndHostMustAgree(t *testing.T) {
 	}
 	fronted := request("GET", up.URL, "")
 	fronted.Host = other
-	has(t, whole(w.browser(w.token, true).Do(fronted)), "403", "another host") //nolint:bodyclose // whole closes it.
+	has(t, whole(w.browser(w.token, true).Do(fronted)), "403", "another host")
 	equal(t, len(up.Seen()), 1)
 
 	// Plain HTTP is read even where the route is not inspected. Outside a tunnel, the URL alone names the host.

@@ -85,7 +85,7 @@ func (t *tunnel) helloAgrees(within time.Duration) bool {
 	}
 	var hello bytes.Buffer
 	agrees := false
-	_ = tls.Server(listening{t, io.TeeReader(t, &hello)}, &tls.Config{ //nolint:gosec // No handshake is made.
+	_ = tls.Server(listening{t, io.TeeReader(t, &hello)}, &tls.Config{
 		GetConfigForClient: func(info *tls.ClientHelloInfo) (*tls.Config, error) {
 			agrees = t.agrees(info.ServerName)
 			return nil, io.EOF

@@ -74,7 +74,7 @@ func startWork(w *world) *work {
 			defer resp.Body.Close()
 			for buffer := make([]byte, 32<<10); ; time.Sleep(time.Millisecond) { // as a network would slow it
 				if _, err := resp.Body.Read(buffer); err != nil {
-					return fmt.Sprint("complete: ", err == io.EOF) //nolint:errorlint // Only the plain value is a clean end.
+					return fmt.Sprint("complete: ", err == io.EOF)
 				}
 			}
 		})
@@ -183,6 +183,14 @@ func TestWhatIsOpenEndsWithItsLease(t *testing.T) {
 	clock := clockwork.NewFakeClockAt(time.Now())
 	k := startWork(newWorld(t, func(o *servertest.Options, _ *config.Config) { o.Clock = clock }))
 	k.endsBy(func() { clock.Advance(5*time.Minute + time.Second) }, "lease")
+}
+
+func TestWhatIsOpenEndsWithTheServer(t *testing.T) {
+	t.Parallel()
+	k := startWork(newWorld(t))
+	k.endsBy(k.Stop, "stopping")
+	k.Restart()
+	k.isOnRecord(api.CodeUnavailable)
 }
 
 func TestAStopLeavesOthersAlone(t *testing.T) {
