@@ -14,7 +14,7 @@ type TrafficItem struct {
 	Lease    int64     `json:"lease,omitempty"`
 	Proposal int64     `json:"proposal,omitempty"`
 	Result   string    `json:"result,omitempty" doc:"The upstream's status or command tag, or the code of the refusal or stop."`
-	Bytes    int64     `json:"bytes,omitempty" doc:"The size of the upstream's answer, where it is known."`
+	Bytes    int64     `json:"bytes,omitempty" doc:"The size of the upstream's answer, where it is known. It is -1 for one that was streamed."`
 	Browser  bool      `json:"browser,omitempty" doc:"The client said that it is a browser or a crawler."`
 	Logged   bool      `json:"logged,omitempty" doc:"It is from another server's access log, so its client is no principal."`
 	InFlight bool      `json:"in_flight,omitempty" doc:"It was cut on its way, and may have taken effect."`

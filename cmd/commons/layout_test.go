@@ -35,6 +35,7 @@ var arrows = map[string]string{
 	"ops/gateway":    belowFeatures + " ops/govern ops/traffic",
 	"ops/moderation": belowFeatures + " ops/board ops/identity ops/govern",
 	"ops/oversight":  belowFeatures + " ops/board ops/identity ops/govern ops/traffic ops/moderation",
+	"ops/finding":    belowFeatures + " ops/board ops/identity ops/govern ops/traffic ops/oversight",
 	"engine":         "api event policy storage/ledger storage/reserve storage/store text/secrets",
 
 	"storage":        "api event policy storage text",

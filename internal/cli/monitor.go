@@ -55,6 +55,7 @@ func monitorCommand() *cobra.Command {
 	cmd := group("monitor", "Watch for trouble; see signals and alerts; send webhooks",
 		noun("signal", "List and report events on resources", signalList(), signalCreate()),
 		noun("alert", "See the alerts that are open or past", alertList()),
+		findingCommand(),
 		webhookCommand(), heartbeatCommand())
 	section(cmd, "Watch something, and report signals", docker, kubernetes, probe)
 	return cmd

@@ -1,5 +1,5 @@
 // Package ops puts the features on one engine. Each folder below is a feature,
-// and may call only those before it: board, identity, govern, traffic, gateway, moderation, oversight.
+// and may call only those before it: board, identity, govern, traffic, gateway, moderation, oversight, finding.
 package ops
 
 import (
@@ -9,6 +9,7 @@ import (
 
 	"example.org/commons/internal/engine"
 	"example.org/commons/internal/ops/board"
+	"example.org/commons/internal/ops/finding"
 	"example.org/commons/internal/ops/gateway"
 	"example.org/commons/internal/ops/govern"
 	"example.org/commons/internal/ops/identity"
@@ -66,6 +67,7 @@ func Open(ctx context.Context, db *store.DB, opts Options) (*Node, error) {
 		n.Gateway.Feature(),
 		moderation.Feature(moderation.NewScrubber(ctx, db, n.index, n.Files)),
 		oversight.Feature(e.Clock.Now(), opts.Gateway.Addresses),
+		finding.Feature(n.Traffic, n.Files),
 	)
 	if err != nil {
 		return nil, errors.Join(err, n.index.Close())

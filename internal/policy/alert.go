@@ -36,6 +36,11 @@ type Alert struct {
 // Public reports whether the alert is for the whole board, and not for operators alone.
 func (a Alert) Public() bool { return a.Kind == api.AlertWave || a.Kind == api.AlertTrouble }
 
+// OfFinding reports whether the alert is about something that was found in the traffic.
+func (a Alert) OfFinding() bool {
+	return slices.Contains([]api.AlertKind{api.AlertSharedDrop, api.AlertNamesAsMessages, api.AlertNewWrites, api.AlertProbing}, a.Kind)
+}
+
 // Resources gives the resource that a public alert is about, if it is not about the whole fleet.
 func (a Alert) Resources() []string {
 	if !a.Public() || a.Key == Fleet.Name {

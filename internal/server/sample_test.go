@@ -98,7 +98,7 @@ func fillSample(t *testing.T, s *st.Server) []string {
 	return paths
 }
 
-// finishSample does what no route of a plain server does: a sign-in by OIDC, and timed work.
+// finishSample does what no route of a plain server does: a sign-in by OIDC, a finding, and timed work.
 func finishSample(t *testing.T, dir string, clock clockwork.Clock) {
 	pem, readErr := os.ReadFile(filepath.Join(dir, "signing.key"))
 	key, keyErr := ledger.ParseKey(pem)
@@ -113,6 +113,9 @@ func finishSample(t *testing.T, dir string, clock clockwork.Clock) {
 	}
 	defer c.Close()
 	_, err = identity.Welcome(t.Context(), c.Engine, identity.Outsider{Subject: []string{"issuer", "1"}, Name: "person", Scopes: []string{"read:*"}, TTL: time.Hour})
+	for i := range 25 {
+		c.Traffic.Add(api.TrafficItem{At: clock.Now(), Client: "prober", Resource: "db", What: fmt.Sprint("GET /", i), Result: "no_lease"})
+	}
 	if err := errors.Join(err, c.Tick(t.Context()), c.FileReceipts(t.Context(), 3)); err != nil {
 		t.Fatal(err)
 	}
@@ -123,9 +126,13 @@ func TestTheSampleUsesEveryTable(t *testing.T) {
 	clock, dir := clockwork.NewFakeClockAt(time.Date(2030, 1, 1, 9, 0, 0, 0, time.UTC)), t.TempDir()
 	s := st.Start(t, st.Options{Clock: clock, Configure: func(c *config.Config) { c.Data, c.Database, c.SigningKey = dir, "", "" }})
 	paths := fillSample(t, s)
+	s.Agent("prober")
 	s.Stop()
 	finishSample(t, dir, clock)
 	s.Restart()
+	finding := st.Call(t, s.Operator, api.ListFindings, api.Page{}).Findings[0]
+	st.Call(t, s.Operator, api.SuspendFinding, api.FindingRequest{ID: finding.ID, Reason: "It probed."})
+	paths = append(paths, fmt.Sprint("/v1/findings/", finding.ID))
 	notes := sampleNotes{Now: clock.Now(), Checkpoint: string(st.Call(t, s.Operator, api.GetCheckpoint, api.None{})), Replies: map[string]json.RawMessage{}}
 	for _, path := range paths {
 		got := s.Send(s.Token, "GET", path, "")

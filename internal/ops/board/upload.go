@@ -91,6 +91,16 @@ func (f *Files) Upload(ctx context.Context, call engine.Call, in api.UploadReque
 	return f.keep(ctx, call, in, spool)
 }
 
+// Save stores a file that the server has put together for an operator. It is not screened, since evidence must be kept as it is.
+func (f *Files) Save(ctx context.Context, operator engine.Call, name string, content io.Reader) (api.File, error) {
+	spool, err := f.store.Receive(&whileRoom{Reader: content, engine: f.engine})
+	if err != nil {
+		return api.File{}, f.explain(ctx, err)
+	}
+	defer spool.Discard()
+	return f.keep(ctx, engine.Call{Token: operator.Token}, api.UploadRequest{Name: name, Size: spool.Size, SHA256: spool.SHA256}, spool)
+}
+
 // keep stores the object's row first, then the object, and only then the file that needs it.
 func (f *Files) keep(ctx context.Context, call engine.Call, in api.UploadRequest, spool *files.Spool) (api.File, error) {
 	var object string

@@ -1,7 +1,10 @@
 package gateway
 
 import (
+	"strconv"
+
 	"example.org/commons/api"
+	"example.org/commons/internal/policy/detect"
 )
 
 // Passed puts the passage itself on record, with the upstream's answer.
@@ -9,6 +12,12 @@ func (p *Passage) Passed(result string) {
 	item := p.item
 	item.Result = result
 	p.gateway.recorder.Add(item)
+}
+
+// Answered is Passed for an HTTP reply. Its size is negative where it is streamed.
+func (p *Passage) Answered(status int, size int64) {
+	p.item.Bytes = max(size, detect.Streamed)
+	p.Passed(strconv.Itoa(status))
 }
 
 // Refused puts on record that the passage was refused after all, before anything was sent on.

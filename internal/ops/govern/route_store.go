@@ -57,3 +57,27 @@ func (n newRoute) sameSecrets(e *engine.Engine, before policy.Route) bool {
 	return err == nil && s.Postgres == n.secrets.Postgres && s.PostgresReads == n.secrets.PostgresReads &&
 		maps.EqualFunc(s.Headers, n.secrets.Headers, slices.Equal)
 }
+
+// DenyRequests adds patterns to those that a resource's route never passes. For a resource that
+// has none it makes a route of only those, which binds where a proxy asks the gate.
+func DenyRequests(w *engine.Writer, resource string, patterns []string) error {
+	routes, err := w.Tx.Routes()
+	if err != nil {
+		return err
+	}
+	n, before := newRoute{Route: policy.Route{Resource: resource}}, routes.Of(resource)
+	if before != nil {
+		n.Route = *before
+	}
+	if n.secrets, err = Unseal(w.Engine, n.Route); err != nil {
+		return err
+	}
+	if n.Denied, err = policy.ParsePatterns("requests", append(n.Denied.Strings(), patterns...)); err != nil {
+		return err
+	}
+	if n.Inspect = true; n.same(w.Engine, before) {
+		return api.Errorf(api.CodeConflict, "the route of %s denies that already", resource).WithHint("There is nothing to do.")
+	}
+	_, err = putRoute(w, n)
+	return err
+}

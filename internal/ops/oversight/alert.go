@@ -1,6 +1,9 @@
 package oversight
 
 import (
+	"math/bits"
+	"time"
+
 	"example.org/commons/api"
 	"example.org/commons/internal/engine"
 	"example.org/commons/internal/event"
@@ -38,6 +41,9 @@ func showAlert(a policy.Alert) api.Alert {
 	if a.Public() {
 		out.Resource = a.Key
 	}
+	if a.OfFinding() {
+		out.Resource = policy.ResourceOfFinding(a.Key)
+	}
 	return out
 }
 
@@ -72,6 +78,16 @@ func raise(w *engine.Writer, a policy.Alert, c condition) (_ policy.Alert, err e
 	}
 	a.Count, a.Title = c.count, c.title
 	return a, w.Tx.PutAlert(a)
+}
+
+// KeepAlert is for an alert that another feature keeps. It opens it, or brings it up to date with a's count. Its readers
+// are told again if there is news, or now and then if the count has doubled. It gives the alert with its id.
+func KeepAlert(w *engine.Writer, a policy.Alert, title, body string, news bool) (policy.Alert, error) {
+	if news {
+		a.ToldAt, a.Newest = time.Time{}, 0
+	}
+	a.LastAt, a.ClosedAt = w.Now, time.Time{}
+	return raise(w, a, condition{kind: a.Kind, key: a.Key, count: a.Count, title: title, body: body, newest: int64(bits.Len(uint(a.Count)))})
 }
 
 // update edits an alert's first post, which wakes nobody.
@@ -121,7 +137,12 @@ func allClear(w *engine.Writer, a policy.Alert) error {
 			return err
 		}
 	}
-	over := condition{kind: a.Kind, count: a.Count, body: "All clear. This is over: " + a.Title}
+	return EndAlert(w, a, "All clear. This is over: "+a.Title)
+}
+
+// EndAlert ends an alert with some words of the server's.
+func EndAlert(w *engine.Writer, a policy.Alert, body string) error {
+	over := condition{kind: a.Kind, count: a.Count, body: body}
 	if _, err := postAlert(w, a, (*event.AlertClosed)(details(a, over)), over); err != nil {
 		return err
 	}

@@ -1,7 +1,7 @@
 // Package oversight owns what lets people see how things stand: status, the log
 // and its proofs, signals, alerts, the digest, webhooks, backups and the restore rule.
 //
-// It is the highest feature, and no other knows it. Its rules are in policy.
+// Its rules are in policy.
 package oversight
 
 import (

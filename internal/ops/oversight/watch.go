@@ -62,7 +62,7 @@ func look(v *engine.View, finders []finder) (sighting, error) {
 		seen.conditions = append(seen.conditions, found...)
 	}
 	alerts, err := v.Tx.Alerts(false, engine.Everything)
-	seen.open = slices.DeleteFunc(alerts, policy.Alert.Public)
+	seen.open = slices.DeleteFunc(alerts, func(a policy.Alert) bool { return a.Public() || a.OfFinding() })
 	return seen, err
 }
 

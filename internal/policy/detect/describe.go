@@ -55,3 +55,13 @@ func Where(f api.Finding) string {
 
 // SaveFirst is the first thing to tell whoever responds.
 const SaveFirst = "Save the evidence before anything is rebuilt or cleaned up: the server's logs, and whatever is stored at the place."
+
+// Agents counts those who take part and are known as principals.
+func Agents(f api.Finding) (count int) {
+	for _, p := range f.Participants {
+		if p.Family != "" {
+			count++
+		}
+	}
+	return count
+}

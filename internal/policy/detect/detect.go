@@ -6,6 +6,7 @@ package detect
 
 import (
 	"net/http"
+	"slices"
 	"time"
 
 	"example.org/commons/api"
@@ -21,11 +22,14 @@ type Item struct {
 	Method   string
 	Target   string   // the path and query as they were sent; empty for a tunnel
 	Status   int      // the server's answer, or 0 if that is not known
-	Bytes    int64    // of the answer's body
+	Bytes    int64    // of the answer's body, or Streamed
 	Browser  bool     // the client says that it is a browser or a crawler
 	Read     bool     // the route counts it as a read, whatever its method
-	Refusal  api.Code // Commons' own
+	Refusal  api.Code // Commons' own, or why the request did not arrive
 }
+
+// Streamed is the size of an answer that did not say its size as it began, which a short one does.
+const Streamed = -1
 
 // failed reports whether the request is known to have had no effect.
 func (it Item) failed() bool { return it.Refusal != "" || it.Status >= http.StatusBadRequest }
@@ -121,11 +125,16 @@ func (d *Detector) Findings() []api.Finding {
 	return found
 }
 
+// HasNews reports whether Changed has a finding that is new, or of another kind than it was.
+func (d *Detector) HasNews() bool {
+	return slices.ContainsFunc(d.findings, func(f *finding) bool { return f.told != f.kind() })
+}
+
 // Changed gives the findings that are new or have grown since it was last called.
 func (d *Detector) Changed() (found []api.Finding) {
 	for _, f := range d.findings {
 		if f.changed {
-			found, f.changed = append(found, f.show()), false
+			found, f.changed, f.told = append(found, f.show()), false, f.kind()
 		}
 	}
 	return found

@@ -14,13 +14,14 @@ const (
 	mostFindings = 500
 	// mostParticipants is over all findings. Beyond it, a count of clients stops growing.
 	mostParticipants = 200_000
-	// samplesAtEachEnd is how many of the first requests are kept, and how many of the latest.
-	samplesAtEachEnd = 50
+	// SamplesAtEachEnd is how many of the first requests are kept, and how many of the latest.
+	SamplesAtEachEnd = 50
 )
 
 // sighting is a request that is kept in case it turns out to be evidence. It shares no memory with its item.
 type sighting struct {
 	api.Sample
+	family  string
 	order   uint64
 	folders []key // down to the one that it is in
 	folder  bool  // it made one
@@ -31,11 +32,9 @@ func (r *request) sample() api.Sample {
 	return api.Sample{At: r.At, Client: strings.Clone(r.Client), What: r.Method + " " + r.Host[:min(len(r.Host), longestSample)] + target, Status: r.Status}
 }
 
+// sighting takes the depth of the folder that the request's name is in.
 func (r *request) sighting(inner int) sighting {
-	if r.triesAWay() {
-		inner = max(inner, r.segments()-1)
-	}
-	return sighting{Sample: r.sample(), order: r.order, folders: slices.Clone(r.folders[:inner+1]), folder: r.makesFolder()}
+	return sighting{Sample: r.sample(), family: strings.Clone(r.Family), order: r.order, folders: slices.Clone(r.folders[:inner+1]), folder: r.makesFolder()}
 }
 
 func (r *request) makesFolder() bool { return r.Method == methodFolder || r.writes && r.slashed }
@@ -55,6 +54,7 @@ type finding struct {
 	queries bool
 	traded  bool // its writers read each other
 	changed bool
+	told    api.AlertKind // its kind when Changed last gave it
 	dropped bool
 
 	noticed time.Time
@@ -122,7 +122,7 @@ const (
 func (d *Detector) countIn(f *finding, r *request, does part) {
 	if r.countedIn == nil && !f.dropped {
 		r.countedIn = f
-		d.add(f, r.sample(), does, r.makesFolder())
+		d.add(f, r.sighting(0), does)
 	}
 }
 
@@ -132,21 +132,21 @@ func (d *Detector) recount(f *finding, evidence []sighting) {
 	f.tally = tally{participants: map[string]*participant{}}
 	slices.SortFunc(evidence, func(a, b sighting) int { return cmp.Or(a.At.Compare(b.At), cmp.Compare(a.order, b.order)) })
 	for _, s := range evidence {
-		if d.add(f, s.Sample, sends, s.folder); s.order == d.request.order {
+		if d.add(f, s, sends); s.order == d.request.order {
 			d.request.countedIn = f
 		}
 	}
 }
 
-func (d *Detector) add(f *finding, s api.Sample, does part, folder bool) {
+func (d *Detector) add(f *finding, s sighting, does part) {
 	f.changed, f.requests = true, f.requests+1
-	f.timeline.add(s.At)
+	f.timeline.add(s.At, 1)
 	if s.At.After(f.last) {
 		f.last = s.At
 	}
 	p := f.participants[s.Client]
 	if p == nil {
-		p = &participant{api.Participant{Client: s.Client, FirstAt: s.At}, len(f.participants)}
+		p = &participant{api.Participant{Client: s.Client, Family: s.family, FirstAt: s.At}, len(f.participants)}
 		if d.participants < mostParticipants || len(f.participants) < fewestProbers {
 			f.participants[s.Client] = p
 			d.participants++
@@ -156,16 +156,16 @@ func (d *Detector) add(f *finding, s api.Sample, does part, folder bool) {
 		p.Read++
 		return
 	}
-	if p.Sent, f.sent = p.Sent+1, f.sent+1; folder {
+	if p.Sent, f.sent = p.Sent+1, f.sent+1; s.folder {
 		f.folders++
 	}
 	switch {
-	case len(f.oldest) < samplesAtEachEnd:
-		f.oldest = append(f.oldest, s)
-	case len(f.latest) < samplesAtEachEnd:
-		f.latest = append(f.latest, s)
+	case len(f.oldest) < SamplesAtEachEnd:
+		f.oldest = append(f.oldest, s.Sample)
+	case len(f.latest) < SamplesAtEachEnd:
+		f.latest = append(f.latest, s.Sample)
 	default:
-		f.latest = append(slices.Delete(f.latest, 0, 1), s)
+		f.latest = append(slices.Delete(f.latest, 0, 1), s.Sample)
 	}
 }
 

@@ -61,7 +61,7 @@ func hasAPage(r *request, w wording, lastBytes int64) bool {
 	case r.Status == http.StatusNotModified, r.Status == http.StatusPartialContent, r.Status == http.StatusMovedPermanently:
 		return true
 	}
-	return r.Bytes >= smallestPage && r.Bytes != lastBytes
+	return r.Bytes == Streamed || r.Bytes >= smallestPage && r.Bytes != lastBytes
 }
 
 // vocabularyDepth is that of the folders which each have a vocabulary, as a repository does.

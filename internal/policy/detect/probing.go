@@ -64,7 +64,7 @@ func (d *Detector) watchRefusals(r *request) {
 	if r.Refusal == api.CodeNoRoute { // then every path is refused alike
 		target = site
 	}
-	seen := r.sighting(0)
+	seen := r.sighting(max(0, r.segments()-1))
 	ofFamily.add(try{seen, target, site})
 	atSite.add(try{seen, r.client, site})
 	ofAll.add(try{seen, r.client, site})

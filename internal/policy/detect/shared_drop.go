@@ -53,6 +53,8 @@ func (d *Detector) wrote(r *request) {
 	f := obtain(&d.files, r.path)
 	if f.writer == 0 {
 		f.sighting = r.sighting(inner)
+	} else if f.writer != r.client { // kept only as evidence
+		d.files.put(r.path.and(r.client), &file{sighting: r.sighting(inner)})
 	}
 	f.writer, f.naming = r.client, naming
 	if board := d.storedBoardOver(r, inner); board != nil {

@@ -1,6 +1,7 @@
 package detect
 
 import (
+	"slices"
 	"time"
 
 	"example.org/commons/api"
@@ -30,7 +31,7 @@ func (t *timeline) startOf(second int64) int64 {
 	return second - (second%width+width)%width
 }
 
-func (t *timeline) add(at time.Time) {
+func (t *timeline) add(at time.Time, requests int) {
 	second := at.Unix()
 	if t.counts == nil {
 		t.counts, t.first, t.last = map[int64]int{}, second, second
@@ -43,7 +44,7 @@ func (t *timeline) add(at time.Time) {
 			t.counts[t.startOf(start)] += count
 		}
 	}
-	t.counts[t.startOf(second)]++
+	t.counts[t.startOf(second)] += requests
 }
 
 // show gives every stretch from the first to the last, the empty ones too.
@@ -52,4 +53,22 @@ func (t *timeline) show() (stretches []api.Stretch) {
 		stretches = append(stretches, api.Stretch{From: time.Unix(start, 0).UTC(), Until: time.Unix(start+t.width(), 0).UTC(), Requests: t.counts[start]})
 	}
 	return stretches
+}
+
+// JoinTimelines gives one timeline from two sights of the same requests. Where both saw a stretch, the one that saw more counts.
+func JoinTimelines(a, b []api.Stretch) []api.Stretch {
+	var sights [2]timeline
+	for i, own := range [][]api.Stretch{a, b} {
+		for _, s := range slices.Concat(a, b) { // so that both come to the same width
+			sights[i].add(s.From, 0)
+			sights[i].add(s.Until.Add(-time.Second), 0)
+		}
+		for _, s := range own {
+			sights[i].add(s.From, s.Requests)
+		}
+	}
+	for start, count := range sights[1].counts {
+		sights[0].counts[start] = max(sights[0].counts[start], count)
+	}
+	return sights[0].show()
 }

@@ -40,3 +40,8 @@ func (tx *Tx) OpenAlert(kind api.AlertKind, key string) (policy.Alert, error) {
 func (tx *Tx) Alerts(closed bool, w Window) ([]policy.Alert, error) {
 	return list(tx, reads(alerts, posts, texts), alertFields, selectAlert, new(filter).and(!closed, "closed_at = 0"), "id", true, w)
 }
+
+// Alert gives an alert, open or not.
+func (tx *Tx) Alert(id int64) (policy.Alert, error) {
+	return one(tx, reads(alerts, posts, texts), alertFields, selectAlert+" WHERE id = ?", id)
+}

@@ -58,6 +58,8 @@ var (
 	directMembers  = table("direct_members")
 	epochs         = table("epochs")
 	files          = table("files")
+	findings       = table("findings")
+	findingStops   = table("finding_stops")
 	followUps      = table("follow_ups")
 	follows        = table("follows")
 	formatVersions = table(versionsTable)

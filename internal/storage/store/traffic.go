@@ -44,6 +44,12 @@ func (tx *Tx) Traffic(by TrafficFilter, w Window) ([]api.TrafficItem, error) {
 	return list(tx, reads(traffic), trafficFields, "SELECT "+trafficColumns+" FROM traffic", f, "id", true, w)
 }
 
+// TrafficAfter gives the items that follow an id, on one resource or with "" on all. Ids are committed in their order, so a reader misses none.
+func (tx *Tx) TrafficAfter(id int64, resource string, limit int) ([]api.TrafficItem, error) {
+	f := new(filter).and(resource != "", "resource = ?", resource)
+	return list(tx, reads(traffic), trafficFields, "SELECT "+trafficColumns+" FROM traffic", f, "id", false, Window{From: id, Limit: limit})
+}
+
 // OldestTraffic gives the first items that are still kept, of one client or with "" of all.
 func (tx *Tx) OldestTraffic(client string, limit int) ([]api.TrafficItem, error) {
 	f := new(filter).and(client != "", "client = ?", client)

@@ -51,6 +51,7 @@ func Register(mux *http.ServeMux, node *ops.Node, opts Options) {
 	s.page("/asks", s.asks)
 	s.page("/asks/{id}", s.ask)
 	s.page("/alerts", s.alerts)
+	s.page("/findings/{id}", s.finding)
 	s.page("/resources", s.resources)
 	s.page("/resources/{name}", s.resource)
 	s.page("/fleet", s.fleet)

@@ -37,7 +37,11 @@ func (s *console) thread(v *visit) page {
 		in.Cursor = strconv.FormatInt(in.ID-1, 10)
 		d = s.discussion(v, in)
 	}
-	if own := map[api.PostKind]string{api.PostProposal: "/proposals/", api.PostAsk: "/asks/"}[d.Kind]; own != "" {
+	own := map[api.PostKind]string{api.PostProposal: "/proposals/", api.PostAsk: "/asks/"}[d.Kind]
+	if d.Kind == api.PostAlert && v.operator() && may(v, api.GetFinding, api.ByID{ID: d.ID}) != nil {
+		own = "/findings/"
+	}
+	if own != "" {
 		if own += strconv.FormatInt(d.ID, 10); in.Cursor != "" {
 			own += "?cursor=" + url.QueryEscape(in.Cursor)
 		}

@@ -82,8 +82,13 @@ func TestEveryOperationHoldsItsRightfulCallerToTheRight(t *testing.T) {
 
 func sceneFor(t *testing.T, op engine.Description) *scene {
 	s := newScene(t)
-	if op.Name == api.EndFreeze.Name {
+	switch probing := s.values["probing"].(int64); op.Name {
+	case api.EndFreeze.Name:
 		as(s, operator, api.StartFreeze, api.FreezeRequest{Reason: "r"})
+	case api.ReinstateFinding.Name:
+		as(s, operator, api.SuspendFinding, api.FindingRequest{ID: probing, Reason: "r"})
+	case api.WatchFinding.Name:
+		as(s, operator, api.ExpectFinding, api.FindingRequest{ID: probing, Reason: "r"})
 	}
 	return s
 }

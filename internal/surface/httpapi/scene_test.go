@@ -57,6 +57,7 @@ func newScene(t *testing.T) *scene {
 	s.addPrincipals()
 	s.addTalk()
 	s.addWork()
+	s.addFinding()
 	s.addOversight()
 	return s
 }
@@ -162,6 +163,15 @@ func (s *scene) addWork() {
 	s.values["hold"] = as(s, sponsor, api.PlaceHold, api.HoldRequest{Proposal: proposal, Reason: secret}).ID
 	s.values["lease"] = as(s, worker, api.TakeLease, api.LeaseRequest{Resource: "s3cr3t-repo", Paths: []string{"leased"}}).ID
 	as(s, worker, api.Claim, api.ClaimRequest{Resource: "s3cr3t-repo", Paths: []string{"claimed"}})
+}
+
+func (s *scene) addFinding() {
+	s.spawn(operator, api.SpawnRequest{Name: "prober"})
+	for i := range 25 {
+		s.node.Traffic.Add(api.TrafficItem{At: s.clock.Now(), Client: "prober", Resource: "s3cr3t-db", What: fmt.Sprint("GET /", secret, i), Result: "missing_scope"})
+	}
+	s.check(s.node.Tick(s.t.Context()))
+	s.values["probing"] = as(s, operator, api.ListFindings, api.Page{}).Findings[0].ID
 }
 
 func (s *scene) addOversight() {

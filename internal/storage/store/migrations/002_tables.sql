@@ -178,3 +178,22 @@ CREATE TABLE lease_traffic (
 );
 CREATE INDEX lease_traffic_proposal ON lease_traffic (proposal) WHERE proposal > 0;
 CREATE INDEX lease_traffic_unlogged ON lease_traffic (lease) WHERE NOT logged;
+
+-- What has been found in the traffic, by its alert's id. Both texts are JSON, and the first leaves out the long lists.
+CREATE TABLE findings (
+    id       BIGINT PRIMARY KEY,
+    resource TEXT NOT NULL,
+    revision BIGINT NOT NULL,
+    expected BIGINT NOT NULL,
+    summary  TEXT NOT NULL,
+    evidence TEXT NOT NULL
+);
+CREATE INDEX findings_resource ON findings (resource, id);
+
+-- The suspensions that were a response to a finding.
+CREATE TABLE finding_stops (
+    finding   BIGINT NOT NULL,
+    principal TEXT NOT NULL,
+    event     BIGINT NOT NULL,
+    PRIMARY KEY (finding, principal)
+);

@@ -8,7 +8,6 @@ import (
 	"net/http/httptrace"
 	"net/http/httputil"
 	"net/url"
-	"strconv"
 	"strings"
 	"sync"
 
@@ -51,7 +50,8 @@ func rewrite(pr *httputil.ProxyRequest) {
 // beginReply runs when the upstream's headers have come.
 func beginReply(reply *http.Response) error {
 	x := exchangeOf(reply.Request)
-	x.record(strconv.Itoa(reply.StatusCode))
+	x.recorded = true
+	x.passage.Answered(reply.StatusCode, reply.ContentLength)
 	if reply.StatusCode == http.StatusSwitchingProtocols && !x.Upgrade {
 		return errors.New("an upgrade that nobody asked for")
 	}

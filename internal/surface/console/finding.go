@@ -1,0 +1,48 @@
+package console
+
+import (
+	"example.org/commons/api"
+	"example.org/commons/internal/policy/detect"
+)
+
+// mostParticipants is how many a page lists. The saved evidence has all.
+const mostParticipants = 100
+
+type findingPage struct {
+	api.FindingDetail
+	Headline, Explanation, Where, SaveFirst string
+	Agents                                  int
+	Bars                                    []stretchBar
+	Discussion                              discussion
+}
+
+type stretchBar struct {
+	api.Stretch
+	X, Top, Height int
+}
+
+func (s *console) finding(v *visit) page {
+	in := asked[api.ThreadRequest](v, "id", "cursor")
+	f := must(v, api.GetFinding, api.ByID{ID: in.ID})
+	data := findingPage{
+		FindingDetail: f, Headline: detect.Headline(f.Finding), Explanation: detect.Explanation(f.Finding), Where: detect.Where(f.Finding),
+		SaveFirst: detect.SaveFirst, Agents: detect.Agents(f.Finding), Bars: stretchBars(f.Timeline),
+		Discussion: s.discussion(v, in),
+	}
+	data.Participants = f.Participants[:min(len(f.Participants), mostParticipants)]
+	return page{Template: "finding", Section: "alerts", Title: data.Headline, Data: data, Feed: data.Discussion.feed()}
+}
+
+func stretchBars(timeline []api.Stretch) (bars []stretchBar) {
+	peak := 1
+	for _, s := range timeline {
+		peak = max(peak, s.Requests)
+	}
+	for i, s := range timeline {
+		if s.Requests > 0 {
+			height := max(3, s.Requests*chartHeight/peak)
+			bars = append(bars, stretchBar{s, i*10 + 1, chartHeight - height, height})
+		}
+	}
+	return bars
+}
