@@ -143,6 +143,13 @@ func TestAFloodIsCountedExactlyAndHidesNobodyElse(t *testing.T) {
 	equal(t, gap.Dropped > flood/2, true)
 	equal(t, e.Traffic.Dropped.Load(), gap.Dropped)
 	equal(t, e.get(proposal).Traffic, api.TrafficTotals{Reads: flood, Writes: 1})
+
+	// Of a flood that goes on, a sample is kept.
+	e.clock.Advance(time.Second)
+	for range 2000 {
+		e.Traffic.Add(item)
+	}
+	equal(t, e.Traffic.Dropped.Load()-gap.Dropped, 1500)
 }
 
 func TestTrafficIsPrunedByAgeAndBySize(t *testing.T) {

@@ -47,7 +47,7 @@ func (g *Gateway) TestRoute(ctx context.Context, r policy.Route, secrets policy.
 		})
 	}
 	err = running.Wait()
-	return slices.DeleteFunc(append(problems, g.switchedOff(r)...), func(p string) bool { return p == "" }), err
+	return slices.DeleteFunc(slices.Concat(problems, g.switchedOff(r)), func(p string) bool { return p == "" }), err
 }
 
 func (g *Gateway) switchedOff(r policy.Route) (problems []string) {

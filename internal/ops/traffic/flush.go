@@ -36,6 +36,7 @@ func (r *Recorder) Flush(ctx context.Context) error {
 	r.mu.Lock()
 	g := r.new
 	r.new = gathering{}
+	r.floods.forget(r.engine.Clock.Now())
 	r.mu.Unlock()
 	r.unstored = g.finish()
 	return r.store(ctx)

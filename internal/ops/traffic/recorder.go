@@ -35,6 +35,8 @@ type Recorder struct {
 
 	mu  sync.Mutex
 	new gathering
+	// floods outlasts a flush.
+	floods floods
 }
 
 type countKey struct {
@@ -85,7 +87,7 @@ func (r *Recorder) add(item api.TrafficItem, totals api.TrafficTotals) {
 	g := &r.new
 	t := g.tallyOf(item)
 	t.TrafficTotals = policy.AddTotals(t.TrafficTotals, totals)
-	if !g.hasRoomFor(item) {
+	if !g.hasRoomFor(item) || !item.InFlight && !r.floods.admit(item, r.engine.Clock.Now()) {
 		t.dropped, t.lastDropped = t.dropped+1, item.At
 		r.Dropped.Add(1)
 		return

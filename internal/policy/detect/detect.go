@@ -101,8 +101,11 @@ func (d *Detector) Observe(it Item) {
 	d.watchNames(r)
 	d.watchHistory(r)
 	d.watchRefusals(r)
-	for depth := range r.folders {
-		if p, ok := d.places.peek(r.folders[depth]); ok {
+	if r.mayBeShortMessage && !r.bearsOnABoard {
+		return
+	}
+	for _, folder := range r.folders {
+		if p, ok := d.places.peek(folder); ok {
 			p.count(r.bearsOnABoard)
 		}
 	}

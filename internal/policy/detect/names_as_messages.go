@@ -72,6 +72,7 @@ func (d *Detector) noteShortName(r *request, w wording) {
 	isNew, hasPage := d.firstSight(w.key.with("name")), !w.search && hasAPage(r, w, 0)
 	if isNew && !hasPage {
 		d.addBackground(r, w, false)
+		r.mayBeShortMessage = w.count > 1
 	}
 	if hasPage || !isNew && r.reads() && !r.failed() && !r.readsAFile {
 		d.learn(r, w)

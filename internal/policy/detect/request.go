@@ -28,7 +28,9 @@ type request struct {
 	readsAFile    bool
 	isWordy       bool
 	bearsOnABoard bool
-	countedIn     *finding
+	// mayBeShortMessage says nothing for or against a board, which has some messages that are too short to count.
+	mayBeShortMessage bool
+	countedIn         *finding
 }
 
 func (r *request) segments() int { return len(r.parts) }
