@@ -44,4 +44,4 @@ type TrafficList struct {
 }
 
 // ListTraffic is the route for reading the traffic.
-var ListTraffic = Route[ListTrafficRequest, TrafficList]{"list-traffic", "GET", "/v1/traffic", "List what passed or was refused at the gateway and at forward auth"}
+var ListTraffic = Route[ListTrafficRequest, TrafficList]{"list-traffic", "GET", "/v1/traffic", "List what passed or was refused at the gateway, at forward auth and in access logs"}

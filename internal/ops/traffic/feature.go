@@ -12,7 +12,7 @@ import (
 // Feature gives the operations on traffic, and the timed work that stores and prunes it.
 func Feature(r *Recorder) engine.Feature {
 	return engine.Feature{
-		Operations: []engine.Operation{listTraffic(r)},
+		Operations: []engine.Operation{listTraffic(r), recordTraffic},
 		Chores: []engine.Chore{
 			{Every: time.Second, Run: func(ctx context.Context, _ *engine.Engine) error { return r.Flush(ctx) }},
 			{Every: time.Second, Run: engine.Sweep(totalsDue, logTotals)},

@@ -62,8 +62,9 @@ type gathering struct {
 func NewRecorder(e *engine.Engine) *Recorder { return &Recorder{engine: e, MostItems: 1_000_000} }
 
 // Add puts an item on record, and counts it.
-func (r *Recorder) Add(item api.TrafficItem) {
-	var totals api.TrafficTotals
+func (r *Recorder) Add(item api.TrafficItem) { r.add(item, totalsOf(item)) }
+
+func totalsOf(item api.TrafficItem) (totals api.TrafficTotals) {
 	switch {
 	case !item.Allowed:
 		totals.Refused = 1
@@ -72,7 +73,7 @@ func (r *Recorder) Add(item api.TrafficItem) {
 	default:
 		totals.Writes = 1
 	}
-	r.add(item, totals)
+	return totals
 }
 
 // AddCut puts on record that an item which was counted as it began has been cut.

@@ -29,7 +29,7 @@ func (tx *Tx) AddTraffic(items []api.TrafficItem) error {
 	return tx.execRows(addTraffic.declaration, addTraffic, rows)
 }
 
-// TrafficFilter picks traffic. An empty field picks all.
+// TrafficFilter picks traffic. An empty field picks all. Client is a principal, and so picks nothing from an access log.
 type TrafficFilter struct {
 	Resource, Client string
 	Proposal         int64
@@ -39,7 +39,7 @@ type TrafficFilter struct {
 func (tx *Tx) Traffic(by TrafficFilter, w Window) ([]api.TrafficItem, error) {
 	f := new(filter).
 		and(by.Resource != "", "resource = ?", by.Resource).
-		and(by.Client != "", "client = ?", by.Client).
+		and(by.Client != "", "client = ? AND NOT logged", by.Client).
 		and(by.Proposal != 0, "proposal > 0 AND proposal = ?", by.Proposal)
 	return list(tx, reads(traffic), trafficFields, "SELECT "+trafficColumns+" FROM traffic", f, "id", true, w)
 }
@@ -50,18 +50,27 @@ func (tx *Tx) TrafficAfter(id int64, resource string, limit int) ([]api.TrafficI
 	return list(tx, reads(traffic), trafficFields, "SELECT "+trafficColumns+" FROM traffic", f, "id", false, Window{From: id, Limit: limit})
 }
 
+// allLogged is the one client that all access logs count as when traffic is trimmed.
+// Their clients can be so many that each would otherwise be left next to nothing, principals too.
+const allLogged = "(access logs)"
+
 // OldestTraffic gives the first items that are still kept, of one client or with "" of all.
 func (tx *Tx) OldestTraffic(client string, limit int) ([]api.TrafficItem, error) {
-	f := new(filter).and(client != "", "client = ?", client)
+	f := new(filter).
+		and(client == allLogged, "logged").
+		and(client != allLogged && client != "", "client = ? AND NOT logged", client)
 	return list(tx, reads(traffic), trafficFields, "SELECT "+trafficColumns+" FROM traffic", f, "id", false, Window{Limit: limit})
 }
 
 // DropTraffic drops the items up to an id, of one client or with "" of all.
 func (tx *Tx) DropTraffic(client string, through int64) error {
-	if client == "" {
+	switch client {
+	case "":
 		return tx.exec(writes(traffic), `DELETE FROM traffic WHERE id <= ?`, through)
+	case allLogged:
+		return tx.exec(writes(traffic), `DELETE FROM traffic WHERE logged AND id <= ?`, through)
 	}
-	return tx.exec(writes(traffic), `DELETE FROM traffic WHERE client = ? AND id <= ?`, client, through)
+	return tx.exec(writes(traffic), `DELETE FROM traffic WHERE client = ? AND NOT logged AND id <= ?`, client, through)
 }
 
 // TrafficSpan gives the most items that there can be, without counting them.
@@ -75,7 +84,8 @@ func (tx *Tx) TrafficByClient() (map[string]int, error) {
 		client string
 		items  int
 	}
-	rows, err := all(tx, reads(traffic), func(r *row) []any { return []any{&r.client, &r.items} }, `SELECT client, COUNT(*) FROM traffic GROUP BY client`)
+	rows, err := all(tx, reads(traffic), func(r *row) []any { return []any{&r.client, &r.items} },
+		`SELECT client, COUNT(*) FROM traffic WHERE NOT logged GROUP BY client UNION ALL SELECT CAST(? AS TEXT), COUNT(*) FROM traffic WHERE logged`, allLogged)
 	items := make(map[string]int, len(rows))
 	for _, r := range rows {
 		items[r.client] = r.items

@@ -12,6 +12,7 @@ import (
 type TrafficCount struct {
 	Hour             time.Time
 	Resource, Client string
+	Logged           bool // the client is from an access log, and so no principal
 	Lease, Proposal  int64
 	api.TrafficTotals
 }
@@ -19,10 +20,10 @@ type TrafficCount struct {
 // PostgreSQL lets one statement change a row only once, so these sum their rows first.
 var (
 	countTraffic = rowsStatement{
-		before: `INSERT INTO traffic_counts (hour, resource, client, reads, writes, refused)
-			SELECT column1, column2, column3, SUM(column4), SUM(column5), SUM(column6) FROM (VALUES `,
-		row: "(CAST(? AS BIGINT), CAST(? AS TEXT), CAST(? AS TEXT), CAST(? AS BIGINT), CAST(? AS BIGINT), CAST(? AS BIGINT))",
-		after: `) v WHERE TRUE GROUP BY 1, 2, 3 ON CONFLICT (hour, resource, client) DO UPDATE SET reads = traffic_counts.reads + excluded.reads,
+		before: `INSERT INTO traffic_counts (hour, resource, client, logged, reads, writes, refused)
+			SELECT column1, column2, column3, column4, SUM(column5), SUM(column6), SUM(column7) FROM (VALUES `,
+		row: "(CAST(? AS BIGINT), CAST(? AS TEXT), CAST(? AS TEXT), CAST(? AS BOOLEAN), CAST(? AS BIGINT), CAST(? AS BIGINT), CAST(? AS BIGINT))",
+		after: `) v WHERE TRUE GROUP BY 1, 2, 3, 4 ON CONFLICT (hour, resource, client, logged) DO UPDATE SET reads = traffic_counts.reads + excluded.reads,
 			writes = traffic_counts.writes + excluded.writes, refused = traffic_counts.refused + excluded.refused`,
 	}
 	countLeaseTraffic = rowsStatement{
@@ -40,7 +41,7 @@ var (
 func (tx *Tx) CountTraffic(counts []TrafficCount) error {
 	var hours, ofLeases []any
 	for _, c := range counts {
-		hours = append(hours, micros(c.Hour), c.Resource, c.Client, c.Reads, c.Writes, c.Refused)
+		hours = append(hours, micros(c.Hour), c.Resource, c.Client, c.Logged, c.Reads, c.Writes, c.Refused)
 		if c.Lease != 0 {
 			ofLeases = append(ofLeases, c.Lease, c.Proposal, c.Reads, c.Writes, c.Refused, c.InFlight)
 		}

@@ -154,16 +154,18 @@ CREATE TABLE traffic (
 CREATE INDEX traffic_client ON traffic (client, id);
 CREATE INDEX traffic_resource ON traffic (resource, id);
 CREATE INDEX traffic_proposal ON traffic (proposal, id) WHERE proposal > 0;
+CREATE INDEX traffic_logged ON traffic (id) WHERE logged;
 ALTER TABLE head ADD COLUMN last_traffic BIGINT NOT NULL DEFAULT 0;
 
 CREATE TABLE traffic_counts (
     hour     BIGINT NOT NULL,
     resource TEXT NOT NULL,
     client   TEXT NOT NULL,
+    logged   BOOLEAN NOT NULL,
     reads    BIGINT NOT NULL,
     writes   BIGINT NOT NULL,
     refused  BIGINT NOT NULL,
-    PRIMARY KEY (hour, resource, client)
+    PRIMARY KEY (hour, resource, client, logged)
 ) /* clustered */;
 
 -- A lease's totals, and whether the log has them as they now are.
