@@ -57,8 +57,17 @@ func monitorCommand() *cobra.Command {
 		noun("alert", "See the alerts that are open or past", alertList()),
 		findingCommand(),
 		webhookCommand(), heartbeatCommand())
-	section(cmd, "Watch something, and report signals", docker, kubernetes, probe)
+	section(cmd, "Watch something, and report on it", docker, kubernetes, probe, accessLogCommand())
 	return cmd
+}
+
+func accessLogCommand() *cobra.Command {
+	cmd := command("access-log FILE", "Follow a server's access log, and record it as a resource's traffic",
+		"commons monitor access-log /var/log/nginx/access.log --resource mirror")
+	state := cmd.Flags().String("state", "", "the `FILE` that keeps its place in the log (default: one in your config folder)")
+	return watching(cmd, func(ctx context.Context, cmd *cobra.Command, m monitor.Monitor) error {
+		return m.AccessLog(ctx, cmd.Flags().Arg(0), *state)
+	})
 }
 
 func signalCreate() *cobra.Command {

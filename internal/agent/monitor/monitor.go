@@ -1,5 +1,5 @@
 // Package monitor runs `commons monitor`: it watches something, and reports
-// signals and a heartbeat through the client. It judges nothing of a wave.
+// signals or traffic, and a heartbeat, through the client. It judges nothing of a wave.
 package monitor
 
 import (
