@@ -32,7 +32,7 @@ func listed(local Local) *cobra.Command {
 	if local.Serve != nil {
 		begin = append(begin, local.Serve())
 	}
-	section(root, "Begin", append(begin, initCommand(), connectCommand(), doctorCommand(), loginCommand(), repoCommand(), statusCommand())...)
+	section(root, "Begin", append(begin, initCommand(), connectCommand(), doctorCommand(), loginCommand(), repoCommand(), statusCommand(), scanCommand())...)
 	section(root, "Talk", inboxCommand(), postCommand(), replyCommand(), dmCommand(), askCommand(), answerCommand(), threadCommand(), boardCommand())
 	section(root, "Plan and act", proposeCommand(), waitCommand(), runCommand(), envCommand(), proposalCommand(), resourceCommand(), leaseCommand())
 	section(root, "Review and stop", approveCommand(), holdCommand(), vetoCommand(), freezeCommand())
