@@ -1,6 +1,7 @@
 package ops_test
 
 import (
+	"context"
 	"flag"
 	"fmt"
 	"math/rand/v2"
@@ -12,6 +13,7 @@ import (
 	"example.org/commons/api"
 	"example.org/commons/internal/engine"
 	"example.org/commons/internal/ops"
+	"example.org/commons/internal/ops/identity"
 )
 
 func (w *world) monitor(name string) engine.Call {
@@ -186,6 +188,10 @@ func TestOperatorsAreToldWhatTheyWouldHaveMissed(t *testing.T) {
 	}
 
 	_, agents := e.fleet(100)
+	expect("")
+	for i := range 100 {
+		e.agent(fmt.Sprint("unplanned-", i))
+	}
 	expect("agent_surge:103")
 	for i := range 300 {
 		e.post(agents[i%100], "general", "words")
@@ -220,4 +226,29 @@ func TestOperatorsAreToldWhatTheyWouldHaveMissed(t *testing.T) {
 	e.post(e.dev, "general", "not yet tallied")
 	digest = must(do(e, api.GetDigest, e.op, api.DigestRequest{Period: api.Duration(40 * time.Minute)}))
 	equal(t, fmt.Sprint(digest.Activity[0], digest.Interrupted, digest.Reviews, digest.Asks), "{posts 1 300} 1 1 1")
+}
+
+func TestOnlyAPersonPlansASurge(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, func(o *ops.Options) {
+		o.Workloads = func(_ context.Context, job string) (identity.Outsider, error) {
+			return identity.Outsider{Rule: "ci", Subject: []string{job}, Name: job, Sponsor: "operator", Scopes: []string{"spawn"}, TTL: time.Hour}, nil
+		}
+	})
+	e := &estate{world: w}
+	var job engine.Call
+	for i := range 100 {
+		job.Token = must(do(e, api.Exchange, engine.Call{}, api.ExchangeRequest{IDToken: fmt.Sprint("job-", i)})).Token
+	}
+	check(e.Tick(ctx))
+	equal(t, e.alerts(), "")
+
+	e.clock.Advance(time.Minute)
+	invite := must(do(e, api.CreateInvite, job, api.InviteRequest{Prefix: "more", Uses: 50}))
+	for i := range 50 {
+		must(e.join(invite.Code, fmt.Sprint(i)))
+		e.spawn(job, fmt.Sprint("child-", i))
+	}
+	check(e.Tick(ctx))
+	equal(t, e.alerts(), "agent_surge:100")
 }

@@ -66,6 +66,10 @@ func (a Alert) Lingers(now time.Time) bool {
 	return rate && now.Sub(a.LastAt) < WatchWindow
 }
 
+// PlannedJoin reports whether a new agent came through a person's invite or a workload rule, and so is no part of a surge.
+// What such an agent then spawns or invites is, since no person chose how many.
+func PlannedJoin(origin string, parent api.Kind) bool { return origin != "" && parent == api.Human }
+
 // LowDisk reports whether so little room is left that operators should act.
 func LowDisk(free, total uint64) bool { return free < 256<<20 || free < 5<<30 && free < total/20 }
 

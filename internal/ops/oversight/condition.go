@@ -14,6 +14,7 @@ import (
 	"example.org/commons/internal/event"
 	"example.org/commons/internal/ops/govern"
 	"example.org/commons/internal/policy"
+	"example.org/commons/internal/storage/store"
 	"example.org/commons/internal/text/words"
 )
 
@@ -25,20 +26,20 @@ func surges(v *engine.View) (found []condition, err error) {
 		return nil, err
 	}
 	for _, s := range []struct {
-		kind         api.AlertKind
-		action, what string
-		floor        int
+		kind                 api.AlertKind
+		action, except, what string
+		floor                int
 	}{
-		{api.AlertPostSurge, event.Action(&event.PostCreated{}), "posts", policy.PostSurgeFloor},
-		{api.AlertAgentSurge, event.Action(&event.PrincipalCreated{}), "new agents", policy.AgentSurgeFloor},
+		{api.AlertPostSurge, event.Action(&event.PostCreated{}), "", "posts", policy.PostSurgeFloor},
+		{api.AlertAgentSurge, event.Action(&event.PrincipalCreated{}), plannedJoins, "new agents", policy.AgentSurgeFloor},
 	} {
 		var earlier []int
 		peak := 0
-		for _, t := range tallies {
-			if t.What == s.action && t.Minute > minuteOf(v.Now)-minutes {
-				peak = max(peak, t.Count)
-			} else if t.What == s.action {
-				earlier = append(earlier, t.Count)
+		for minute, count := range perMinute(tallies, s.action, s.except) {
+			if minute > minuteOf(v.Now)-minutes {
+				peak = max(peak, count)
+			} else {
+				earlier = append(earlier, count)
 			}
 		}
 		if usual := policy.UsualRate(earlier); peak >= policy.Unusual(s.floor, usual) {
@@ -49,6 +50,20 @@ func surges(v *engine.View) (found []condition, err error) {
 		}
 	}
 	return found, nil
+}
+
+// perMinute gives one tally less another.
+func perMinute(tallies []store.Tally, what, except string) map[int64]int {
+	counts := map[int64]int{}
+	for _, t := range tallies {
+		switch t.What {
+		case what:
+			counts[t.Minute] += t.Count
+		case except:
+			counts[t.Minute] -= t.Count
+		}
+	}
+	return counts
 }
 
 // retries adds up each family's denials at the gate.

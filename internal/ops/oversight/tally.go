@@ -15,6 +15,8 @@ const (
 	talliesKeptFor = 90 * 24 * time.Hour
 	// atGate starts the name of a family's tally of denials at the gate.
 	atGate = "gate "
+	// plannedJoins is the tally of those new principals that a person planned for.
+	plannedJoins = "planned joins"
 )
 
 func minuteOf(t time.Time) int64 { return t.Unix() / 60 }
@@ -38,6 +40,11 @@ func untallied(v *engine.View) (s stretch, err error) {
 	if s.tallies, err = v.Tx.CountEvents(s.after, s.upTo); err != nil {
 		return s, err
 	}
+	planned, err := tallyPlanned(v, s.after)
+	if err != nil {
+		return s, err
+	}
+	s.tallies = append(s.tallies, planned...)
 	denials, err := v.Tx.Events(store.EventFilter{Action: event.Action(&event.Denied{})}, store.Window{From: s.after, Limit: engine.Everything.Limit})
 	if err != nil {
 		return s, err
@@ -50,6 +57,23 @@ func untallied(v *engine.View) (s stretch, err error) {
 		s.tallies = append(s.tallies, tallies...)
 	}
 	return s, nil
+}
+
+func tallyPlanned(v *engine.View, after int64) (tallies []store.Tally, err error) {
+	births, err := v.Tx.Births(after)
+	if err != nil {
+		return nil, err
+	}
+	minutes := map[int64]int{}
+	for _, b := range births {
+		if policy.PlannedJoin(b.Origin, b.ParentKind) {
+			minutes[minuteOf(b.At)]++
+		}
+	}
+	for minute, count := range minutes {
+		tallies = append(tallies, store.Tally{Minute: minute, What: plannedJoins, Count: count})
+	}
+	return tallies, nil
 }
 
 // tallyDenial counts a denial's repeats, and for an agent at the gate also under its family.

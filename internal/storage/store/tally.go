@@ -1,6 +1,10 @@
 package store
 
-import "time"
+import (
+	"time"
+
+	"example.org/commons/api"
+)
 
 // Tally is a count of something in a minute since 1970.
 type Tally struct {
@@ -39,4 +43,18 @@ func (tx *Tx) AddTallies(counts []Tally, upTo int64, keepFrom time.Time) error {
 // Tallies gives the tallies from a time on.
 func (tx *Tx) Tallies(since time.Time) ([]Tally, error) {
 	return all(tx, reads(tallies), tallyFields, `SELECT minute, what, count FROM tallies WHERE minute >= ?`, since.Unix()/60)
+}
+
+// Birth is how a principal came to be.
+type Birth struct {
+	At         time.Time
+	Origin     string
+	ParentKind api.Kind
+}
+
+// Births gives those of the agents and monitors that were made after an event.
+func (tx *Tx) Births(after int64) ([]Birth, error) {
+	return all(tx, reads(principals, events), func(b *Birth) []any { return []any{at(&b.At), &b.Origin, &b.ParentKind} },
+		`SELECT e.at, p.origin, parent.kind FROM principals p CROSS JOIN events e CROSS JOIN principals parent
+		WHERE p.id > ? AND e.id = p.id AND parent.name = p.parent`, after)
 }
