@@ -262,6 +262,23 @@ func TestARingOfThanksIsBraked(t *testing.T) {
 	}
 }
 
+func TestALongThankYouWithAChangingNumberIsBraked(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	_, pair := w.fleet(2)
+	thanks := func(n int) string {
+		return fmt.Sprintf("Thank you so much for the update, I really appreciate your help and look forward to working together! %03d", n)
+	}
+	last := w.post(pair[1], "general", "The build is green.")
+	for n := range 52 {
+		w.clock.Advance(10 * time.Second)
+		last = w.reply(pair[n%2], last, thanks(n))
+	}
+	w.refused(errOf(do(w, api.CreatePost, pair[0], api.PostRequest{ReplyTo: last, Body: thanks(52)})), api.CodeLoop)
+	equal(t, w.inbox(w.op), "alert:notice")
+	w.reply(pair[0], last, "The migration failed at step three, since the index on orders already exists. I will drop it and try again.")
+}
+
 func TestACrowdThatEachSayOKIsNoLoop(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)

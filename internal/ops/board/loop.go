@@ -69,7 +69,7 @@ func (l *loops) brake(w *engine.Writer, thread int64, body string, hasFiles bool
 
 func tellOfLoop(w *engine.Writer, looper policy.Lineage) error {
 	return Tell(w, []string{looper.Sponsor()}, &event.LoopBraked{}, event.OnPrincipal.Named(looper.Name()),
-		event.Notice("%s is trading near-empty replies with other agents, and has been braked.", looper.Name()),
+		event.Notice("%s is trading near-empty or repeated replies with other agents, and has been braked.", looper.Name()),
 		event.Next(next.ReadLog(looper.Name()), "See what it does with"))
 }
 
