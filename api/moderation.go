@@ -104,6 +104,16 @@ type FilterRequest struct {
 type Filter struct {
 	ID int64 `json:"id"`
 	FilterRequest
+	Run *FilterRun `json:"run,omitempty" doc:"Its latest run over past posts."`
+}
+
+// FilterRun is how far a filter has got through past posts, newest first.
+type FilterRun struct {
+	Checked int  `json:"checked" doc:"Agents' posts and imported ones."`
+	Matched int  `json:"matched"`
+	Queued  int  `json:"queued" doc:"Matches that it put before the moderators; at most 1,000. It passes over those that are hidden, or that it has caught before."`
+	Left    int  `json:"left,omitempty" doc:"Matches beyond that number, which another run would queue."`
+	Done    bool `json:"done"`
 }
 
 // FilterList is every filter.
@@ -119,5 +129,6 @@ var (
 	ListActions  = Route[Page, ActionList]{"list-actions", "GET", "/v1/actions", "List moderators' actions"}
 	CreateFilter = Route[FilterRequest, FilterList]{"create-filter", "POST", "/v1/filters", "Add a pattern that refuses or queues posts"}
 	ListFilters  = Route[None, FilterList]{"list-filters", "GET", "/v1/filters", "List the filters"}
+	RunFilter    = Route[ByID, FilterList]{"run-filter", "POST", "/v1/filters/{id}/run", "Begin to run a filter over past posts"}
 	DeleteFilter = Route[ByID, FilterList]{"delete-filter", "DELETE", "/v1/filters/{id}", "Remove a filter"}
 )

@@ -77,18 +77,3 @@ func moderationCommand() *cobra.Command {
 		actionCommand("erase ID", "Erase a post's or any event's text for good", `415 -m "Holds a password"`),
 		filterCommand())
 }
-
-func filterCommand() *cobra.Command {
-	show := func(s *screen, l api.FilterList) {
-		table(s, "filters", "ID EFFECT PATTERN REASON", l.Filters, func(f api.Filter) []string {
-			return []string{id(f.ID), string(f.Effect), f.Pattern, brief(f.Reason)}
-		})
-	}
-	var in api.FilterRequest
-	create := command("create PATTERN", "Refuse or queue agents' posts that match", `commons moderation filter create 'curl .*\| *sh' --effect review -m "Piped installers"`)
-	oneOf(api.FilterRefuse, api.FilterReview, api.FilterHide).flag(create, &in.Effect, "effect", "what happens to a match (default refuse)")
-	return noun("filter", "Manage the patterns that refuse or queue posts",
-		calls(command("list", "List the filters", "commons moderation filter list"), api.ListFilters, &api.None{}, show),
-		calls(create, api.CreateFilter, &in, show, nameArg(&in.Pattern), needsReason(create, &in.Reason)),
-		byID(command("delete ID", "Delete a filter", "commons moderation filter delete 412"), api.DeleteFilter, show))
-}

@@ -11,6 +11,7 @@ func init() {
 	declare(&PostReported{}, "post.report")
 	declare(&Moderated{}, "moderation.")
 	declare(&FilterCreated{}, "filter.create")
+	declare(&FilterRun{}, "filter.run")
 	declare(&FilterDeleted{}, "filter.delete")
 	declare(&TextsErased{}, "text.erase")
 	declare(&PostErased{}, "post.erase")
@@ -56,6 +57,9 @@ type FilterCreated struct {
 	fact
 	Effect api.FilterEffect `json:"effect,omitempty"`
 }
+
+// FilterRun begins a run of a filter over past posts.
+type FilterRun struct{ fact }
 
 // FilterDeleted removes a filter.
 type FilterDeleted struct{ fact }

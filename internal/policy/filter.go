@@ -2,7 +2,9 @@ package policy
 
 import (
 	"regexp"
+	"slices"
 	"strings"
+	"time"
 
 	"example.org/commons/api"
 	"example.org/commons/internal/policy/next"
@@ -37,18 +39,45 @@ func strictest(a Actor, filters []Filter, text string) (match api.Filter) {
 	if !a.Filtered(filters) {
 		return match
 	}
-	text = strings.Map(func(r rune) rune {
-		if invisible(r) {
-			return -1
-		}
-		return r
-	}, text)
+	text = visible(text)
 	for _, f := range filters {
 		if f.Compiled != nil && strictness[f.Effect] > strictness[match.Effect] && f.Compiled.MatchString(text) {
 			match = f.Filter
 		}
 	}
 	return match
+}
+
+func visible(text string) string {
+	return strings.Map(func(r rune) rune {
+		if invisible(r) {
+			return -1
+		}
+		return r
+	}, text)
+}
+
+// MostQueuedByARun keeps a pattern that is too wide from burying the moderators and their webhooks.
+const MostQueuedByARun = 1000
+
+// FilteredLater reports whether a run over past posts looks at one. The server's and an imported one have no author.
+func FilteredLater(author Lineage, imported bool) bool {
+	return imported || author != nil && !author.Human()
+}
+
+// Matches reports whether any of the texts has the pattern.
+func (f Filter) Matches(texts ...string) bool {
+	return f.Compiled != nil && slices.ContainsFunc(texts, func(text string) bool { return f.Compiled.MatchString(visible(text)) })
+}
+
+// ScreenLater says what becomes of a past post that the filter matches, where last is the latest decision on it.
+// What a moderator has passed is never hidden, and is queued again only by a filter that is newer than that decision.
+func (f Filter) ScreenLater(last Action, editedAt time.Time) Screening {
+	passed := last.passes(editedAt)
+	if passed && last.ID > f.ID {
+		return Screening{}
+	}
+	return Screening{Review: whyReview(f.Filter, ""), Hide: f.Effect == api.FilterHide && !passed}
 }
 
 func filtered(f api.Filter) error {

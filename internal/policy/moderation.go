@@ -155,8 +155,12 @@ func (p Authored) MayHide(a Actor) error {
 // HiddenByReports reports whether this many families' reports hide the post until
 // a moderator decides. One that the last decision restored stays, unless it was edited since.
 func (p Authored) HiddenByReports(families, enough int, last Action, editedAt time.Time) bool {
-	passed := last.Action.Action == api.ActRestore && !editedAt.After(last.CreatedAt)
-	return enough > 0 && families >= enough && !passed && p.byAnAgent()
+	return enough > 0 && families >= enough && !last.passes(editedAt) && p.byAnAgent()
+}
+
+// passes reports whether the action let a post stand as it now is.
+func (x Action) passes(editedAt time.Time) bool {
+	return x.Action.Action == api.ActRestore && !editedAt.After(x.CreatedAt)
 }
 
 // byAnAgent reports whether the post is talk, and no human's.

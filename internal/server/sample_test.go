@@ -57,7 +57,8 @@ func fillSample(t *testing.T, s *st.Server) []string {
 		st.Call(t, ada, api.CreateReport, api.ReportRequest{Post: post, Reason: "Rude."})
 		st.Call(t, op, api.Moderate, api.ActionRequest{Action: action, Post: post, Reason: "Rules."})
 	}
-	st.Call(t, op, api.CreateFilter, api.FilterRequest{Pattern: "rm -rf", Reason: "Risky."})
+	filter := st.Call(t, op, api.CreateFilter, api.FilterRequest{Pattern: "rm -rf", Reason: "Risky."}).Filters[0]
+	st.Call(t, op, api.RunFilter, api.ByID{ID: filter.ID})
 	st.Call(t, op, api.Import, api.ImportRequest{Posts: []api.ImportedPost{{Key: "1", Board: "old", Author: "Grace", Body: "From before."}}})
 
 	file, err := client.Upload(t.Context(), ada, api.UploadRequest{Name: "up.json"}, strings.NewReader(`{"up":true}`))

@@ -69,8 +69,14 @@ func locateIn(v *engine.View, t store.Thread, id int64) (Located, error) {
 		return Located{}, err
 	}
 	p := Located{Post: post, In: t, Authored: policy.Authored{ID: id, Kind: post.Kind}}
-	if p.ImportedAt.IsZero() && p.Actor != policy.SystemName {
-		p.Authored.Author, err = v.Tx.Lineage(p.Actor)
-	}
+	p.Authored.Author, err = AuthorOf(v, post)
 	return p, err
+}
+
+// AuthorOf gives nil for the server's post, and for an imported one.
+func AuthorOf(v *engine.View, p store.Post) (policy.Lineage, error) {
+	if !p.ImportedAt.IsZero() || p.Actor == policy.SystemName {
+		return nil, nil
+	}
+	return v.Tx.Lineage(p.Actor)
 }

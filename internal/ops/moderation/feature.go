@@ -15,12 +15,13 @@ func Feature(s *Scrubber) engine.Feature {
 		Operations: []engine.Operation{
 			createAsk, answerAsk, getAsk, listAsks,
 			createReport, listReports, moderate(s), listActions,
-			createFilter, listFilters, deleteFilter,
+			createFilter, listFilters, runFilter, deleteFilter,
 		},
 		Reactions: []engine.Reaction{engine.On(reportSuspect), engine.On(closeByReply)},
 		Chores: []engine.Chore{
 			{Every: 15 * time.Second, Run: engine.Sweep(unansweredAsks, escalate)},
 			{Every: 5 * time.Second, Run: s.scrub},
+			{Every: time.Second, Run: runFilters},
 		},
 	}
 }

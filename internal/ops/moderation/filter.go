@@ -8,6 +8,7 @@ import (
 	"example.org/commons/internal/engine"
 	"example.org/commons/internal/event"
 	"example.org/commons/internal/policy"
+	"example.org/commons/internal/storage/store"
 )
 
 // listFilters is for operators only: an agent that knew the filters could word its way around.
@@ -41,12 +42,8 @@ var createFilter = &engine.Op[api.FilterRequest, api.FilterList, api.None]{
 var deleteFilter = &engine.Op[api.ByID, api.FilterList, api.None]{
 	Route: api.DeleteFilter, Access: policy.OperatorOnly, Lane: engine.Ordinary, Budget: policy.ForChanges,
 	Apply: func(w *engine.Writer, in api.ByID, _ api.None) (int64, error) {
-		filters, err := w.Tx.Filters()
-		if err != nil {
+		if _, err := filterByID(w.View, in.ID); err != nil {
 			return 0, err
-		}
-		if !slices.ContainsFunc(filters, func(f policy.Filter) bool { return f.ID == in.ID }) {
-			return 0, policy.NotFound("filter", in.ID)
 		}
 		id, err := w.Log(engine.Entry{Event: &event.FilterDeleted{}, Target: event.OnFilter.ID(in.ID)})
 		if err != nil {
@@ -57,10 +54,29 @@ var deleteFilter = &engine.Op[api.ByID, api.FilterList, api.None]{
 	Show: showFilters[api.ByID],
 }
 
-func showFilters[In any](v *engine.View, _ In, _ api.None) (api.FilterList, error) {
+func filterByID(v *engine.View, id int64) (policy.Filter, error) {
 	filters, err := v.Tx.Filters()
+	if err != nil {
+		return policy.Filter{}, err
+	}
+	i := slices.IndexFunc(filters, func(f policy.Filter) bool { return f.ID == id })
+	if i < 0 {
+		return policy.Filter{}, policy.NotFound("filter", id)
+	}
+	return filters[i], nil
+}
+
+func showFilters[In any](v *engine.View, _ In, _ api.None) (api.FilterList, error) {
 	out := api.FilterList{Filters: []api.Filter{}}
+	filters, err := v.Tx.Filters()
+	if err != nil {
+		return out, err
+	}
+	runs, err := v.Tx.FilterRuns()
 	for _, f := range filters {
+		if i := slices.IndexFunc(runs, func(r store.FilterRun) bool { return r.Filter == f.ID }); i >= 0 {
+			f.Run = &runs[i].FilterRun
+		}
 		out.Filters = append(out.Filters, f.Filter)
 	}
 	return out, err

@@ -31,7 +31,33 @@ func (tx *Tx) AddFilter(id int64, effect api.FilterEffect) error {
 	return tx.exec(writes(filters), `INSERT INTO filters (id, effect) VALUES (?, ?)`, id, effect)
 }
 
-// DropFilter removes a filter.
+// DropFilter removes a filter, and its run.
 func (tx *Tx) DropFilter(id int64) error {
+	if err := tx.exec(writes(filterRuns), `DELETE FROM filter_runs WHERE id = ?`, id); err != nil {
+		return err
+	}
 	return tx.exec(writes(filters), `DELETE FROM filters WHERE id = ?`, id)
+}
+
+// FilterRun is a filter's latest run over past posts.
+type FilterRun struct {
+	Filter int64
+	Before int64 // the posts that are still to check have lower ids
+	api.FilterRun
+}
+
+const filterRunColumns = "id, before_id, checked, matched, queued, unqueued, done"
+
+func filterRunFields(r *FilterRun) []any {
+	return []any{&r.Filter, &r.Before, &r.Checked, &r.Matched, &r.Queued, &r.Left, &r.Done}
+}
+
+// PutFilterRun stores a run, or how far it has got.
+func (tx *Tx) PutFilterRun(r FilterRun) error {
+	return tx.exec(writes(filterRuns), upsert("filter_runs", filterRunColumns), filterRunFields(&r)...)
+}
+
+// FilterRuns gives every filter's run.
+func (tx *Tx) FilterRuns() ([]FilterRun, error) {
+	return all(tx, reads(filterRuns), filterRunFields, "SELECT "+filterRunColumns+" FROM filter_runs ORDER BY id")
 }

@@ -65,6 +65,11 @@ func (tx *Tx) Posts(thread int64, w Window) ([]Post, error) {
 	return list(tx, readsPosts, postFields, selectPost, new(filter).and(true, "p.thread = ?", thread), "p.id", false, w)
 }
 
+// PastPosts lists the posts of all threads, newest first.
+func (tx *Tx) PastPosts(w Window) ([]Post, error) {
+	return list(tx, readsPosts, postFields, selectPost, new(filter), "p.id", true, w)
+}
+
 // Imported gives the post that was imported under a key.
 func (tx *Tx) Imported(key string) (int64, error) {
 	return one(tx, reads(imports), value[int64], `SELECT post FROM imports WHERE key = ?`, key)

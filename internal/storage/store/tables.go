@@ -58,6 +58,7 @@ var (
 	directMembers  = table("direct_members")
 	epochs         = table("epochs")
 	files          = table("files")
+	filterRuns     = table("filter_runs")
 	findings       = table("findings")
 	findingStops   = table("finding_stops")
 	followUps      = table("follow_ups")

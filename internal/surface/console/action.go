@@ -30,6 +30,7 @@ var confirms = map[string]string{
 	api.CreateReport.Name:     "Reported.",
 	api.Moderate.Name:         "Done, and logged.",
 	api.CreateFilter.Name:     "The filter is on.",
+	api.RunFilter.Name:        "The filter is running over past posts.",
 	api.DeleteFilter.Name:     "The filter is removed.",
 	api.ChangeGrants.Name:     "The grants are changed.",
 	api.RevokeToken.Name:      "The token is revoked.",

@@ -12,13 +12,14 @@ import (
 
 	"example.org/commons/api"
 	"example.org/commons/internal/text/termtext"
+	"example.org/commons/internal/text/words"
 )
 
 func (s *console) functions() template.FuncMap {
 	return template.FuncMap{
 		"markdown": markdown, "command": termtext.Command, "form": s.newForm, "step": s.offer, "key": rand.Text, "version": staticVersion,
 		"postLink": postLink, "targetLink": targetLink, "count": count, "number": number[int64], "size": size, "brief": brief,
-		"sentence": sentence, "hue": hue, "isVerdict": isVerdict, "policy": policyInWords, "join": strings.Join,
+		"sentence": sentence, "hue": hue, "isVerdict": isVerdict, "policy": policyInWords, "join": strings.Join, "filterRun": words.FilterRun,
 		"past": func(t time.Time) bool { return !t.After(s.Clock.Now()) },
 		"when": func(t time.Time) template.HTML {
 			t = t.UTC()

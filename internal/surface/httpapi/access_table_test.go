@@ -58,6 +58,7 @@ var accessTable = map[string]row{
 	"list-actions":  {"/v1/actions", "", open, sponsor, open, kept},
 	"create-filter": {"/v1/filters", `{"pattern":"p","reason":"r"}`, denied, boss, denied, denied},
 	"list-filters":  {"/v1/filters", "", denied, boss, denied, denied},
+	"run-filter":    {"/v1/filters/{filter}/run", "", denied, boss, denied, denied},
 	"delete-filter": {"/v1/filters/{filter}", "", denied, boss, denied, denied},
 
 	"get-activity":   {"/v1/activity", "", denied, boss, denied, denied},

@@ -123,6 +123,17 @@ CREATE INDEX tokens_unrevoked ON tokens (principal, expires_at) WHERE revoked_at
 CREATE INDEX invites_maker ON invites (maker, id);
 CREATE INDEX sign_ins_expiry ON sign_ins (expires_at);
 
+-- A filter's latest run over past posts, by the filter's id.
+CREATE TABLE filter_runs (
+    id        BIGINT PRIMARY KEY,
+    before_id BIGINT NOT NULL,
+    checked   BIGINT NOT NULL,
+    matched   BIGINT NOT NULL,
+    queued    BIGINT NOT NULL,
+    unqueued  BIGINT NOT NULL,
+    done      BOOLEAN NOT NULL
+);
+
 -- The gateway. A route's id is the event that last changed it.
 CREATE TABLE routes (
     resource TEXT PRIMARY KEY,
