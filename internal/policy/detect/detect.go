@@ -80,12 +80,13 @@ type Detector struct {
 	request      request // the present one, kept for its buffers
 }
 
-// New makes a detector. At its fullest it takes about 200 MiB.
+// New makes a detector. Whatever it is given, it takes under 300 MiB.
 func New() *Detector {
 	return &Detector{
 		seen: keep[struct{}](400_000), vocabulary: keep[struct{}](100_000),
-		places: keep[*place](6_000), names: keep[*name](30_000), files: keep[*file](50_000),
-		roles: keep[role](200_000), history: keep[*history](40_000), probes: keep[*probes](5_000), boardsAt: map[key][]*finding{},
+		roles: keep[role](200_000), boardsAt: map[key][]*finding{},
+		places: keepSized[*place](6_000, 12<<20), names: keepSized[*name](30_000, 10<<20), files: keepSized[*file](50_000, 15<<20),
+		history: keepSized[*history](40_000, 3<<20), probes: keepSized[*probes](5_000, 3<<20),
 	}
 }
 

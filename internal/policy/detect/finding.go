@@ -29,12 +29,18 @@ type sighting struct {
 
 func (r *request) sample() api.Sample {
 	target := r.Target[:min(len(r.Target), longestSample)]
-	return api.Sample{At: r.At, Client: strings.Clone(r.Client), What: r.Method + " " + r.Host[:min(len(r.Host), longestSample)] + target, Status: r.Status}
+	return api.Sample{At: r.At, Client: strings.Clone(r.Client), What: r.Method + " " + r.Host + target, Status: r.Status}
 }
 
 // sighting takes the depth of the folder that the request's name is in.
 func (r *request) sighting(inner int) sighting {
 	return sighting{Sample: r.sample(), family: strings.Clone(r.Family), order: r.order, folders: slices.Clone(r.folders[:inner+1]), folder: r.makesFolder()}
+}
+
+// size is about how many bytes it takes.
+func (s sighting) size() int {
+	const fields = 160
+	return fields + len(s.Client) + len(s.What) + len(s.family) + 8*len(s.folders)
 }
 
 func (r *request) makesFolder() bool { return r.Method == methodFolder || r.writes && r.slashed }
@@ -96,7 +102,7 @@ func (d *Detector) open(r *request) *finding {
 		d.findings = slices.DeleteFunc(d.findings, func(f *finding) bool { return f == quietest })
 		d.unlist(quietest)
 		d.recount(quietest, nil)
-		quietest.dropped = true
+		*quietest = finding{dropped: true} // a history or some probes may still point to it
 	}
 	f := &finding{resource: strings.Clone(r.Resource), host: strings.Clone(r.Host), noticed: r.At}
 	d.findings = append(d.findings, f)

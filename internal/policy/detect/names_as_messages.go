@@ -60,6 +60,7 @@ func (d *Detector) watchNames(r *request) {
 		return
 	}
 	n.sighting, r.bearsOnABoard = r.sighting(w.depth), true
+	d.names.grew(n.size())
 	if f := d.wordyBoardOver(r, w); f != nil {
 		d.countIn(f, r, sends)
 		return
@@ -116,7 +117,7 @@ func (d *Detector) addName(r *request, w wording) {
 		p := obtain(&d.places, r.folders[depth])
 		c := r.clueAt(depth, w.depth)
 		c.name, c.words, c.foreign, c.written, c.background = w.key, w.count, w.foreign, r.writes, p.background
-		p.names = appendClue(withRoomFor(p.names, r.client), c)
+		p.names = d.appendClue(withRoomFor(p.names, r.client), c)
 		p.background.add(w, false)
 		if messagesAmong(p.names, p.background) == nil {
 			continue

@@ -28,6 +28,13 @@ type history struct {
 	finding *finding
 }
 
+func (h *history) size() (bytes int) {
+	for _, s := range h.rush {
+		bytes += s.size()
+	}
+	return bytes
+}
+
 // changes reports whether the request surely changed something. Searches, audits and polls are POSTs too.
 func (r *request) changes() bool {
 	creates := r.Method == http.MethodPost && r.Status == http.StatusCreated && !r.Read
@@ -75,7 +82,12 @@ func (d *Detector) noteWrite(r *request, inner int) {
 			news, newsDepth = h, depth
 		}
 	}
-	if news != nil && r.countedIn == nil && news.isNews(r) {
+	if news == nil || r.countedIn != nil {
+		return
+	}
+	before := news.size()
+	isNews := news.isNews(r)
+	if d.history.grew(max(0, news.size()-before)); isNews {
 		news.finding = d.newWrites(r, newsDepth, news.rush)
 		news.rush = nil
 	}

@@ -34,8 +34,11 @@ type clue struct {
 	background background // the place's, when it came
 }
 
-// mostClues is how many of each kind a place keeps.
-const mostClues = 96
+const (
+	// mostClues is how many of each kind a place keeps.
+	mostClues = 96
+	clueSize  = 96 // bytes
+)
 
 // clueAt makes the request a clue for the folder at a depth. Its name is in the folder at the depth inner.
 func (r *request) clueAt(depth, inner int) clue {
@@ -47,13 +50,18 @@ func (r *request) clueAt(depth, inner int) clue {
 }
 
 // appendClue drops the clues that are too old or too many.
-func appendClue(clues []clue, c clue) []clue {
+func (d *Detector) appendClue(clues []clue, c clue) []clue {
 	clues = slices.DeleteFunc(clues, func(old clue) bool { return c.at-old.at > int64(remembered.Seconds()) })
 	if len(clues) == mostClues {
 		clues = slices.Delete(clues, 0, 1)
 	}
-	return append(clues, c)
+	room := cap(clues)
+	clues = append(clues, c)
+	d.places.grew((cap(clues) - room) * clueSize)
+	return clues
 }
+
+func (p *place) size() int { return (cap(p.names) + cap(p.traders)) * clueSize }
 
 func (p *place) count(bears bool) {
 	if bears {

@@ -36,6 +36,13 @@ type try struct {
 	site key
 }
 
+func (p *probes) size() (bytes int) {
+	for _, t := range p.tries {
+		bytes += t.size()
+	}
+	return bytes
+}
+
 // triesAWay reports whether a request was refused for where it went. A stop, a limit or a missing password says nothing of that.
 func (r *request) triesAWay() bool {
 	switch r.Refusal {
@@ -65,9 +72,11 @@ func (d *Detector) watchRefusals(r *request) {
 		target = site
 	}
 	seen := r.sighting(max(0, r.segments()-1))
+	before := ofFamily.size() + atSite.size()
 	ofFamily.add(try{seen, target, site})
 	atSite.add(try{seen, r.client, site})
 	ofAll.add(try{seen, r.client, site})
+	d.probes.grew(max(0, ofFamily.size()+atSite.size()-before))
 	switch sites, _ := ofFamily.sites(); {
 	case sites >= fewestHosts || len(ofFamily.tries) >= fewestPaths:
 		d.foundProbing(r, ofFamily).family = strings.Clone(r.Family)

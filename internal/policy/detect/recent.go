@@ -22,13 +22,21 @@ func (k key) with(s string) key {
 // and gives a key for a pair.
 func (k key) and(other key) key { return (k<<29|k>>35)*keyPrime ^ other }
 
-// recent is a map that keeps at least the last most keys that were used, and at most twice as many.
+// recent is a map of the keys that were last used. It has two generations, and drops the old when the young is full.
 type recent[V any] struct {
-	most       int
+	most       int // keys in a generation
 	young, old map[key]V
+
+	// Where clients choose how much a value holds, a generation is also full at mostBytes.
+	size             func(V) int
+	bytes, mostBytes int
 }
 
 func keep[V any](most int) recent[V] { return recent[V]{most: most, young: map[key]V{}} }
+
+func keepSized[V interface{ size() int }](most, mostBytes int) recent[V] {
+	return recent[V]{most: most, young: map[key]V{}, size: V.size, mostBytes: mostBytes}
+}
 
 // peek does not count as a use.
 func (r *recent[V]) peek(k key) (V, bool) {
@@ -53,10 +61,21 @@ func (r *recent[V]) get(k key) (V, bool) {
 func (r *recent[V]) put(k key, v V) {
 	delete(r.old, k)
 	if len(r.young) >= r.most {
-		r.old, r.young = r.young, map[key]V{}
+		r.age()
 	}
-	r.young[k] = v
+	if r.young[k] = v; r.size != nil {
+		r.grew(r.size(v))
+	}
 }
+
+// grew takes note that a value has come to hold more, since it was put.
+func (r *recent[V]) grew(bytes int) {
+	if r.bytes += bytes; r.bytes >= r.mostBytes {
+		r.age()
+	}
+}
+
+func (r *recent[V]) age() { r.old, r.young, r.bytes = r.young, map[key]V{}, 0 }
 
 // all gives the values in no order.
 func (r *recent[V]) all() iter.Seq[V] {

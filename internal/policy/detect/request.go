@@ -11,6 +11,8 @@ const (
 	// longestTarget is how much of a target is looked at, and longestSample how much is kept.
 	longestTarget = 2048
 	longestSample = 400
+	// longestName is for a client and a host. A log has whatever was sent as either.
+	longestName = 256
 )
 
 // request is an item with its target taken apart, and what the detectors have made of it so far.
@@ -37,6 +39,7 @@ func (r *request) segments() int { return len(r.parts) }
 
 func (r *request) read(it Item, order uint64) {
 	it.Target = it.Target[:min(len(it.Target), longestTarget)]
+	it.Client, it.Host = shortName(it.Client), shortName(it.Host)
 	*r = request{Item: it, order: order, client: noKey.with(it.Client), parts: r.parts[:0], folders: r.folders[:0]}
 	path, query, _ := strings.Cut(it.Target, "?")
 	if folder, ok := listedByQuery(query); ok && it.reads() {
@@ -54,6 +57,13 @@ func (r *request) read(it Item, order uint64) {
 		r.path = r.path.with(unescape(part))
 		r.parts, r.folders = append(r.parts, part), append(r.folders, r.path)
 	}
+}
+
+func shortName(name string) string {
+	if len(name) <= longestName {
+		return name
+	}
+	return strings.ToValidUTF8(name[:longestName], "")
 }
 
 // placeAt gives the path of the folder at a depth.

@@ -53,6 +53,7 @@ func (d *Detector) wrote(r *request) {
 	f := obtain(&d.files, r.path)
 	if f.writer == 0 {
 		f.sighting = r.sighting(inner)
+		d.files.grew(f.size())
 	} else if f.writer != r.client { // kept only as evidence
 		d.files.put(r.path.and(r.client), &file{sighting: r.sighting(inner)})
 	}
@@ -156,7 +157,7 @@ func (d *Detector) cast(r *request, depth int, client key, change func(role) rol
 		return false
 	}
 	p.traders = slices.DeleteFunc(p.traders, func(c clue) bool { return c.client == client })
-	p.traders = appendClue(p.traders, clue{client: client, child: is.wroteIn, below: int(is.below), at: r.At.Unix(), heard: is.heard})
+	p.traders = d.appendClue(p.traders, clue{client: client, child: is.wroteIn, below: int(is.below), at: r.At.Unix(), heard: is.heard})
 	traders := slices.DeleteFunc(slices.Clone(p.traders), func(c clue) bool { return !c.heard && !p.listed })
 	if !enoughTraders(len(traders), p.readers) {
 		return false
