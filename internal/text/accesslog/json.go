@@ -49,7 +49,8 @@ func (p *Parser) parseJSON(line string, e *Entry) (Format, error) {
 		return "", ErrUnknown
 	}
 	switch {
-	case r.Logger != "" && !strings.HasPrefix(r.Logger, "http.log.access"): // an error repeats its request
+	case r.Logger != "" && !strings.HasPrefix(r.Logger, "http.log.access") && r.TS != nil: // Caddy's own; an error repeats its request
+		return "", ErrNoRequest
 	case r.Request.URI != "":
 		return Caddy, parseCaddy(&r, e)
 	case r.Request.URL != "" && r.RemoteIP != "" && r.Status != 0:
