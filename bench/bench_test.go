@@ -51,3 +51,16 @@ func TestTheGatewayAndItsPeersAreMeasured(t *testing.T) {
 		}
 	}
 }
+
+func TestScanAndItsPeerAreMeasured(t *testing.T) {
+	if _, err := exec.LookPath("goaccess"); err != nil && os.Getenv("CI") == "" {
+		t.Skip("needs goaccess")
+	}
+	var out strings.Builder
+	if err := run([]string{"-dir", t.TempDir(), "-rounds", "1", "-lines", "5000", "scan", "scan-all-new"}, &out); err != nil {
+		t.Fatal(err)
+	}
+	if rates := regexp.MustCompile(`(Commons|GoAccess) +lines +[1-9]`).FindAllString(out.String(), -1); len(rates) != 3 {
+		t.Errorf("there are not three rates in:\n%s", &out)
+	}
+}

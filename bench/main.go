@@ -1,6 +1,6 @@
 // Bench runs the workloads of commons server bench, and gives NATS JetStream and Redis
-// the same posts. It measures the gateway beside Squid and PgBouncer. It is a module of its own so that Commons does not depend on
-// them, and it reaches Commons only by running its binary.
+// the same posts. It measures the gateway beside Squid and PgBouncer, and scan beside GoAccess.
+// It is a module of its own so that Commons does not depend on them, and it reaches Commons only by running its binary.
 package main
 
 import (
@@ -21,7 +21,7 @@ import (
 
 type options struct {
 	commons, dir, file, postgres string
-	rounds, tunnels              int
+	rounds, tunnels, lines       int
 	duration, held               time.Duration
 	bodies                       [][]byte
 }
@@ -46,6 +46,7 @@ func run(args []string, out io.Writer) (err error) {
 	flags.DurationVar(&o.duration, "duration", 5*time.Second, "of a round")
 	flags.DurationVar(&o.held, "held", time.Minute, "of a round of the trial named held")
 	flags.IntVar(&o.tunnels, "tunnels", 5000, "how many the trial named tunnels opens")
+	flags.IntVar(&o.lines, "lines", 10_000_000, "in the made-up log of the trials named scan")
 	if err := flags.Parse(args); err != nil {
 		return err
 	}

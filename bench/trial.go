@@ -57,6 +57,8 @@ func (o *options) trials() []trial {
 		{"proxy", []system{{"Commons", o.requestsByCommons}, {"Squid", o.requestsBySquid}}},
 		{"download", []system{o.memory("inspected", true, download), o.memory("uninspected", false, download)}},
 		{"tunnels", []system{o.memory("HTTP/1.1", true, o.idle("http/1.1")), o.memory("HTTP/2", true, o.idle("h2")), o.memory("uninspected", false, o.idle("http/1.1"))}},
+		{"scan", []system{o.scanByCommons(false), o.scanByGoAccess()}},
+		{"scan-all-new", []system{o.scanByCommons(true)}},
 	}
 	if o.postgres != "" {
 		trials = append(trials, trial{"pgbench", []system{o.queries("Commons", o.databaseByCommons), o.queries("PgBouncer", o.databaseByPgBouncer)}})
