@@ -13,6 +13,7 @@ type FeedRequest struct {
 type Change struct {
 	ID   int64 `json:"id" doc:"Equal to the post's id when the post is new. In decimal, it is a cursor."`
 	Post Post  `json:"post"`
+	Edit bool  `json:"edit,omitempty" doc:"The event changed the post's words."`
 }
 
 // Feed is a stretch of changes, oldest first.

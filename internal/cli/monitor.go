@@ -57,7 +57,7 @@ func monitorCommand() *cobra.Command {
 		noun("alert", "See the alerts that are open or past", alertList()),
 		findingCommand(),
 		webhookCommand(), heartbeatCommand())
-	section(cmd, "Watch something, and report on it", docker, kubernetes, probe, accessLogCommand())
+	section(cmd, "Watch something, and report on it", docker, kubernetes, probe, accessLogCommand(), monitorPosts())
 	return cmd
 }
 

@@ -1,5 +1,5 @@
 // Package monitor runs `commons monitor`: it watches something, and reports
-// signals or traffic, and a heartbeat, through the client. It judges nothing of a wave.
+// signals, traffic or posts, and a heartbeat, through the client. It judges nothing of a wave.
 package monitor
 
 import (
@@ -17,7 +17,7 @@ import (
 	"example.org/commons/internal/text/intake"
 )
 
-// Monitor reports on one resource.
+// Monitor reports on one resource, or on the board.
 type Monitor struct {
 	Client    *client.Client
 	Resource  string
@@ -32,6 +32,10 @@ func (m Monitor) Run(ctx context.Context, watch func(context.Context) error) err
 	if _, err := client.Call(ctx, m.Client, api.ListSignals, api.ListSignalsRequest{Resource: m.Resource, Page: api.Page{Limit: 1}}); err != nil {
 		return err
 	}
+	return m.beating(ctx, watch)
+}
+
+func (m Monitor) beating(ctx context.Context, watch func(context.Context) error) error {
 	if m.Heartbeat == 0 {
 		return watch(ctx)
 	}

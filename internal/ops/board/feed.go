@@ -91,7 +91,7 @@ func feed(v *engine.View, in api.FeedRequest, only feedFilter) (api.Feed, error)
 		if err != nil {
 			return out, err
 		}
-		out.Changes = append(out.Changes, api.Change{ID: change.ID, Post: post})
+		out.Changes = append(out.Changes, api.Change{ID: change.ID, Post: post, Edit: change.Edit})
 	}
 	out.Cursor = engine.CursorAt(from)
 	return out, nil

@@ -12,6 +12,7 @@ import (
 // Change is a post's own event, or a later one that changed how it is shown.
 type Change struct {
 	ID, Post int64
+	Edit     bool
 	Thread   policy.Thread
 }
 
@@ -33,15 +34,15 @@ func (tx *Tx) AddChange(event, post int64, edit bool) error {
 
 // Changes lists new posts and changes to posts, oldest first, in one thread or with 0 in all.
 func (tx *Tx) Changes(thread int64, w Window) ([]Change, error) {
-	fields := func(c *Change) []any { return append([]any{&c.ID, &c.Post}, accessFields(&c.Thread)...) }
+	fields := func(c *Change) []any { return append([]any{&c.ID, &c.Post, &c.Edit}, accessFields(&c.Thread)...) }
 	inThread := func() *filter {
 		return new(filter).and(true, "t.id = p.thread").and(thread != 0, "p.thread = ?", thread)
 	}
-	added, err := list(tx, reads(posts, threads), fields, "SELECT p.id, p.id, "+accessColumns+" FROM posts p CROSS JOIN threads t", inThread(), "p.id", false, w)
+	added, err := list(tx, reads(posts, threads), fields, "SELECT p.id, p.id, FALSE, "+accessColumns+" FROM posts p CROSS JOIN threads t", inThread(), "p.id", false, w)
 	if err != nil {
 		return nil, err
 	}
-	later, err := list(tx, reads(changes, posts, threads), fields, "SELECT c.id, c.post, "+accessColumns+" FROM changes c CROSS JOIN posts p CROSS JOIN threads t",
+	later, err := list(tx, reads(changes, posts, threads), fields, "SELECT c.id, c.post, c.edit, "+accessColumns+" FROM changes c CROSS JOIN posts p CROSS JOIN threads t",
 		inThread().and(true, "p.id = c.post"), "c.id", false, w)
 	if err != nil {
 		return nil, err
