@@ -46,7 +46,7 @@ func (t *Tail) survey() error {
 	// A file that is being renamed can be missed by one look at the folder, so marks are kept for a while.
 	const spare = 100
 	gone := slices.DeleteFunc(t.known, func(m Mark) bool { return slices.Contains(known, m) })
-	t.known = append(gone[max(0, len(gone)-spare):], known...)
+	t.known = slices.Concat(gone[max(0, len(gone)-spare):], known)
 	t.begun, t.sought, t.stale = true, nil, false
 	return nil
 }

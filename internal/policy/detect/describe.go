@@ -44,10 +44,10 @@ func Explanation(f api.Finding) string {
 
 // Where gives a finding's host and place as one text, which is the clients' own.
 func Where(f api.Finding) string {
-	switch {
-	case f.Place == Several:
+	switch f.Place {
+	case Several:
 		return "several hosts"
-	case f.Place == f.Host:
+	case f.Host:
 		return f.Host
 	}
 	return f.Host + f.Place

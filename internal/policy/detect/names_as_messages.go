@@ -27,9 +27,9 @@ func (s sort) has(words int, foreign bool) bool { return words >= s.words && (fo
 // rarer as they get longer, so those are the names that are a word or two too short, and the ones that are real.
 type background [len(sorts)]int32
 
-func (b *background) add(w wording, real bool) {
+func (b *background) add(w wording, isReal bool) {
 	for i, s := range sorts {
-		if long := s.has(w.count, w.foreign); real && long || !real && !long && s.has(w.count+2, w.foreign) {
+		if long := s.has(w.count, w.foreign); isReal && long || !isReal && !long && s.has(w.count+2, w.foreign) {
 			b[i]++
 		}
 	}
@@ -80,10 +80,10 @@ func (d *Detector) noteShortName(r *request, w wording) {
 	}
 }
 
-func (d *Detector) addBackground(r *request, w wording, real bool) {
+func (d *Detector) addBackground(r *request, w wording, isReal bool) {
 	for _, folder := range r.folders[:w.depth+1] {
 		if p, ok := d.places.peek(folder); ok {
-			p.background.add(w, real)
+			p.background.add(w, isReal)
 		}
 	}
 }

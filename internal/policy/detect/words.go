@@ -176,7 +176,7 @@ func wordsOfPiece(piece string) int {
 		letters++
 	}
 	switch {
-	case vowels == 0 || letters == 1 && !strings.Contains("aAI", piece) && piece[0] <= unicode.MaxASCII:
+	case vowels == 0 || letters == 1 && !strings.ContainsAny(piece, "aAI") && piece[0] <= unicode.MaxASCII:
 		return 0
 	case letters <= longestWord:
 		return 1

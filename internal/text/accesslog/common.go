@@ -64,8 +64,11 @@ func (e *Entry) setAfterStatus(s string) (Format, error) {
 	switch {
 	case count == 0:
 		return "", ErrUnknown
-	case (count == 2 || count == 3) && hasFirst && !hasSecond:
-		e.Bytes, e.Agent = sizes[count-2], first
+	case count == 2 && hasFirst && !hasSecond:
+		e.Bytes, e.Agent = sizes[0], first
+		return Nexus, nil
+	case count == 3 && hasFirst && !hasSecond:
+		e.Bytes, e.Agent = sizes[1], first
 		return Nexus, nil
 	}
 	e.Bytes, e.Agent = sizes[0], second

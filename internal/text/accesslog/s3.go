@@ -10,7 +10,8 @@ func isS3(line string) bool {
 		return false
 	}
 	_, rest, _ = strings.Cut(rest, "] ")
-	return !strings.HasPrefix(rest, `"`) && strings.Contains(rest, " ") && !strings.HasSuffix(line[:strings.Index(line, " [")], " -")
+	before, _, _ := strings.Cut(line, " [")
+	return !strings.HasPrefix(rest, `"`) && strings.Contains(rest, " ") && !strings.HasSuffix(before, " -")
 }
 
 // parseS3 reads:
