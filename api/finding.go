@@ -38,7 +38,7 @@ type Participant struct {
 	Family  string    `json:"family,omitempty" doc:"Absent where the client is no principal."`
 	FirstAt time.Time `json:"first_at"`
 	Sent    int       `json:"sent" doc:"Its writes, its wordy names, or its refused tries."`
-	Read    int       `json:"read" doc:"Its reads and listings of what others sent."`
+	Read    int       `json:"read" doc:"Its reads and listings of what others sent, since the finding was noticed."`
 }
 
 // Sample is one request of a finding.
