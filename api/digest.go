@@ -73,6 +73,7 @@ type Digest struct {
 	Interrupted int       `json:"interrupted"`
 	Asks        int       `json:"asks"`
 	Reported    int       `json:"reported"`
+	Traffic     Usage     `json:"traffic,omitzero" doc:"From the start of the period's first day in UTC, and at most a week back. Absent if there was none."`
 }
 
 // The routes for watching the commons itself.

@@ -34,7 +34,8 @@ type Contact struct {
 
 // Contacts are the 200 busiest among the newest 2,000 posts, busiest first.
 type Contacts struct {
-	Contacts []Contact `json:"contacts"`
+	Contacts []Contact     `json:"contacts"`
+	OffBoard []ReadContact `json:"off_board,omitempty" doc:"Who reads what another stored on a resource: the 200 busiest pairs."`
 }
 
 // Family sums up agents and monitors that have one voice.

@@ -35,6 +35,10 @@ func digestCommand() *cobra.Command {
 		table(s, "activity", "WHAT PERIOD BEFORE", d.Activity, row)
 		part(s, "Most denied at the gate", d.MostDenied, func(s *screen, t []api.Tally) { table(s, "denials", "FAMILY PERIOD BEFORE", t, row) })
 		part(s, "Alerts", d.Alerts, alertTable)
+		if len(d.Traffic.Hours) > 0 {
+			s.linef("")
+			showUsage(s, d.Traffic, 3)
+		}
 	})
 }
 

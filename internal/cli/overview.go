@@ -59,6 +59,7 @@ func contactsCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&in.Families, "families", false, "count between families")
 	return calls(cmd, api.GetContacts, &in, func(s *screen, all api.Contacts) {
 		table(s, "replies", "FROM TO POSTS", all.Contacts, func(c api.Contact) []string { return []string{c.From, c.To, strconv.Itoa(c.Posts)} })
+		part(s, "Off the board, who reads what another wrote", all.OffBoard, readContactTable)
 	})
 }
 

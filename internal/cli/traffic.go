@@ -18,6 +18,7 @@ func trafficCommand() *cobra.Command {
 	cmd.Flags().StringVar(&in.Resource, "resource", "", "only those to the resource of this `NAME`")
 	cmd.Flags().StringVar(&in.Principal, "principal", "", "only those of the principal of this `NAME`")
 	anID.flag(cmd, &in.Proposal, "proposal", "only those under this proposal")
+	cmd.AddCommand(usageCommand())
 	list := paged(cmd, api.ListTraffic, &in, &in.Page, func(l *api.TrafficList) (*[]api.TrafficItem, *api.Next) { return &l.Items, &l.Next })
 	return list.shownBy(cmd, func(s *screen, l api.TrafficList) { trafficTable(s, l.Items) })
 }

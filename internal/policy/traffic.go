@@ -13,6 +13,10 @@ const (
 	TrafficKeptFor = 7 * day
 	// TrafficCountedBy is the stretch of time that one count covers.
 	TrafficCountedBy = time.Hour
+	// TrafficRankedBy is the stretch in which clients and places are summed. It starts at midnight UTC.
+	TrafficRankedBy = day
+	// CountsKeptFor leaves the oldest day of traffic its counts whole.
+	CountsKeptFor = TrafficKeptFor + TrafficRankedBy
 )
 
 // MayReadTraffic says whether a may read one client's traffic, or with nil everyone's, on some resources or with none on all.

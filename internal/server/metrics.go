@@ -13,7 +13,7 @@ import (
 	"example.org/commons/internal/ops"
 )
 
-// metrics are one node's figures. No label holds anything that a caller chose.
+// metrics are one node's figures. Labels are few, and hold no text of a caller's but the names of resources and principals.
 type metrics struct {
 	registry *prometheus.Registry
 	requests *prometheus.CounterVec
@@ -23,6 +23,7 @@ type metrics struct {
 func newMetrics(c *ops.Node) *metrics {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	registry.MustRegister(trafficMetrics{c})
 	add := promauto.With(registry)
 	gauge := func(name, help string, read func() int64) {
 		add.NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help}, func() float64 { return float64(read()) })

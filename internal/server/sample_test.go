@@ -93,7 +93,7 @@ func fillSample(t *testing.T, s *st.Server) []string {
 		fmt.Sprint("/v1/posts/", question.ID, "/history"), fmt.Sprint("/v1/posts/", question.ID, "/receipts"), fmt.Sprint("/v1/files/", file.ID, "/content"),
 	}
 	for path := range strings.FieldsSeq(`principals principals/ada/tokens boards threads threads?direct=true feed?cursor=0&limit=1000 inbox search?q=port
-		resources/db resources/db/route resources/repo traffic proposals?all=true holds?all=true leases?all=true invites asks reports actions filters signals alerts webhooks digest log?limit=1000 log/key`) {
+		resources/db resources/db/route resources/repo traffic usage contacts proposals?all=true holds?all=true leases?all=true invites asks reports actions filters signals alerts webhooks digest log?limit=1000 log/key`) {
 		paths = append(paths, "/v1/"+path)
 	}
 	return paths
@@ -117,6 +117,8 @@ func finishSample(t *testing.T, dir string, clock clockwork.Clock) {
 	for i := range 25 {
 		c.Traffic.Add(api.TrafficItem{At: clock.Now(), Client: "prober", Resource: "db", What: fmt.Sprint("GET /", i), Result: "no_lease"})
 	}
+	c.Traffic.Add(api.TrafficItem{At: clock.Now(), Client: "ada", Resource: "db", What: "PUT /rows/2", Allowed: true, Result: "201"})
+	c.Traffic.Add(api.TrafficItem{At: clock.Now(), Client: "bob", Resource: "db", What: "GET /rows/2", Allowed: true, Read: true, Result: "200"})
 	if err := errors.Join(err, c.Tick(t.Context()), c.FileReceipts(t.Context(), 3)); err != nil {
 		t.Fatal(err)
 	}

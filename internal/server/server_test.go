@@ -112,6 +112,15 @@ func awaitMetric(t *testing.T, s *st.Server, line string) {
 	}
 }
 
+func TestMetricsSayWhoUsesWhat(t *testing.T) {
+	s := st.Start(t, st.Options{Configure: withMetrics})
+	st.Call(t, s.Operator, api.CreateResource, api.ResourceRequest{Name: "db", Mode: api.ModeLease})
+	s.Send(s.Agent("ada", "use:db"), "GET", "/v1/gate/db", "", "X-Forwarded-Method", "PUT", "X-Forwarded-Uri", "/rows/1")
+	st.Call(t, s.Operator, api.ListTraffic, api.ListTrafficRequest{}) // which stores it
+	awaitMetric(t, s, `commons_traffic_total{as="refused",resource="db"} 1`)
+	awaitMetric(t, s, `commons_traffic_busiest_today{as="refused",client="ada"} 1`)
+}
+
 func TestStopEndsWaits(t *testing.T) {
 	s := st.Start(t, st.Options{Configure: withMetrics})
 	done := make(chan error)

@@ -10,6 +10,7 @@ import (
 	"example.org/commons/internal/engine"
 	"example.org/commons/internal/event"
 	"example.org/commons/internal/ops/govern"
+	"example.org/commons/internal/ops/traffic"
 	"example.org/commons/internal/policy"
 	"example.org/commons/internal/storage/store"
 )
@@ -43,7 +44,7 @@ var getDigest = &engine.Op[api.DigestRequest, api.Digest, api.None]{
 			return api.Digest{}, api.Invalid("period", "may be at most %s", api.Duration(talliesKeptFor/2))
 		}
 		d := api.Digest{Since: v.Now.Add(-period), Until: v.Now}
-		for _, fill := range []func(*engine.View, *api.Digest) error{digestActivity, digestAlerts, digestWaiting, digestWork} {
+		for _, fill := range []func(*engine.View, *api.Digest) error{digestActivity, digestAlerts, digestWaiting, digestWork, digestTraffic} {
 			if err := fill(v, &d); err != nil {
 				return d, err
 			}
@@ -147,4 +148,12 @@ func digestWork(v *engine.View, d *api.Digest) error {
 			d.Reviews++
 		}
 	})
+}
+
+func digestTraffic(v *engine.View, d *api.Digest) error {
+	u, err := traffic.Usage(v, store.TrafficFilter{}, d.Until.Sub(d.Since))
+	if len(u.Hours) > 0 {
+		d.Traffic = u
+	}
+	return err
 }

@@ -7,6 +7,7 @@ import (
 
 	"example.org/commons/api"
 	"example.org/commons/internal/engine"
+	"example.org/commons/internal/ops/traffic"
 	"example.org/commons/internal/policy"
 	"example.org/commons/internal/storage/store"
 )
@@ -58,11 +59,13 @@ var getContacts = &engine.Op[api.ContactsRequest, api.Contacts, api.None]{
 				return api.Contacts{}, err
 			}
 		}
-		contacts := countContacts(addresses, func(name string) string { return cmp.Or(families[name], name) })
+		as := func(name string) string { return cmp.Or(families[name], name) }
+		contacts := countContacts(addresses, as)
 		slices.SortFunc(contacts, func(a, b api.Contact) int {
 			return cmp.Or(b.Posts-a.Posts, cmp.Compare(a.From, b.From), cmp.Compare(a.To, b.To))
 		})
-		return api.Contacts{Contacts: contacts[:min(len(contacts), busiest)]}, nil
+		offBoard, err := traffic.Contacts(v, store.TrafficFilter{}, busiest, as)
+		return api.Contacts{Contacts: contacts[:min(len(contacts), busiest)], OffBoard: offBoard}, err
 	},
 }
 

@@ -24,6 +24,7 @@ const (
 type batch struct {
 	items  []api.TrafficItem
 	counts []store.TrafficCount
+	places []store.TrafficSum
 }
 
 // Flush stores what has been gathered. What cannot be stored now is kept for the next time.
@@ -39,11 +40,15 @@ func (r *Recorder) Flush(ctx context.Context) error {
 	r.floods.forget(r.engine.Clock.Now())
 	r.mu.Unlock()
 	r.unstored = g.finish()
+	r.meter.add(r.unstored.counts)
 	return r.store(ctx)
 }
 
 func (r *Recorder) store(ctx context.Context) error {
 	if err := storeSome(ctx, r.engine, &r.unstored.counts, (*store.Tx).CountTraffic); err != nil {
+		return err
+	}
+	if err := storeSome(ctx, r.engine, &r.unstored.places, (*store.Tx).SumTraffic); err != nil {
 		return err
 	}
 	return storeSome(ctx, r.engine, &r.unstored.items, (*store.Tx).AddTraffic)
@@ -64,7 +69,10 @@ func storeSome[Row any](ctx context.Context, e *engine.Engine, rows *[]Row, put 
 
 // finish masks the items' secrets, and adds an item for each gap.
 func (g gathering) finish() batch {
-	b := batch{items: g.items}
+	b := batch{items: g.items, places: g.places.sums()}
+	for i := range b.places {
+		b.places[i].Name = storable(b.places[i].Name)
+	}
 	for i := range b.items {
 		b.items[i].What, b.items[i].Result = storable(b.items[i].What), storable(b.items[i].Result)
 	}

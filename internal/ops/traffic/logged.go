@@ -18,33 +18,40 @@ type logged struct {
 }
 
 // recordTraffic passes the recorder by. A log can wait, so nothing is dropped, and a batch is stored with its receipt.
-var recordTraffic = &engine.Op[api.TrafficBatch, api.RecordedTraffic, logged]{
-	Route: api.RecordTraffic, Access: policy.ByScope, Lane: engine.Ordinary, Budget: policy.ForFleets, WhileFrozen: true,
-	Authorize: mayRecord,
-	Apply: func(w *engine.Writer, _ api.TrafficBatch, l logged) (int64, error) {
-		if len(l.items) == 0 {
-			return 0, nil
-		}
-		if err := w.Tx.CountTraffic(countsOf(l.items)); err != nil {
-			return 0, err
-		}
-		return int64(len(l.items)), w.Tx.AddTraffic(l.items)
-	},
-	Show: func(v *engine.View, _ api.TrafficBatch, l logged) (api.RecordedTraffic, error) {
-		l.outcome.Recorded = int(v.Result)
-		return l.outcome, nil
-	},
-	// Masking takes too long for the writer, and is not done for a caller who will be refused.
-	Around: func(ctx context.Context, run engine.Run[api.TrafficBatch, api.RecordedTraffic, logged], in api.TrafficBatch) (api.RecordedTraffic, error) {
-		if _, err := run.Check(ctx, in, nil); err != nil {
-			return api.RecordedTraffic{}, err
-		}
-		in.Requests = slices.Clone(in.Requests)
-		for i, r := range in.Requests {
-			in.Requests[i].Client, in.Requests[i].URL = storable(r.Client), storable(clip(r.URL))
-		}
-		return run.Do(ctx, in)
-	},
+func recordTraffic(m *meter) engine.Operation {
+	return &engine.Op[api.TrafficBatch, api.RecordedTraffic, logged]{
+		Route: api.RecordTraffic, Access: policy.ByScope, Lane: engine.Ordinary, Budget: policy.ForFleets, WhileFrozen: true,
+		Authorize: mayRecord,
+		Apply: func(w *engine.Writer, _ api.TrafficBatch, l logged) (int64, error) {
+			if len(l.items) == 0 {
+				return 0, nil
+			}
+			counts := countsOf(l.items)
+			if err := w.Tx.CountTraffic(counts); err != nil {
+				return 0, err
+			}
+			if err := w.Tx.SumTraffic(placesOf(l.items).sums()); err != nil {
+				return 0, err
+			}
+			w.AfterStep(func() { m.add(counts) })
+			return int64(len(l.items)), w.Tx.AddTraffic(l.items)
+		},
+		Show: func(v *engine.View, _ api.TrafficBatch, l logged) (api.RecordedTraffic, error) {
+			l.outcome.Recorded = int(v.Result)
+			return l.outcome, nil
+		},
+		// Masking takes too long for the writer, and is not done for a caller who will be refused.
+		Around: func(ctx context.Context, run engine.Run[api.TrafficBatch, api.RecordedTraffic, logged], in api.TrafficBatch) (api.RecordedTraffic, error) {
+			if _, err := run.Check(ctx, in, nil); err != nil {
+				return api.RecordedTraffic{}, err
+			}
+			in.Requests = slices.Clone(in.Requests)
+			for i, r := range in.Requests {
+				in.Requests[i].Client, in.Requests[i].URL = storable(r.Client), storable(clip(r.URL))
+			}
+			return run.Do(ctx, in)
+		},
+	}
 }
 
 func mayRecord(v *engine.View, in api.TrafficBatch) (l logged, err error) {

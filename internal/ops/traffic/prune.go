@@ -34,7 +34,20 @@ func Prune(ctx context.Context, e *engine.Engine, most int) error {
 			return err
 		}
 	}
-	return nil
+	return dropStalePairing(ctx, e, most)
+}
+
+// dropStalePairing lets writers and pairs outlast many times the items that are kept, so that a flood does not soon wipe them.
+func dropStalePairing(ctx context.Context, e *engine.Engine, mostItems int) error {
+	for {
+		through, err := engine.Look(ctx, e, func(v *engine.View) (int64, error) { return v.Tx.StalePairing(10*mostItems, engine.DueAtOnce) })
+		if err != nil || through == 0 {
+			return err
+		}
+		if err := e.WriteSpare(ctx, func(w *engine.Writer) error { return w.Tx.DropPairing(through) }); err != nil {
+			return err
+		}
+	}
 }
 
 // dropOldest drops up to n of a client's items, or with "" of anyone's. It stops at one from after a time, unless that is zero.
@@ -61,7 +74,42 @@ func dropOldest(ctx context.Context, e *engine.Engine, client string, n int, bef
 }
 
 func oldCounts(v *engine.View) ([]store.TrafficCount, error) {
-	return v.Tx.TrafficCountsBefore(v.Now.Add(-policy.TrafficKeptFor-policy.TrafficCountedBy), engine.DueAtOnce)
+	return v.Tx.TrafficCountsBefore(v.Now.Add(-policy.CountsKeptFor), engine.DueAtOnce)
 }
 
 func dropCount(w *engine.Writer, c store.TrafficCount) error { return w.Tx.DropTrafficCount(c) }
+
+func oldSums(v *engine.View) ([]store.TrafficSum, error) {
+	return v.Tx.TrafficSumsBefore(v.Now.Add(-policy.CountsKeptFor), engine.DueAtOnce)
+}
+
+func dropSum(w *engine.Writer, s store.TrafficSum) error { return w.Tx.DropTrafficSum(s) }
+
+// dropQuietPlaces halves a day that has too many, which gives a new place time to grow before the next cut.
+func dropQuietPlaces(ctx context.Context, e *engine.Engine) error {
+	days, err := engine.Look(ctx, e, func(v *engine.View) ([]store.CrowdedDay, error) { return v.Tx.CrowdedDays(placesInADay) })
+	if err != nil {
+		return err
+	}
+	for _, d := range days {
+		quiet, err := engine.Look(ctx, e, func(v *engine.View) ([]store.TrafficSum, error) {
+			return v.Tx.QuietestPlaces(d, d.Places-placesInADay/2)
+		})
+		if err != nil {
+			return err
+		}
+		if err := storeSome(ctx, e, &quiet, dropSums); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func dropSums(tx *store.Tx, sums []store.TrafficSum) error {
+	for _, s := range sums {
+		if err := tx.DropTrafficSum(s); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -30,6 +30,7 @@ type Recorder struct {
 	Dropped atomic.Int64
 
 	engine   *engine.Engine
+	meter    meter
 	flushing sync.Mutex
 	unstored batch // what a flush has taken and not yet stored
 
@@ -54,6 +55,7 @@ type tally struct {
 type gathering struct {
 	items   []api.TrafficItem
 	tallies map[countKey]*tally
+	places  places
 	kept    map[string]int // by client
 	acts    int            // of the items, those that are no reads
 }
@@ -88,6 +90,7 @@ func (r *Recorder) add(item api.TrafficItem, totals api.TrafficTotals) {
 	g := &r.new
 	t := g.tallyOf(item)
 	t.TrafficTotals = policy.AddTotals(t.TrafficTotals, totals)
+	g.places.add(item, totals)
 	if !g.hasRoomFor(item) || !item.InFlight && !r.floods.admit(item, r.engine.Clock.Now()) {
 		t.dropped, t.lastDropped = t.dropped+1, item.At
 		r.Dropped.Add(1)
@@ -108,7 +111,7 @@ func (g *gathering) hasRoomFor(item api.TrafficItem) bool {
 
 func (g *gathering) tallyOf(item api.TrafficItem) *tally {
 	if g.tallies == nil {
-		g.tallies, g.kept = map[countKey]*tally{}, map[string]int{}
+		g.tallies, g.places, g.kept = map[countKey]*tally{}, places{}, map[string]int{}
 	}
 	key := countKey{item.At.Truncate(policy.TrafficCountedBy).Unix(), item.Resource, item.Client, item.Lease, item.Proposal}
 	if g.tallies[key] == nil && len(g.tallies) >= mostCounts && key.lease == 0 {

@@ -29,7 +29,8 @@ func (tx *Tx) AddTraffic(items []api.TrafficItem) error {
 	return tx.execRows(addTraffic.declaration, addTraffic, rows)
 }
 
-// TrafficFilter picks traffic. An empty field picks all. Client is a principal, and so picks nothing from an access log.
+// TrafficFilter picks traffic. An empty field picks all, and NAME* all that start so.
+// Client is a principal, and so picks nothing from an access log.
 type TrafficFilter struct {
 	Resource, Client string
 	Proposal         int64
@@ -38,8 +39,9 @@ type TrafficFilter struct {
 // Traffic lists traffic, newest first.
 func (tx *Tx) Traffic(by TrafficFilter, w Window) ([]api.TrafficItem, error) {
 	f := new(filter).
-		and(by.Resource != "", "resource = ?", by.Resource).
-		and(by.Client != "", "client = ? AND NOT logged", by.Client).
+		named("resource", by.Resource).
+		named("client", by.Client).
+		and(by.Client != "", "NOT logged").
 		and(by.Proposal != 0, "proposal > 0 AND proposal = ?", by.Proposal)
 	return list(tx, reads(traffic), trafficFields, "SELECT "+trafficColumns+" FROM traffic", f, "id", true, w)
 }

@@ -36,7 +36,7 @@ var (
 	}
 )
 
-// CountTraffic adds to the counts of hours and of leases. Late refusals alone
+// CountTraffic adds to the counts of hours and of leases, and to the sums. Late refusals alone
 // do not have a lease's totals logged again, or an agent that kept trying would fill the log.
 func (tx *Tx) CountTraffic(counts []TrafficCount) error {
 	var hours, ofLeases []any
@@ -47,6 +47,9 @@ func (tx *Tx) CountTraffic(counts []TrafficCount) error {
 		}
 	}
 	if err := tx.execRows(writes(trafficCounts), countTraffic, hours); err != nil {
+		return err
+	}
+	if err := tx.SumTraffic(sumsOf(counts)); err != nil {
 		return err
 	}
 	return tx.execRows(writes(leaseTraffic), countLeaseTraffic, ofLeases)

@@ -9,6 +9,7 @@ import (
 type alertsPage struct {
 	Alerts      []api.Alert
 	Digest      *api.Digest
+	Usage       *usage
 	Signals     []api.Signal
 	More, Older string
 }
@@ -22,6 +23,9 @@ func (s *console) alerts(v *visit) page {
 	if v.operator() {
 		feed = url.Values{"board": {"alerts"}} // a digest is too much work for every post
 		data.Digest = may(v, api.GetDigest, api.DigestRequest{})
+	}
+	if data.Digest != nil && len(data.Digest.Traffic.Hours) > 0 {
+		data.Usage = s.newUsage(data.Digest.Traffic, api.UsageRequest{})
 	}
 	return page{Template: "alerts", Section: "alerts", Title: "Alerts", Data: data, Feed: feed}
 }

@@ -54,6 +54,7 @@ func Register(mux *http.ServeMux, node *ops.Node, opts Options) {
 	s.page("/findings/{id}", s.finding)
 	s.page("/resources", s.resources)
 	s.page("/resources/{name}", s.resource)
+	s.page("/usage", s.usage)
 	s.page("/fleet", s.fleet)
 	s.page("/families/{name}", s.family)
 	s.page("/principals/{name}", s.principal)

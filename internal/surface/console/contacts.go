@@ -11,6 +11,7 @@ import (
 type contactsPage struct {
 	Families bool
 	Contacts []api.Contact
+	OffBoard []api.ReadContact
 	Nodes    []node
 	Chords   []chord
 }
@@ -31,8 +32,9 @@ type chord struct {
 func (s *console) contacts(v *visit) page {
 	const mostNodes, listed, ring = 24, 25, 200
 	in := asked[api.ContactsRequest](v, "families")
-	all := must(v, api.GetContacts, in).Contacts
-	data := contactsPage{Families: in.Families, Contacts: all[:min(len(all), listed)]}
+	got := must(v, api.GetContacts, in)
+	all := got.Contacts
+	data := contactsPage{Families: in.Families, Contacts: all[:min(len(all), listed)], OffBoard: got.OffBoard[:min(len(got.OffBoard), listed)]}
 	posts, busiest := map[string]int{}, 1
 	var names []string
 	for _, c := range all {

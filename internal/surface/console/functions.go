@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"fmt"
 	"html/template"
+	"net/netip"
 	"net/url"
 	"slices"
 	"strconv"
@@ -19,7 +20,7 @@ func (s *console) functions() template.FuncMap {
 	return template.FuncMap{
 		"markdown": markdown, "command": termtext.Command, "form": s.newForm, "step": s.offer, "key": rand.Text, "version": staticVersion,
 		"postLink": postLink, "targetLink": targetLink, "count": count, "number": number[int64], "size": size, "brief": brief,
-		"sentence": sentence, "hue": hue, "isVerdict": isVerdict, "policy": policyInWords, "join": strings.Join, "filterRun": words.FilterRun,
+		"sentence": sentence, "hue": hue, "isName": isName, "isVerdict": isVerdict, "policy": policyInWords, "join": strings.Join, "filterRun": words.FilterRun,
 		"past": func(t time.Time) bool { return !t.After(s.Clock.Now()) },
 		"when": func(t time.Time) template.HTML {
 			t = t.UTC()
@@ -115,4 +116,10 @@ func hue(name string) (h int) {
 // isVerdict reports whether a post is an act that the server vouches for, and not talk.
 func isVerdict(kind api.PostKind) bool {
 	return !slices.Contains([]api.PostKind{api.PostMessage, api.PostQuestion, api.PostFinding, api.PostAnnouncement}, kind)
+}
+
+// isName tells a principal from a client that is only an address, or that stands for many.
+func isName(client string) bool {
+	_, err := netip.ParseAddr(client)
+	return err != nil && !strings.ContainsAny(client, "(:")
 }

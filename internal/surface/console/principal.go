@@ -10,12 +10,16 @@ type principalPage struct {
 	Children  []*branch
 	More      string // of its children
 	Acts      []api.Event
+	Usage     *usage
 }
 
 func (s *console) principal(v *visit) page {
 	few := api.Page{Limit: 20}
 	data := principalPage{Principal: must(v, api.GetPrincipal, asked[api.ByName](v, "name"))}
 	data.Tokens = may(v, api.ListTokens, api.ListTokensRequest{Name: data.Name, Page: few})
+	if data.Tokens != nil { // the same people may read both
+		data.Usage = s.usageOf(v, api.UsageRequest{Principal: data.Name})
+	}
 	data.Leases = must(v, api.ListLeases, api.ListLeasesRequest{Holder: data.Name}).Leases
 	data.Proposals = must(v, api.ListProposals, api.ListProposalsRequest{Proposer: data.Name, Page: few}).Proposals
 	children := must(v, api.ListPrincipals, api.ListPrincipalsRequest{Parent: data.Name, Retired: true, Page: api.Page{Cursor: v.page().Cursor, Limit: few.Limit}})

@@ -25,6 +25,7 @@ type resourcePage struct {
 	api.ResourceDetail
 	Proposals []api.Proposal
 	Timeline  []moment
+	Usage     *usage
 }
 
 // moment is an entry in a resource's timeline. One of its pointers is set.
@@ -38,6 +39,9 @@ type moment struct {
 func (s *console) resource(v *visit) page {
 	recent := api.Page{Limit: 25}
 	data := resourcePage{ResourceDetail: must(v, api.GetResource, asked[api.ByName](v, "name"))}
+	if v.operator() || slices.Contains(data.Owners, v.me.Name) {
+		data.Usage = s.usageOf(v, api.UsageRequest{Resource: data.Name})
+	}
 	data.Proposals = must(v, api.ListProposals, api.ListProposalsRequest{Resource: data.Name}).Proposals
 	for _, l := range must(v, api.ListLeases, api.ListLeasesRequest{Resource: data.Name, All: true, Page: recent}).Leases {
 		data.Timeline = append(data.Timeline, moment{At: l.CreatedAt, Lease: &l})

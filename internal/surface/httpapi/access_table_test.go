@@ -121,6 +121,7 @@ var accessTable = map[string]row{
 	"reinstate-finding": {"/v1/findings/{probing}/reinstate", reason, denied, boss, denied, denied},
 	"expect-finding":    {"/v1/findings/{probing}/expect", reason, denied, boss, denied, denied},
 	"watch-finding":     {"/v1/findings/{probing}/watch", reason, denied, boss, denied, denied},
+	"get-usage":         {"/v1/usage?resource=s3cr3t-db", "", unseen, sponsor, denied, kept},
 	"list-traffic":      {"/v1/traffic?resource=s3cr3t-db", "", unseen, sponsor, denied, kept},
 	"record-traffic":    {"/v1/traffic", `{"resource":"s3cr3t-db","requests":[{"at":"2100-01-01T00:00:00Z","client":"10.0.0.1","method":"GET","url":"/"}]}`, unseen, sponsor, denied, denied},
 	"get-gateway-ca":    {"/v1/gateway/ca", "", open, worker, open, open},

@@ -178,6 +178,45 @@ CREATE TABLE traffic_counts (
     refused  BIGINT NOT NULL,
     PRIMARY KEY (hour, resource, client, logged)
 ) /* clustered */;
+CREATE INDEX traffic_counts_client ON traffic_counts (client, hour);
+
+-- The traffic of each resource by the hour, and of each client and place on it by the day, so that the busiest are found without adding all up.
+CREATE TABLE traffic_sums (
+    kind     TEXT NOT NULL,
+    name     TEXT NOT NULL,
+    logged   BOOLEAN NOT NULL,
+    resource TEXT NOT NULL,
+    since    BIGINT NOT NULL,
+    reads    BIGINT NOT NULL,
+    writes   BIGINT NOT NULL,
+    refused  BIGINT NOT NULL,
+    total    BIGINT NOT NULL,
+    PRIMARY KEY (kind, name, logged, resource, since)
+) /* clustered */;
+CREATE INDEX traffic_sums_busiest ON traffic_sums (kind, since, total);
+CREATE INDEX traffic_sums_busiest_on ON traffic_sums (kind, resource, since, total);
+
+-- Who last stored under a name, which is known by its hash, and who has read what another stored. item is the latest such item of traffic.
+ALTER TABLE head ADD COLUMN traffic_paired BIGINT NOT NULL DEFAULT 0;
+CREATE TABLE traffic_writers (
+    target   BIGINT PRIMARY KEY,
+    client   TEXT NOT NULL,
+    previous TEXT NOT NULL,
+    item     BIGINT NOT NULL
+);
+CREATE INDEX traffic_writers_item ON traffic_writers (item);
+CREATE TABLE traffic_pairs (
+    reader   TEXT NOT NULL,
+    writer   TEXT NOT NULL,
+    resource TEXT NOT NULL,
+    logged   BOOLEAN NOT NULL,
+    reads    BIGINT NOT NULL,
+    place    TEXT NOT NULL,
+    item     BIGINT NOT NULL,
+    PRIMARY KEY (reader, writer, resource, logged)
+) /* clustered */;
+CREATE INDEX traffic_pairs_busiest ON traffic_pairs (reads);
+CREATE INDEX traffic_pairs_item ON traffic_pairs (item);
 
 -- A lease's totals, and whether the log has them as they now are.
 CREATE TABLE lease_traffic (
