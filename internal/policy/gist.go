@@ -1,7 +1,6 @@
 package policy
 
 import (
-	"hash/fnv"
 	"regexp"
 	"slices"
 	"strconv"
@@ -10,62 +9,56 @@ import (
 )
 
 // longestGist is the size in bytes beyond which a post is a repeat only if it is exact.
-const longestGist = 2000
+const longestGist = 1000
 
-// gist is what a post says, but for order, letter case, punctuation and mentions. Both are sorted sets of hashes.
+// gist is what a post says, but for order, letter case, punctuation and mentions. Both are hashes.
 type gist struct {
 	words, figures []uint32
 }
 
-func gistOf(body string) (g gist) {
-	var letters, digits []byte
+// gistOf runs in the writer for every post, so it hashes as it goes, as FNV-1a does.
+func gistOf(body string) gist {
+	const prime = 16777619
+	g := gist{words: make([]uint32, 0, len(body)/5)}
 	for field := range strings.FieldsFuncSeq(body, endsAWord) {
 		if field[0] == '@' {
 			continue
 		}
-		letters, digits = letters[:0], digits[:0]
+		var word, figure uint32
 		for _, r := range field {
 			if unicode.IsLetter(r) {
-				letters = append(letters, string(unicode.ToLower(r))...)
+				word = (word ^ uint32(unicode.ToLower(r))) * prime //nolint:gosec // A letter is not negative.
 			} else if unicode.IsDigit(r) {
-				digits = append(digits, string(r)...)
+				figure = (figure ^ uint32(r)) * prime //nolint:gosec // Nor is a digit.
 			}
 		}
-		g.words, g.figures = appendHash(g.words, letters), appendHash(g.figures, digits)
+		if word != 0 {
+			g.words = append(g.words, word)
+		}
+		if figure != 0 {
+			g.figures = append(g.figures, figure)
+		}
 	}
-	slices.Sort(g.words)
-	slices.Sort(g.figures)
-	return gist{slices.Compact(g.words), slices.Compact(g.figures)}
+	return g
 }
 
 // endsAWord also parts the clauses of scripts that have no spaces.
 func endsAWord(r rune) bool { return unicode.IsSpace(r) || r > unicode.MaxASCII && unicode.IsPunct(r) }
 
-func appendHash(hashes []uint32, text []byte) []uint32 {
-	if len(text) == 0 {
-		return hashes
-	}
-	h := fnv.New32a()
-	_, _ = h.Write(text) // it never fails
-	return append(hashes, h.Sum32())
-}
-
-func has(set []uint32, hash uint32) bool {
-	_, found := slices.BinarySearch(set, hash)
-	return found
-}
-
 // hasNewWord reports whether g has a word that none of the earlier posts had.
 func (g gist) hasNewWord(earlier []gist) bool {
 	return slices.ContainsFunc(g.words, func(word uint32) bool {
-		return !slices.ContainsFunc(earlier, func(e gist) bool { return has(e.words, word) })
+		return !slices.ContainsFunc(earlier, func(e gist) bool { return slices.Contains(e.words, word) })
 	})
 }
 
 // newFigures counts the figures that the last of the earlier posts lacked.
 func (g gist) newFigures(earlier []gist) (n int) {
-	for _, figure := range g.figures {
-		if len(earlier) == 0 || !has(earlier[len(earlier)-1].figures, figure) {
+	for i, figure := range g.figures {
+		if slices.Contains(g.figures[:i], figure) {
+			continue
+		}
+		if len(earlier) == 0 || !slices.Contains(earlier[len(earlier)-1].figures, figure) {
 			n++
 		}
 	}
