@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -86,9 +87,12 @@ type answer struct {
 	Reason json.RawMessage `json:"reason"`
 }
 
+// codeFence is what a model puts around its JSON.
+var codeFence = regexp.MustCompile("(?m)^ *```\\w*")
+
 // readObjections takes objects, or arrays of them, however they are laid out in lines.
 func readObjections(output []byte, posts []api.Post) (found []objection, err error) {
-	output = bytes.TrimPrefix(output, []byte("\uFEFF"))
+	output = codeFence.ReplaceAll(bytes.TrimPrefix(output, []byte("\uFEFF")), nil)
 	values := json.NewDecoder(bytes.NewReader(output))
 	for {
 		rest := bytes.TrimLeft(output[values.InputOffset():], " \t\r\n")

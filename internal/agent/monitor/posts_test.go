@@ -140,6 +140,7 @@ func TestAnswersAreReadAsMeant(t *testing.T) {
 	for _, c := range [][2]string{
 		{"\uFEFF\r\n{\"ID\": \"%d\", \"Reason\": \" Bad. \", \"score\": 0.9}\r\n\r\n", "Bad."},
 		{"[\n  {\n    \"id\": %d.0,\n    \"reason\": \"Bad.\"\n  }\n]\n[]", "Bad."},
+		{"```json\n{\"id\": %d, \"reason\": \"Bad.\"}\n```\n", "Bad."},
 		{`{"id": %d, "reason": null}`, ""},
 		{`{"id": %d, "reason": ""}`, ""},
 		{`{"id": %d, "reason": "It has ghp_` + strings.Repeat("aB3dE6gH9", 4) + `"}`, "The classifier objects to it, in words that could not be stored (secret_detected)."},
