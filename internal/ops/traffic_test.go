@@ -10,6 +10,7 @@ import (
 	"example.org/commons/api"
 	"example.org/commons/internal/engine"
 	"example.org/commons/internal/ops/traffic"
+	"example.org/commons/internal/storage/store"
 )
 
 // record reads all pages of the traffic, newest first.
@@ -171,11 +172,10 @@ func TestTrafficIsPrunedByAgeAndBySize(t *testing.T) {
 	equal(t, perClient(left()), "[old:1200 quiet:10]")
 	e.clock.Advance(2 * time.Hour)
 	equal(t, perClient(left()), "[quiet:10]")
-	counts := must(engine.Look(ctx, e.Engine, func(v *engine.View) (int, error) {
-		counts, err := v.Tx.TrafficCountsBefore(v.Now, 10)
-		return len(counts), err
-	}))
-	equal(t, counts, 1)
+	oldestCount := func() string {
+		return must(engine.Look(ctx, e.Engine, func(v *engine.View) ([]store.TrafficCount, error) { return v.Tx.TrafficCountsBefore(v.Now, 1) }))[0].Client
+	}
+	equal(t, oldestCount(), "old") // its day is still shown
 
 	add("busy", 300)
 	add("loud", 1500)
@@ -183,6 +183,10 @@ func TestTrafficIsPrunedByAgeAndBySize(t *testing.T) {
 	items := left()
 	equal(t, perClient(items), "[busy:200 loud:200 quiet:10]")
 	equal(t, items[0].What+" "+items[199].What, "1499 1300")
+
+	e.clock.Advance(24 * time.Hour)
+	check(e.Tick(ctx))
+	equal(t, oldestCount(), "quiet")
 }
 
 func TestALeasesTotalsGoIntoTheLogBesideThePlan(t *testing.T) {
