@@ -36,10 +36,18 @@ type TrafficFilter struct {
 	Proposal         int64
 }
 
+// resourceColumn keeps one client's rows from being looked for among all of a resource's.
+func (by TrafficFilter) resourceColumn() string {
+	if by.Client != "" {
+		return "resource || ''"
+	}
+	return "resource"
+}
+
 // Traffic lists traffic, newest first.
 func (tx *Tx) Traffic(by TrafficFilter, w Window) ([]api.TrafficItem, error) {
 	f := new(filter).
-		named("resource", by.Resource).
+		named(by.resourceColumn(), by.Resource).
 		named("client", by.Client).
 		and(by.Client != "", "NOT logged").
 		and(by.Proposal != 0, "proposal > 0 AND proposal = ?", by.Proposal)

@@ -77,7 +77,7 @@ func namedUseFields(u *api.Use) []any { return []any{&u.Name, &u.Reads, &u.Write
 
 // sumsPicked picks the sums that add up to the filter's traffic. Adding 0 keeps a client's from being looked for among all of a day.
 func sumsPicked(by TrafficFilter, since time.Time) *filter {
-	f := new(filter).named("resource", by.Resource)
+	f := new(filter).named(by.resourceColumn(), by.Resource)
 	if by.Client == "" {
 		return f.and(true, "kind = ? AND since >= ?", string(ByResource), micros(since))
 	}
@@ -91,7 +91,7 @@ func (tx *Tx) TrafficByHour(by TrafficFilter, since time.Time) ([]api.UsageHour,
 		f := sumsPicked(by, since)
 		return all(tx, reads(trafficSums), fields, "SELECT since, "+summed+" FROM traffic_sums"+f.where()+" GROUP BY 1 ORDER BY 1", f.args...)
 	}
-	f := new(filter).named("client", by.Client).named("resource", by.Resource).and(true, "NOT logged AND hour >= ?", micros(since))
+	f := new(filter).named("client", by.Client).named(by.resourceColumn(), by.Resource).and(true, "NOT logged AND hour >= ?", micros(since))
 	return all(tx, reads(trafficCounts), fields, "SELECT hour, "+summed+" FROM traffic_counts"+f.where()+" GROUP BY 1 ORDER BY 1", f.args...)
 }
 
