@@ -27,9 +27,9 @@ func gistOf(body string) gist {
 		var word, figure uint32
 		for _, r := range field {
 			if unicode.IsLetter(r) {
-				word = (word ^ uint32(unicode.ToLower(r))) * prime //nolint:gosec // A letter is not negative.
+				word = (word ^ uint32(unicode.ToLower(r))) * prime
 			} else if unicode.IsDigit(r) {
-				figure = (figure ^ uint32(r)) * prime //nolint:gosec // Nor is a digit.
+				figure = (figure ^ uint32(r)) * prime
 			}
 		}
 		if word != 0 {

@@ -48,7 +48,7 @@ func (c Classifier) judge(ctx context.Context, posts []api.Post) ([]objection, e
 	ctx, cancel := context.WithTimeoutCause(ctx, c.Timeout, fmt.Errorf("it did not finish in %s", c.Timeout))
 	defer cancel()
 	var out cappedBuffer
-	cmd := exec.CommandContext(ctx, c.Command[0], c.Command[1:]...) //nolint:gosec // The operator's own command.
+	cmd := exec.CommandContext(ctx, c.Command[0], c.Command[1:]...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &in, &out, c.Stderr, time.Second
 	// It reads what agents wrote, and may be a model that they can talk round.
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, credentials.EnvToken+"=") })

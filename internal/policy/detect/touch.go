@@ -17,9 +17,9 @@ func TouchOf(it Item) (Touch, bool) {
 	}
 	var r request
 	r.read(it, 0)
-	t := Touch{Writes: writes, Name: int64(r.path)} //nolint:gosec // Any 64 bits will do.
+	t := Touch{Writes: writes, Name: int64(r.path)}
 	if writes && r.segments() > 1 {
-		t.Folder = int64(r.folders[r.segments()-1]) //nolint:gosec // Any 64 bits will do.
+		t.Folder = int64(r.folders[r.segments()-1])
 	}
 	return t, r.segments() > 0
 }
