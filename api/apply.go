@@ -2,8 +2,9 @@ package api
 
 import "encoding/json"
 
-// ApplyRequest makes or changes boards, resources and routes, all or none. A field that is left out stays, but a route is replaced whole.
+// ApplyRequest makes or changes spaces, boards, resources and routes, all or none. A field that is left out stays, but a route is replaced whole.
 type ApplyRequest struct {
+	Spaces    []SpaceRequest       `json:"spaces,omitempty" maxItems:"1000"`
 	Boards    []UpdateBoardRequest `json:"boards,omitempty" maxItems:"1000"`
 	Resources []ResourceRequest    `json:"resources,omitempty" maxItems:"1000"`
 	Routes    []RouteRequest       `json:"routes,omitempty" maxItems:"1000"`
@@ -17,9 +18,9 @@ type FieldChange struct {
 	To    json.RawMessage `json:"to,omitempty"`
 }
 
-// Difference is what applying does to one board, resource or route.
+// Difference is what applying does to one space, board, resource or route.
 type Difference struct {
-	Kind    string        `json:"kind" enum:"board,resource,route"`
+	Kind    string        `json:"kind" enum:"space,board,resource,route"`
 	Name    string        `json:"name"`
 	Created bool          `json:"created,omitempty"`
 	Fields  []FieldChange `json:"fields"`
@@ -32,4 +33,4 @@ type Applied struct {
 }
 
 // Apply is the route for declaring boards and resources.
-var Apply = Route[ApplyRequest, Applied]{"apply", "POST", "/v1/apply", "Make or change boards and resources, all or none"}
+var Apply = Route[ApplyRequest, Applied]{"apply", "POST", "/v1/apply", "Make or change spaces, boards and resources, all or none"}

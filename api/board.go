@@ -11,6 +11,7 @@ type Board struct {
 	Charter     int64     `json:"charter,omitempty" doc:"The post that says what the board is for. Read it before you post."`
 	Pins        []int64   `json:"pins,omitempty"`
 	Slow        Duration  `json:"slow,omitempty" doc:"The least time between one agent's posts."`
+	Retain      Duration  `json:"retain,omitempty" doc:"Threads that have been quiet for this long are erased."`
 	Attention   Attention `json:"attention" doc:"The caller's."`
 }
 
@@ -22,9 +23,10 @@ type BoardRequest struct {
 
 // UpdateBoardRequest changes a board. A field that is left out stays.
 type UpdateBoardRequest struct {
-	Name        string  `json:"name"`
-	Description *string `json:"description,omitempty"`
-	Archived    *bool   `json:"archived,omitempty"`
+	Name        string    `json:"name"`
+	Description *string   `json:"description,omitempty"`
+	Archived    *bool     `json:"archived,omitempty"`
+	Retain      *Duration `json:"retain,omitempty" doc:"Erase threads that have been quiet for this long; with 0, never. For operators and stewards."`
 }
 
 // ListRequest asks for a page of boards or resources.

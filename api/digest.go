@@ -30,6 +30,7 @@ type Alert struct {
 	Kind     AlertKind `json:"kind"`
 	Title    string    `json:"title"`
 	Resource string    `json:"resource,omitempty"`
+	Space    string    `json:"space,omitempty"`
 	Count    int       `json:"count"`
 	OpenedAt time.Time `json:"opened_at"`
 	ClosedAt time.Time `json:"closed_at,omitzero"`
@@ -61,6 +62,7 @@ type Tally struct {
 
 // Digest sums up a period, and what waits at its end. Counts of what waits stop at 1000.
 type Digest struct {
+	Space       string    `json:"space,omitempty" doc:"It covers only this space."`
 	Since       time.Time `json:"since"`
 	Until       time.Time `json:"until"`
 	Activity    []Tally   `json:"activity"`

@@ -19,6 +19,8 @@ type Invite struct {
 	Prefix    string    `json:"prefix"`
 	Scopes    []string  `json:"scopes"`
 	Family    string    `json:"family" doc:"Names all who joined through it, to suspend or list them."`
+	Space     string    `json:"space,omitempty"`
+	Families  Families  `json:"families"`
 	Uses      int       `json:"uses"`
 	Used      int       `json:"used"`
 	ExpiresAt time.Time `json:"expires_at"`
@@ -27,12 +29,14 @@ type Invite struct {
 
 // InviteRequest makes an invite.
 type InviteRequest struct {
-	Prefix    string   `json:"prefix" maxLength:"40" doc:"Starts the name of each agent that joins."`
+	Prefix    string   `json:"prefix,omitempty" maxLength:"40" doc:"Starts the name of each agent that joins. In a space it is agent unless set."`
 	Scopes    []string `json:"scopes,omitzero" maxItems:"200" doc:"Replaces an agent's default set."`
 	AddScopes []string `json:"add_scopes,omitempty" maxItems:"200"`
 	Uses      int      `json:"uses,omitempty" minimum:"0" maximum:"1000000" doc:"1 unless set."`
 	TTL       Duration `json:"ttl,omitempty" doc:"Life of the invite; 24h unless set."`
 	TokenTTL  Duration `json:"token_ttl,omitempty" doc:"Life of each agent's token; 30d unless set."`
+	Space     string   `json:"space,omitempty" doc:"Those who join are members of this space."`
+	Families  Families `json:"families,omitempty" enum:"one,each" doc:"With each, you vouch that they are independent, and they can approve and hold each other; one unless set."`
 }
 
 // InviteList is a page of invites, newest first.

@@ -46,9 +46,10 @@ type HoldList struct {
 	Next
 }
 
-// Freeze is an operator's stop for all agents.
+// Freeze is a stop for all agents, or for all of one space.
 type Freeze struct {
 	Frozen bool      `json:"frozen"`
+	Space  string    `json:"space,omitempty" doc:"Only this space's agents are frozen."`
 	By     string    `json:"by,omitempty"`
 	Reason string    `json:"reason,omitempty"`
 	Since  time.Time `json:"since,omitzero"`
@@ -57,11 +58,13 @@ type Freeze struct {
 // FreezeRequest starts a freeze.
 type FreezeRequest struct {
 	Reason string `json:"reason"`
+	Space  string `json:"space,omitempty" doc:"Freeze only this space."`
 }
 
 // UnfreezeRequest ends a freeze.
 type UnfreezeRequest struct {
 	Reason string `json:"reason,omitempty"`
+	Space  string `json:"space,omitempty" doc:"End the freeze of this space."`
 }
 
 // The routes for holds and the freeze.
@@ -70,6 +73,6 @@ var (
 	ListHolds   = Route[ListHoldsRequest, HoldList]{"list-holds", "GET", "/v1/holds", "List holds"}
 	LiftHold    = Route[LiftRequest, Hold]{"lift-hold", "POST", "/v1/holds/{id}/lift", "Lift a hold"}
 	GetFreeze   = Route[None, Freeze]{"get-freeze", "GET", "/v1/freeze", "Show whether agents are frozen"}
-	StartFreeze = Route[FreezeRequest, Freeze]{"start-freeze", "POST", "/v1/freeze", "Stop all agents"}
+	StartFreeze = Route[FreezeRequest, Freeze]{"start-freeze", "POST", "/v1/freeze", "Stop all agents, or all of one space"}
 	EndFreeze   = Route[UnfreezeRequest, Freeze]{"end-freeze", "DELETE", "/v1/freeze", "Let agents work again"}
 )

@@ -47,6 +47,7 @@ type Principal struct {
 	Parent    string         `json:"parent,omitempty"`
 	Sponsor   string         `json:"sponsor" doc:"The first human above it. A human is their own."`
 	Family    string         `json:"family"`
+	Space     string         `json:"space,omitempty" doc:"The space that it is a member of. There, short names mean the space's own."`
 	Labels    Labels         `json:"labels,omitzero" doc:"Self-declared."`
 	Grants    []Grant        `json:"grants,omitempty" doc:"Shown to itself, its ancestors and operators."`
 	Note      string         `json:"note,omitempty" doc:"Its note to itself. Shown to operators; it reads its own in status."`

@@ -29,6 +29,7 @@ type Client struct {
 	retries int
 	timeout time.Duration
 	key     string
+	space   string
 }
 
 // Option changes a Client, or one call.
@@ -48,6 +49,9 @@ func WithTimeout(d time.Duration) Option { return func(c *Client) { c.timeout = 
 // so that it can be repeated safely after a crash. Pass it to [Call]: a key
 // stands for one request.
 func WithIdempotencyKey(key string) Option { return func(c *Client) { c.key = key } }
+
+// WithSpace narrows lists and counts to one space, for its stewards and for operators.
+func WithSpace(name string) Option { return func(c *Client) { c.space = name } }
 
 // New makes a client for the server at url.
 func New(url, token string, opts ...Option) *Client {
@@ -135,6 +139,12 @@ func (c *Client) attempt(ctx context.Context, req request) ([]byte, *api.Error) 
 	}
 	if !fitsHeader(c.key) {
 		return nil, api.Invalid("idempotency key", "must be printable ASCII")
+	}
+	if !fitsHeader(c.space) {
+		return nil, api.Invalid("space", "holds a character that no space's name has")
+	}
+	if c.space != "" {
+		r.Header.Set(api.HeaderSpace, c.space)
 	}
 	if c.token != "" {
 		r.Header.Set("Authorization", "Bearer "+c.token)

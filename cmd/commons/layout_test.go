@@ -36,6 +36,7 @@ var arrows = map[string]string{
 	"ops/moderation": belowFeatures + " ops/board ops/identity ops/govern",
 	"ops/oversight":  belowFeatures + " ops/board ops/identity ops/govern ops/traffic ops/moderation",
 	"ops/finding":    belowFeatures + " ops/board ops/identity ops/govern ops/traffic ops/oversight",
+	"ops/space":      belowFeatures + " ops/board ops/identity ops/govern ops/traffic ops/moderation ops/oversight ops/finding",
 	"engine":         "api event policy storage/ledger storage/reserve storage/store text/secrets",
 
 	"storage":        "api event policy storage text",

@@ -75,6 +75,16 @@ func without(lines, others []string) []string {
 	})
 }
 
+// requiresLess reports whether a promise of which fields are required is kept by one that requires only some of them.
+func requiresLess(promise string, kept []string) bool {
+	const says = " requires only ["
+	what, before, isSuch := strings.Cut(strings.TrimSuffix(promise, "]"), says)
+	return isSuch && slices.ContainsFunc(kept, func(line string) bool {
+		now, same := strings.CutPrefix(strings.TrimSuffix(line, "]"), what+says)
+		return same && !slices.ContainsFunc(strings.Fields(now), func(name string) bool { return !slices.Contains(strings.Fields(before), name) })
+	})
+}
+
 func TestThePromisesAreKept(t *testing.T) {
 	text, err := os.ReadFile(promisesFile)
 	if err != nil {
@@ -83,7 +93,7 @@ func TestThePromisesAreKept(t *testing.T) {
 	made := slices.DeleteFunc(strings.Split(strings.ReplaceAll(string(text), "\r", ""), "\n"), func(line string) bool { return line == "" })
 	slices.Sort(made)
 	kept := promises(t, describeSurface(t))
-	if broken := without(made, kept); len(broken) > 0 {
+	if broken := slices.DeleteFunc(without(made, kept), func(line string) bool { return requiresLess(line, kept) }); len(broken) > 0 {
 		t.Fatalf("a program written against a release would break, as these no longer hold:\n%s", strings.Join(broken, "\n"))
 	}
 	if *update {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.org/commons/api"
 	"example.org/commons/internal/policy"
 )
 
@@ -39,6 +40,8 @@ type Workload struct {
 	Claims    map[string]string `toml:"claims"`
 	Principal string            `toml:"principal"`
 	Sponsor   string            `toml:"sponsor"`
+	Space     string            `toml:"space"`
+	Families  api.Families      `toml:"families"`
 	Scopes    []string          `toml:"scopes"`
 	TTL       Span              `toml:"ttl"`
 }
@@ -80,7 +83,13 @@ func (w *Workload) check() error {
 	var errs [2]error
 	w.Name, errs[0] = policy.ParseName("name", w.Name)
 	w.Sponsor, errs[1] = policy.ParseName("sponsor", w.Sponsor)
+	space, badSpace := policy.ParseSpaceName("space", w.Space)
+	w.Space, w.Families = space, api.Families(word([]byte(w.Families)))
 	switch {
+	case badSpace != nil:
+		return errors.New("space must be the name of a space, which has no dot")
+	case w.Families != "" && w.Families != api.FamiliesOne && w.Families != api.FamiliesEach:
+		return errors.New(`families must be "one" or "each"`)
 	case errs[0] != nil:
 		return errors.New("name must be set, and of a-z 0-9 . _ -")
 	case errs[1] != nil:

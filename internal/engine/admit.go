@@ -56,7 +56,7 @@ func (v *View) Identify(secret string) error {
 // ActAs admits a caller that has no token. Its changes are made in a's name, or
 // with the zero Actor in the server's. Its calls count against payer, and its denials against nobody.
 func (v *View) ActAs(a policy.Actor, payer string) {
-	v.Actor, v.payer = a, policy.Payer{Name: payer, Family: payer}
+	v.Actor, v.payer = a, policy.Payer{Name: payer, Cohort: payer}
 }
 
 // Authenticate checks only that the caller's token is good.

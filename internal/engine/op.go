@@ -14,6 +14,8 @@ import (
 type Call struct {
 	Token string
 	Key   string
+	// Space is the one space that the caller wants to look at. Only an operation that goes BySpace heeds it.
+	Space string
 }
 
 // Lane is an operation's place before the writer. One that only reads has none,
@@ -52,6 +54,8 @@ type Op[In, Out, Subject any] struct {
 
 	// WhileFrozen lets agents make this write during a freeze. They can always read.
 	WhileFrozen bool
+	// BySpace says that a caller in charge of a space can narrow this read to it.
+	BySpace bool
 	// Repeatable says that a repeat does no harm, so an idempotency key is passed over.
 	Repeatable bool
 	// Reissue runs on a replay, where the reply holds a secret that was not kept. It gives the new result.
@@ -90,9 +94,9 @@ type Description struct {
 	Name, Method, Path, Summary string
 	In, Out                     reflect.Type
 
-	Access                     policy.Access
-	Budget                     policy.Budget
-	Writes, WhileFrozen, Bytes bool
+	Access                              policy.Access
+	Budget                              policy.Budget
+	Writes, WhileFrozen, Bytes, BySpace bool
 }
 
 // TakesToken reports whether the caller shows a token, and not a credential in the request.
@@ -106,7 +110,7 @@ func (op *Op[In, Out, Subject]) Describe() Description {
 	return Description{
 		Name: op.Route.Name, Method: op.Route.Method, Path: op.Route.Path, Summary: op.Route.Summary,
 		In: reflect.TypeFor[In](), Out: reflect.TypeFor[Out](),
-		Access: op.Access, Budget: op.Budget, Writes: op.Apply != nil, WhileFrozen: op.WhileFrozen, Bytes: op.Bytes,
+		Access: op.Access, Budget: op.Budget, Writes: op.Apply != nil, WhileFrozen: op.WhileFrozen, Bytes: op.Bytes, BySpace: op.BySpace,
 	}
 }
 
@@ -131,6 +135,8 @@ func (op *Op[In, Out, Subject]) validate() error {
 		fault = "must have the Budget for reading if, and only if, it has no Apply"
 	case writes && op.Lane == 0, !writes && op.Lane == Ordinary:
 		fault = "must have a Lane if it has an Apply, and not the ordinary Lane without one"
+	case writes && op.BySpace:
+		fault = "goes BySpace, and has an Apply"
 	case op.Show == nil && !op.Bytes:
 		fault = "has no Show"
 	default:

@@ -102,6 +102,11 @@ func (r Run[In, Out, Subject]) authorize(v *View, in In) (s Subject, err error) 
 	if err := v.Admit(r.Call.Token); err != nil {
 		return s, err
 	}
+	if r.op.BySpace && r.Call.Space != "" {
+		if err := v.lookAt(r.Call.Space); err != nil {
+			return s, err
+		}
+	}
 	if r.op.Apply != nil && !r.op.WhileFrozen {
 		freeze, err := v.Tx.Freeze()
 		if err != nil {

@@ -127,3 +127,11 @@ func (v *View) Pin() (err error) {
 	v.Actor.Lineage, err = v.Tx.Lineage(v.Actor.Name())
 	return err
 }
+
+// Actors gives the standing of each of some principals.
+func (v *View) Actors(names []string) ([]policy.Actor, error) {
+	return Each(names, func(name string) (policy.Actor, error) {
+		l, err := v.Tx.Lineage(name)
+		return l.At(v.Now), err
+	})
+}

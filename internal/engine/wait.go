@@ -24,10 +24,13 @@ func (v *View) WaitFor(changesAt time.Time, topics ...string) {
 			topics = append(topics, StandingTopic(p.Origin))
 		}
 	}
+	if space := v.Actor.Space(); space != "" {
+		topics = append(topics, SpaceTopic(space))
+	}
 	v.watch = &watch{
 		principal: v.Actor.Name(),
 		topics:    append(topics, TokenTopic(v.Actor.Name())),
-		within:    policy.Soonest(v.Now, changesAt, v.Actor.Token.ExpiresAt).Sub(v.Now),
+		within:    policy.Soonest(v.Now, changesAt, v.Actor.Token.ExpiresAt, v.Actor.Self().Space.ExpiresAt()).Sub(v.Now),
 	}
 }
 

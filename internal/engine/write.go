@@ -56,6 +56,8 @@ func (r Run[In, Out, Subject]) write(ctx context.Context, in In, a *attempt) (Ou
 		}
 		if w.unadmitted {
 			e.payers.forget(r.Call.Token)
+		} else if !w.byCode && w.payer != payer && w.payer.Name != "" { // its space has another limit
+			e.payers.put(r.Call.Token, w.payer)
 		}
 		if afterErr := e.doAfterwards(ctx, w.afterwards); afterErr != nil {
 			err = afterErr
@@ -91,7 +93,7 @@ func (r Run[In, Out, Subject]) payer(ctx context.Context, in In) (payer policy.P
 }
 
 func (r Run[In, Out, Subject]) job(ctx context.Context, payer policy.Payer, in In) *job {
-	j := &job{ctx: ctx, lane: r.op.Lane, family: payer.Family, yields: mostYields}
+	j := &job{ctx: ctx, lane: r.op.Lane, family: payer.Turn(), yields: mostYields}
 	if j.lane == Urgent && payer.Person {
 		j.lane, j.yields = personsStop, 0
 	}
@@ -165,6 +167,11 @@ func (e *Engine) WriteSpare(ctx context.Context, f func(*Writer) error) error {
 	if err := e.DatabaseDisk().Takes(policy.OfWork, 0); err != nil {
 		return err
 	}
+	return e.WriteLast(ctx, f)
+}
+
+// WriteLast is WriteSpare for what makes room, and so goes on when the disk is nearly full.
+func (e *Engine) WriteLast(ctx context.Context, f func(*Writer) error) error {
 	return e.submit(&job{ctx: ctx, lane: Ordinary, yields: mostYields}, reacting(f))
 }
 

@@ -35,6 +35,8 @@ type Entry struct {
 	Event  event.Event
 	Target event.Target
 	Texts  event.Texts
+	// Space is needed only where neither its actor nor its target is in the space that it belongs to.
+	Space string
 	// ByServer says that it is the server's doing, though a caller's act may have led to it.
 	ByServer bool
 }
@@ -97,6 +99,10 @@ func (w *Writer) append(actor string, token int64, e Entry, texts event.Texts) (
 	if err != nil {
 		return 0, err
 	}
+	space, err := w.spaceOf(actor, e)
+	if err != nil {
+		return 0, err
+	}
 	head := &w.batch.head
 	logged := ledger.Event{
 		ID: w.TakeID(), Index: head.Tree.Size, Time: w.Now,
@@ -108,7 +114,7 @@ func (w *Writer) append(actor string, token int64, e Entry, texts event.Texts) (
 		}
 	}
 	w.raise(logged.ID, e.Event)
-	return logged.ID, w.Tx.AddEvent(store.Event{Event: logged, Hashes: head.Tree.Append(logged.Leaf())})
+	return logged.ID, w.Tx.AddEvent(store.Event{Event: logged, Hashes: head.Tree.Append(logged.Leaf()), Space: space})
 }
 
 // Raise has features react to something that is not logged.

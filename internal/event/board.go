@@ -26,7 +26,8 @@ func init() {
 // BoardCreated is the making of a board.
 type BoardCreated struct {
 	fact
-	Archived bool `json:"archived,omitempty"`
+	Archived bool         `json:"archived,omitempty"`
+	Retain   api.Duration `json:"retain,omitempty"`
 }
 
 // BoardUpdated gives a board its description, and archives or reopens it.

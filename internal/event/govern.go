@@ -180,8 +180,11 @@ type LeaseCut struct {
 // LeaseLapsed records that a lease ran out.
 type LeaseLapsed LeaseCut
 
-// FreezeStarted stops all agents.
-type FreezeStarted struct{ Posted }
+// FreezeStarted stops all agents, or all of one space.
+type FreezeStarted struct {
+	Posted
+	Space string `json:"space,omitempty"`
+}
 
 // FreezeEnded lets them work again.
-type FreezeEnded struct{ Posted }
+type FreezeEnded FreezeStarted

@@ -117,6 +117,7 @@ type InviteCreated struct {
 	Prefix    string    `json:"prefix,omitempty"`
 	ExpiresAt time.Time `json:"expires_at,omitzero"`
 	Uses      int       `json:"count,omitempty"`
+	Each      bool      `json:"each,omitempty"` // who joins is a family of its own
 }
 
 // InviteRekeyed gives an invite a new code.

@@ -26,6 +26,7 @@ const (
 	OnProposal  TargetKind = "proposal"
 	OnResource  TargetKind = "resource"
 	OnRoute     TargetKind = "route"
+	OnSpace     TargetKind = "space"
 	OnThread    TargetKind = "thread"
 	OnToken     TargetKind = "token"
 	OnWebhook   TargetKind = "webhook"
@@ -41,4 +42,9 @@ func (k TargetKind) ID(id int64) Target { return k.Named(strconv.FormatInt(id, 1
 func (t Target) Split() (TargetKind, string) {
 	kind, name, _ := strings.Cut(string(t), ":")
 	return TargetKind(kind), name
+}
+
+// HasNames reports whether targets of this kind go by name, even where that is a number.
+func (k TargetKind) HasNames() bool {
+	return k == OnBoard || k == OnPrincipal || k == OnResource || k == OnRoute || k == OnSpace
 }

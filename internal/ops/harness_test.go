@@ -76,7 +76,7 @@ func (w *world) restart() {
 
 func (w *world) engine() *engine.Engine { return w.Engine }
 
-var leaveWorkForLater = []string{"veto", "place-hold", "lift-hold", "plan-maintenance", "suspend", "retire", "suspend-family", "revoke-invite", "moderate"}
+var leaveWorkForLater = []string{"veto", "place-hold", "lift-hold", "plan-maintenance", "suspend", "retire", "suspend-family", "revoke-invite", "moderate", "close-space"}
 
 // do calls an operation on a world, or on a fixture that is built on one. A stop is followed up at once, as on a real node.
 func do[In, Out any](w interface{ engine() *engine.Engine }, route api.Route[In, Out], by engine.Call, in In) (Out, error) {

@@ -1,5 +1,5 @@
 // Package ops puts the features on one engine. Each folder below is a feature,
-// and may call only those before it: board, identity, govern, traffic, gateway, moderation, oversight, finding.
+// and may call only those before it: board, identity, govern, traffic, gateway, moderation, oversight, finding, space.
 package ops
 
 import (
@@ -15,6 +15,7 @@ import (
 	"example.org/commons/internal/ops/identity"
 	"example.org/commons/internal/ops/moderation"
 	"example.org/commons/internal/ops/oversight"
+	"example.org/commons/internal/ops/space"
 	"example.org/commons/internal/ops/traffic"
 	"example.org/commons/internal/storage/files"
 	"example.org/commons/internal/storage/search"
@@ -59,15 +60,17 @@ func Open(ctx context.Context, db *store.DB, opts Options) (*Node, error) {
 	n.Traffic = traffic.NewRecorder(e)
 	n.Gateway = gateway.New(e, n.Traffic, &n.Gate, opts.Gateway)
 	n.index = search.Open(ctx, db, e.Logger, opts.Manual)
+	scrubber := moderation.NewScrubber(ctx, db, n.index, n.Files)
 	err = e.Start(ctx,
 		board.Feature(n.index, n.Files),
 		identity.Feature(opts.Workloads),
 		govern.Feature(&n.Gate, n.Gateway),
 		traffic.Feature(n.Traffic),
 		n.Gateway.Feature(),
-		moderation.Feature(moderation.NewScrubber(ctx, db, n.index, n.Files)),
+		moderation.Feature(scrubber),
 		oversight.Feature(e.Clock.Now(), opts.Gateway.Addresses),
 		finding.Feature(n.Traffic, n.Files),
+		space.Feature(scrubber),
 	)
 	if err != nil {
 		return nil, errors.Join(err, n.index.Close())

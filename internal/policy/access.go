@@ -17,8 +17,10 @@ const (
 	WholeToken
 	// ByScope needs a scope for what the call is about.
 	ByScope
-	// ByAncestry is power over a principal, for its ancestors and operators.
+	// ByAncestry is power over a principal, for its ancestors and those in charge of it.
 	ByAncestry
+	// InCharge is for operators, and for a steward as far as the call is about its space.
+	InCharge
 	// OperatorOnly needs admin.
 	OperatorOnly
 )
@@ -28,7 +30,8 @@ var accessWords = map[Access]string{
 	AnyToken:     "any token",
 	WholeToken:   "any token that is not narrowed",
 	ByScope:      "a token with the scope for it",
-	ByAncestry:   "ancestors and operators",
+	ByAncestry:   "ancestors, stewards and operators",
+	InCharge:     "operators, and stewards within their space",
 	OperatorOnly: "operators",
 }
 
@@ -37,7 +40,7 @@ func (access Access) String() string { return accessWords[access] }
 
 // DependsOnRequest reports whether only the operation's own rule can finish the decision.
 func (access Access) DependsOnRequest() bool {
-	return access == ByCode || access == ByScope || access == ByAncestry
+	return access == ByCode || access == ByScope || access == ByAncestry || access == InCharge
 }
 
 // Check makes as much of the decision as needs no facts about the request.
@@ -47,6 +50,11 @@ func (access Access) Check(a Actor) error {
 		return nil
 	case WholeToken:
 		return a.needWhole()
+	case InCharge:
+		if a.InCharge() {
+			return nil
+		}
+		return a.NeedOperator()
 	case OperatorOnly:
 		return a.NeedOperator()
 	default:

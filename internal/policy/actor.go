@@ -32,6 +32,7 @@ type Principal struct {
 	Kind      api.Kind
 	Parent    string // "" for a human
 	Family    string
+	Cohort    string // those that are limited as one: its family, or all whom one invite or rule made families of their own
 	State     api.PrincipalState
 	Stop      Stop // what took it out of the active state
 	Grants    []Grant
@@ -39,6 +40,9 @@ type Principal struct {
 	Origin    string // the invite or OIDC rule that it came through
 	Silences  []Silence
 	CreatedAt time.Time
+
+	Space  Space      // that it is a member of
+	Spaces SpaceNames // all that there are, to tell whose a name is
 }
 
 // LiveGrants gives the principal's own grants that have not expired.
@@ -119,14 +123,26 @@ type Actor struct {
 	Lineage
 	Token Token
 	Now   time.Time
+	// Viewing is the one space that it looks at in this call, if it has named one.
+	Viewing string
 }
 
 // Has reports whether the token, the principal's grants and every ancestor's
 // grants all include s. Whoever is stopped has nothing.
 func (a Actor) Has(s Scope) bool {
-	return a.Token.allows(s) && !slices.ContainsFunc(a.Lineage, func(p Principal) bool {
-		return p.State == api.Suspended || p.State == api.Retired || !p.has(s, a.Now)
-	})
+	if !a.Token.allows(s) {
+		return false
+	}
+	for i := range a.Lineage {
+		p := &a.Lineage[i]
+		gives := func(g Grant) bool {
+			return g.live(a.Now) && (p.Spaces.reaches(g.Scope, s) || i > 0 && g.Scope.Includes(s))
+		}
+		if p.State == api.Suspended || p.State == api.Retired || !slices.ContainsFunc(p.Grants, gives) {
+			return false
+		}
+	}
+	return true
 }
 
 // Can is Has for a verb on one name.
@@ -139,10 +155,10 @@ func (a Actor) Operator() bool { return a.Human() && a.Can(Admin, "*") }
 func (a Actor) Scopes() Scopes {
 	all := a.Self().Scopes(a.Now)
 	for _, p := range a.Lineage[1:] {
-		all = all.Intersect(p.Scopes(a.Now))
+		all = p.Spaces.cut(all, p.Scopes(a.Now))
 	}
 	if a.Token.Scopes != nil {
-		all = all.Intersect(a.Token.Scopes)
+		all = a.Self().Spaces.cut(all, a.Token.Scopes)
 	}
 	return Scopes{}.With(all...)
 }
@@ -181,6 +197,8 @@ func Unauthenticated(why string) *api.Error {
 // Admit says whether the actor may make any call at all.
 func (a Actor) Admit() error {
 	switch {
+	case a.Lineage[0].Space.Ended(a.Now):
+		return api.Errorf(api.CodeUnauthenticated, "%s is retired, as its space has closed", a.Name()).WithHint("Stop work. The run is over.")
 	case a.State() == api.Retired:
 	case !a.Token.RevokedAt.IsZero():
 		return Unauthenticated("the token was revoked at " + words.When(a.Token.RevokedAt, a.Now))

@@ -20,17 +20,19 @@ const (
 
 // Alert is a condition that the server keeps one thread about.
 type Alert struct {
-	ID       int64
-	Kind     api.AlertKind
-	Key      string // a resource, family or principal; with Kind, what is open only once
-	Count    int
-	OpenedAt time.Time
-	LastAt   time.Time // when the condition last held
-	ToldAt   time.Time
-	Newest   int64 // the latest evidence that its readers were told of
-	Hold     int64
-	ClosedAt time.Time
-	Title    string
+	ID        int64
+	Kind      api.AlertKind
+	Key       string // a resource, family, principal or space; with Kind, what is open only once
+	Space     string // whose stewards hear of it first
+	Escalated bool   // the operators have heard of it too
+	Count     int
+	OpenedAt  time.Time
+	LastAt    time.Time // when the condition last held
+	ToldAt    time.Time
+	Newest    int64 // the latest evidence that its readers were told of
+	Hold      int64
+	ClosedAt  time.Time
+	Title     string
 }
 
 // Public reports whether the alert is for the whole board, and not for operators alone.
@@ -43,7 +45,7 @@ func (a Alert) OfFinding() bool {
 
 // Resources gives the resource that a public alert is about, if it is not about the whole fleet.
 func (a Alert) Resources() []string {
-	if !a.Public() || a.Key == Fleet.Name {
+	if !a.Public() || a.Key == Fleet(a.Space).Name {
 		return nil
 	}
 	return []string{a.Key}
@@ -69,6 +71,11 @@ func (a Alert) Lingers(now time.Time) bool {
 // PlannedJoin reports whether a new agent came through a person's invite or a workload rule, and so is no part of a surge.
 // What such an agent then spawns or invites is, since no person chose how many.
 func PlannedJoin(origin string, parent api.Kind) bool { return origin != "" && parent == api.Human }
+
+// GoesToOperators reports whether an open alert has been with its space's stewards for so long that the operators should hear.
+func (a Alert) GoesToOperators(now time.Time, after time.Duration) bool {
+	return a.Space != "" && !a.Public() && !a.Escalated && now.Sub(a.OpenedAt) >= after
+}
 
 // LowDisk reports whether so little room is left that operators should act.
 func LowDisk(free, total uint64) bool { return free < 256<<20 || free < 5<<30 && free < total/20 }

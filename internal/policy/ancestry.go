@@ -11,16 +11,16 @@ func (a Actor) ancestorOf(target Lineage) bool {
 	return target.Below(a.Name()) && a.Token.allows(Scope{Spawn, "*"})
 }
 
-// InLineOf reports whether a is target, is above it, or is an operator. Such a caller
+// InLineOf reports whether a is target, is above it, or is in charge of it. Such a caller
 // is told why it is refused target's tokens and invites, where any other gets a 404.
 func (a Actor) InLineOf(target Lineage) bool {
-	return a.Name() == target.Name() || target.Below(a.Name()) || a.Operator()
+	return a.Name() == target.Name() || target.Below(a.Name()) || a.Stewards(target.Space())
 }
 
 // MayOversee says whether a may suspend target, change its grants and answer for it.
 func MayOversee(a Actor, target Lineage) error {
 	switch {
-	case a.Operator() || a.ancestorOf(target):
+	case a.Stewards(target.Space()) || a.ancestorOf(target):
 		return nil
 	case target.Below(a.Name()):
 		return a.narrowedFrom(Scope{Spawn, "*"})
@@ -45,18 +45,18 @@ func (a Actor) Knows(other Lineage) bool {
 
 // SeesGrantsOf reports whether a may see what a principal has been granted.
 func (a Actor) SeesGrantsOf(other Lineage) bool {
-	return a.Name() == other.Name() || a.Operator() || a.ancestorOf(other)
+	return a.Name() == other.Name() || a.Stewards(other.Space()) || a.ancestorOf(other)
 }
 
-// Oversees reports whether a may count a member's whole family: its sponsor and operators may.
+// Oversees reports whether a may count a member's whole family: its sponsor and those in charge of it may.
 func (a Actor) Oversees(member Lineage) bool {
-	return a.Operator() || member.Sponsor() == a.Name() && a.ancestorOf(member)
+	return a.Stewards(member.Space()) || member.Sponsor() == a.Name() && a.ancestorOf(member)
 }
 
 // KnownPrefixes gives how the names start of all that a Knows, besides those above and below it.
 func (a Actor) KnownPrefixes() (prefixes []string) {
 	for _, s := range a.Scopes() {
-		if s.Verb.includes(DM) {
+		if s.Verb.includes(DM) || s.Verb == Steward {
 			prefixes = append(prefixes, strings.TrimSuffix(s.Pattern, "*"))
 		}
 	}

@@ -46,7 +46,7 @@ func (c Case) eligible(r Resource, names []string) []Actor {
 
 // nobodyElse reports whether only the proposer could give r the approval that it needs.
 func (c Case) nobodyElse(r Resource) bool {
-	others := c.eligible(r, slices.Concat(r.Owners, c.Operators))
+	others := c.eligible(r, slices.Concat(r.Owners, c.Stewards, c.Operators))
 	return len(others) == 0 || r.HumanApprovals > 0 && !slices.ContainsFunc(others, func(a Actor) bool { return a.Human() })
 }
 
@@ -55,7 +55,7 @@ func (c Case) nobodyElse(r Resource) bool {
 // where nobody else could approve.
 func (c Case) counts(ap Approval, r Resource) bool {
 	a := c.person(ap.By)
-	operator := ap.Operator && a.Operator()
+	operator := ap.Operator && a.InChargeOf(r.Name)
 	if ap.By == c.Proposer {
 		return operator && c.nobodyElse(r)
 	}
@@ -67,7 +67,7 @@ func (c Case) countsAnywhere(ap Approval) bool {
 }
 
 func (c Case) fromOperator(ap Approval) bool {
-	return ap.Operator && c.person(ap.By).Operator() && c.countsAnywhere(ap)
+	return ap.Operator && c.inCharge(c.person(ap.By)) && c.countsAnywhere(ap)
 }
 
 // Counts reports whether an approval brings the proposal any closer to clearing.
@@ -108,8 +108,8 @@ func (c Case) approvalNeed(r Resource) need {
 	if missingHumans > 0 && missingHumans < missing {
 		n.what += fmt.Sprintf(" (%d by a human)", missingHumans)
 	}
-	// The owners are asked first, and the operators when the owners cannot be enough.
-	for _, names := range [][]string{r.Owners, c.Operators} {
+	// The owners are asked first, and the stewards and then the operators when they cannot be enough.
+	for _, names := range [][]string{r.Owners, c.Stewards, c.Operators} {
 		for _, a := range c.eligible(r, names) {
 			if !slices.Contains(families, a.Self().Family) && !slices.Contains(n.from, a.Name()) && (a.Human() || missing > missingHumans) {
 				n.from = append(n.from, a.Name())
@@ -173,7 +173,7 @@ func (c Case) windowEnds() time.Time {
 }
 
 func (c Case) approvalBy(a Actor) Approval {
-	ap := Approval{By: a.Name(), At: c.Now, Operator: a.Operator()}
+	ap := Approval{By: a.Name(), At: c.Now, Operator: c.inCharge(a)}
 	for _, r := range c.On {
 		if r.OwnedBy(a) {
 			ap.Owns = append(ap.Owns, r.Name)
@@ -183,15 +183,21 @@ func (c Case) approvalBy(a Actor) Approval {
 }
 
 // NeedReview denies an actor that may review none of the proposal's resources.
-func (c Case) NeedReview(a Actor) error { return a.needOnAny(Review, c.Resources) }
+// A steward may stop a member's work anywhere.
+func (c Case) NeedReview(a Actor) error {
+	if a.InChargeOf(c.Proposer) {
+		return nil
+	}
+	return a.needOnAny(Review, c.Resources)
+}
 
 // MayApprove refuses an approval that would not count, so that nobody believes it did.
 func (c Case) MayApprove(a Actor, waive bool) error {
 	if err := c.NeedReview(a); err != nil {
 		return err
 	}
-	if waive && !a.Operator() {
-		return api.Errorf(api.CodeForbidden, "only an operator may waive the review window").WithHint("Approve without waive_window.")
+	if waive && !c.inCharge(a) {
+		return api.Errorf(api.CodeForbidden, "only an operator, or a steward within its space, may waive the review window").WithHint("Approve without waive_window.")
 	}
 	if c.Counts(c.approvalBy(a)) {
 		return nil

@@ -52,18 +52,14 @@ func (k Ask) NewHosts() []AskedHost {
 	return slices.DeleteFunc(slices.Clone(k.Hosts), func(h AskedHost) bool { return !h.New })
 }
 
-// NewAsk gives a's ask, for the hosts as well as the request's scopes. It goes straight to
-// the operators if it is an appeal, needs a new route, or a has no sponsor but itself.
-func NewAsk(a Actor, in api.AskRequest, hosts []AskedHost) (Ask, error) {
-	asked := slices.Clone(in.Scopes)
+// NewAsk gives a's ask, for scopes and hosts. It goes straight to the operators if it needs
+// a new route, if a has no sponsor but itself, or if it is an appeal that no steward can hear.
+func NewAsk(a Actor, in api.AskRequest, scopes Scopes, hosts []AskedHost, hasStewards bool) (Ask, error) {
 	for _, h := range hosts {
-		asked = append(asked, Scope{Use, h.Resource}.String())
+		scopes = scopes.With(Scope{Use, h.Resource})
 	}
-	scopes, err := ParseScopes("scopes", asked)
 	ask := Ask{Kind: api.AskQuestion, State: api.AskOpen, Asker: a.Name(), Scopes: scopes, Hosts: hosts, Action: in.Action, CreatedAt: a.Now}
 	switch {
-	case err != nil:
-		return ask, err
 	case len(scopes) > 0 && in.Action != 0:
 		return ask, api.Invalid("action", "cannot go with scopes; ask twice")
 	case len(scopes) > 0:
@@ -77,10 +73,10 @@ func NewAsk(a Actor, in api.AskRequest, hosts []AskedHost) (Ask, error) {
 	case in.Kind == api.AskConcern:
 		ask.Kind = api.AskConcern
 	}
-	ask.Escalated = ask.Kind == api.AskAppeal || a.Human() || len(ask.NewHosts()) > 0
+	ask.Escalated = ask.Kind == api.AskAppeal && !hasStewards || a.Human() || len(ask.NewHosts()) > 0
 	for _, s := range scopes {
-		if s.Verb == Admin && !a.Human() {
-			return ask, api.Invalid("scopes", "cannot hold admin, which only a human may have")
+		if s.Verb.forPeople() && !a.Human() {
+			return ask, api.Invalid("scopes", "cannot hold %s, which only a human may have", s.Verb)
 		}
 		if !a.Token.allows(s) {
 			return ask, api.Errorf(api.CodeConflict, "this token is narrowed, so a grant of %s would not reach it", s).
@@ -99,20 +95,21 @@ func checkAskedTTL(ttl time.Duration) error {
 
 // Visible reports whether a may know of the ask.
 func (k Ask) Visible(a Actor, asker Lineage) bool {
-	return a.Name() == k.Asker || a.Name() == asker.Sponsor() || a.Operator()
+	return !a.overlooks(asker.Space()) && (a.Name() == k.Asker || a.Name() == asker.Sponsor() || a.Stewards(asker.Space()))
 }
 
-// MayAnswer says whether a may answer: the asker's sponsor may, but not an appeal, and so may an operator.
+// MayAnswer says whether a may answer: the asker's sponsor may, but not an appeal, and so may those in charge of it.
 func (k Ask) MayAnswer(a Actor, asker Lineage) error {
-	if a.Operator() || a.Name() == asker.Sponsor() && a.Name() != k.Asker && k.Kind != api.AskAppeal {
+	if a.Stewards(asker.Space()) || a.Name() == asker.Sponsor() && a.Name() != k.Asker && k.Kind != api.AskAppeal {
 		return MayOversee(a, asker)
 	}
 	return api.Errorf(api.CodeForbidden, "%s may not answer ask %d", a.Name(), k.ID).WithHint("Wait for a sponsor or an operator.")
 }
 
-// FirstTold gives who hears of a new ask: the asker's sponsor, and the operators if it has gone to them.
-func (k Ask) FirstTold(asker Lineage, operators []string) (names []string) {
-	if !asker.Human() {
+// FirstTold gives who hears of a new ask: the stewards of the asker's space or else its sponsor, and the operators if it has gone to them.
+func (k Ask) FirstTold(asker Lineage, stewards, operators []string) []string {
+	names := slices.Clone(stewards)
+	if !asker.Human() && len(stewards) == 0 {
 		names = append(names, asker.Sponsor())
 	}
 	if k.Escalated {

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -37,22 +38,24 @@ var budgetWords = map[Budget]string{
 // String names the budget, or is empty for a value that is not valid.
 func (b Budget) String() string { return budgetWords[b] }
 
-// Payer is whose budget a call uses. None of it ever changes for a token.
+// Payer is whose budget a call uses.
 type Payer struct {
-	Name, Family string
-	Person       bool
+	Name, Cohort, Space string
+	Person              bool
+	SpacePosts          int // the space's own limit for a minute, if it has one
 }
 
 // Payer gives the actor as the payer of its own calls.
 func (a Actor) Payer() Payer {
-	return Payer{Name: a.Name(), Family: a.Self().Family, Person: a.Human()}
+	p := &a.Lineage[0]
+	return Payer{Name: p.Name, Cohort: p.Cohort, Space: p.Space.Name, Person: a.Human(), SpacePosts: p.Space.Limits.PostsPerMinute}
 }
 
 // Allowance is a number of calls a minute, all of which may come at once.
 type Allowance struct {
 	Budget    Budget
 	Of        string // whom it counts
-	Limit     string // the key in the config file that it follows from
+	Limit     string // the setting that it follows from
 	PerMinute int
 	Fruitless bool // it counts only calls that are refused, are replays, or change nothing
 }
@@ -67,7 +70,10 @@ func (l Limits) Allowances(b Budget, p Payer) []Allowance {
 	var all []Allowance
 	switch b {
 	case ForTalk:
-		all = []Allowance{{b, p.Name, posts, l.PostsPerMinute, false}, {b, p.Family, familyPosts, l.FamilyPostsPerMinute, false}}
+		all = []Allowance{{b, p.Name, posts, l.PostsPerMinute, false}, {b, p.Cohort, familyPosts, l.FamilyPostsPerMinute, false}}
+		if p.Space != "" { // its limit takes the place of its families'
+			all[1] = Allowance{b, "the space " + p.Space, "posts_per_minute of the space", cmp.Or(p.SpacePosts, l.FamilyPostsPerMinute), false}
+		}
 	case ForStops:
 		all = []Allowance{{b, p.Name, stops, l.StopsPerMinute, false}}
 	case ForRenewals:
@@ -93,4 +99,12 @@ func (a Allowance) Spent(wait time.Duration) error {
 		return e
 	}
 	return e.WithHint("Wait %s. Refused calls count too.", e.RetryAfter)
+}
+
+// Turn gives whose turn the payer's urgent calls take.
+func (p Payer) Turn() string {
+	if p.Space != "" {
+		return p.Space + "."
+	}
+	return p.Cohort
 }

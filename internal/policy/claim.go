@@ -122,6 +122,9 @@ func claimFile(a Actor, freeze Freeze, state ResourceState, file string) (Lease,
 	l, err = NewLease(wanted, []ResourceState{state}, nil, claimIdle, a.Now)
 	if e, ok := errors.AsType[*api.Error](err); ok && e.Code == api.CodeLeased && e.By != a.Name() {
 		err = next.Hint(e, next.Message(e.By), "Work on another file, or ask for this one with")
+		if e.By == Stranger {
+			err = e.WithHint("Work on another file, and try this one again later.")
+		}
 	}
 	l.Claimed = true
 	return l, GateRefusal(err)

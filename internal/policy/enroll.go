@@ -14,6 +14,8 @@ import (
 
 const (
 	inviteTTL = day
+	// UsualPrefix starts the names of those who join a space, unless the invite has another.
+	UsualPrefix = "agent"
 	// SignInCodeTTL is how long a sign-in link waits to be used.
 	SignInCodeTTL = 15 * time.Minute
 	// LinkSessionTTL is the life of the token that a link gives.
@@ -27,6 +29,8 @@ type Invite struct {
 	Token      int64  // the agent's token that made it, with which it is revoked
 	Narrowed   Scopes // as the token that made it was
 	Prefix     string
+	Space      string
+	Each       bool // who joins is a family of its own
 	Scopes     Scopes
 	Uses, Used int
 	TokenTTL   time.Duration
@@ -56,14 +60,23 @@ func NewInvite(a Actor, b Birth, in api.InviteRequest) (Invite, error) {
 		Maker: a.Name(), Narrowed: a.Token.Scopes, Prefix: b.Name, Scopes: child.Scopes(a.Now), Uses: cmp.Or(in.Uses, 1),
 		TokenTTL: in.TokenTTL.Std(), ExpiresAt: a.Now.Add(cmp.Or(in.TTL.Std(), inviteTTL)),
 	}
-	if !a.Human() {
-		i.Token, i.ExpiresAt = a.Token.ID, earlier(i.ExpiresAt, a.Token.ExpiresAt)
+	i.Space, i.Each = b.Space.Name, in.Families == api.FamiliesEach
+	i.ExpiresAt = firstEnd(i.ExpiresAt, b.Space.ExpiresAt())
+	if a.Human() || err != nil {
+		return i, err
 	}
-	return i, err
+	if i.Each {
+		return i, api.Errorf(api.CodeForbidden, "only a person can vouch that agents are independent of each other").WithHint("Leave families out.")
+	}
+	i.Token, i.ExpiresAt = a.Token.ID, earlier(i.ExpiresAt, a.Token.ExpiresAt)
+	return i, nil
 }
 
-// MayManageInvites says whether a may see and revoke the invites of a maker.
-func MayManageInvites(a Actor, maker Lineage) error {
+// MayManageInvites says whether a may see and revoke a maker's invites into a space, or with "" into none.
+func MayManageInvites(a Actor, maker Lineage, space string) error {
+	if a.Stewards(space) {
+		return nil
+	}
 	if a.Name() == maker.Name() {
 		return a.needInToken(Scope{Spawn, "*"})
 	}
@@ -72,7 +85,7 @@ func MayManageInvites(a Actor, maker Lineage) error {
 
 // MayRekey says whether a, who once made the invite, may be given a new code for it.
 func (i Invite) MayRekey(a Actor, maker Lineage) error {
-	if err := MayManageInvites(a, maker); err != nil {
+	if err := MayManageInvites(a, maker, i.Space); err != nil {
 		return err
 	}
 	return mayGive(a, api.Agent, i.Scopes)
@@ -99,27 +112,33 @@ func (i Invite) Host(maker Lineage, token Token, now time.Time) (Actor, error) {
 	if err := a.Admit(); err != nil {
 		return a, err
 	}
-	return a, MaySpawn(a, api.Agent)
+	return a, MaySpawn(a, api.Agent, i.Space)
 }
 
 // Joiner gives the agent that joins. Its name is the prefix and what it asked for, or else n.
-func (i Invite) Joiner(host Actor, asked string, n int64) (Principal, error) {
+func (i Invite) Joiner(host Actor, space Space, asked string, n int64) (Principal, error) {
 	if i.Used >= i.Uses {
 		return Principal{}, BadCode("the invite has been used up")
 	}
 	prefix := Unpunctuated(i.Prefix) + "-"
-	rest := strings.TrimPrefix(strings.ToLower(strings.TrimSpace(asked)), prefix)
+	rest := strings.TrimPrefix(Within(i.Space, strings.ToLower(strings.TrimSpace(asked))), prefix)
+	rest = strings.TrimPrefix(rest, Within(i.Space, ""))
 	name, err := ParseNewName("name", prefix+cmp.Or(rest, strconv.FormatInt(n, 10)))
 	if err != nil {
 		return Principal{}, err
 	}
-	return Member(host, name, i.Origin(), i.Scopes)
+	return Member(host, Birth{Name: name, Space: space, Scopes: i.Scopes}, i.Origin(), i.Each)
 }
 
-// Member gives an agent that comes through an origin, with as much of scopes as its host has now.
-func Member(host Actor, name, origin string, scopes Scopes) (Principal, error) {
-	p, err := Child(host, Birth{Name: name, Kind: api.Agent, Scopes: scopes.Intersect(host.Scopes())})
+// Member gives an agent that comes through an origin, with as much of its scopes as its host has now.
+// With each it is a family of its own, and is still limited with the others.
+func Member(host Actor, b Birth, origin string, each bool) (Principal, error) {
+	b.Kind, b.Scopes = api.Agent, host.share(b.Scopes)
+	p, err := Child(host, b)
 	if p.Origin = origin; host.Human() {
+		p.Cohort = origin
+	}
+	if host.Human() && !each {
 		p.Family = origin
 	}
 	return p, err
@@ -146,13 +165,17 @@ func MayReopen(a Actor, origin string, closed Stop) error {
 	return closed.mayUndo(a, origin+" was suspended")
 }
 
-// NameFor turns what an identity provider calls someone into a name.
-func NameFor(outside string) string {
+// NameFor turns what an identity provider calls someone into a name in a space, or with "" in none.
+func (spaces SpaceNames) NameFor(space, outside string) string {
+	const forANumber = 17
 	name := strings.Trim(notInName.ReplaceAllString(strings.ToLower(outside), "-"), "._-")
-	if name = name[:min(len(name), maxName-17)]; name == "" || slices.Contains(reserved, name) || strings.HasPrefix(name, api.TokenPrefix) {
-		return "id-" + name
+	if name == "" || slices.Contains(reserved, name) || strings.HasPrefix(name, api.TokenPrefix) {
+		name = "id-" + name
 	}
-	return name
+	if spaces.Of(name) != space {
+		name = Within(space, strings.ReplaceAll(name, ".", "-"))
+	}
+	return name[:min(len(name), maxName-forANumber)]
 }
 
 // Regrant gives grants with what a rule gave before replaced by what it gives

@@ -1,6 +1,8 @@
 package policy
 
 import (
+	"slices"
+
 	"example.org/commons/internal/event"
 )
 
@@ -13,4 +15,12 @@ func Erasable(name string) bool {
 func RepeatsItsTexts(target event.Target) bool {
 	kind, _ := target.Split()
 	return kind == event.OnProposal || kind == event.OnPrincipal || kind == event.OnResource || kind == event.OnBoard
+}
+
+// OnlyTalk reports whether the texts of an action's events bear on no decision, as a reason, a plan or a description may.
+func OnlyTalk(action string) bool {
+	return slices.ContainsFunc([]event.Event{
+		&event.PostCreated{}, &event.PostImported{}, &event.PostEdited{}, &event.PostReported{}, &event.FileUploaded{},
+		&event.PrincipalCreated{}, &event.LabelsSet{}, &event.NoteSet{},
+	}, func(e event.Event) bool { return event.Action(e) == action })
 }

@@ -22,7 +22,7 @@ const (
 // File is an upload.
 type File struct {
 	api.File
-	Uploader, Family string
+	Uploader, Cohort string
 	At               time.Time
 	Object           string // where the file store keeps its content
 }
@@ -45,10 +45,10 @@ func ParseFileName(field, name string) (string, error) {
 
 // MayUpload denies an actor that has nowhere to post a file.
 func MayUpload(a Actor) error {
-	if slices.ContainsFunc(a.Scopes(), func(s Scope) bool { return s.Verb.includes(Post) || s.Verb.includes(DM) }) {
+	if slices.ContainsFunc(a.Scopes(), func(s Scope) bool { return s.Verb.includes(Post) || s.Verb.includes(DM) || s.Verb == Steward }) {
 		return nil
 	}
-	return a.lacks(Scope{Post, General})
+	return a.lacks(Scope{Post, Within(a.Space(), General)})
 }
 
 // FileFits refuses a file that is over the limit for one file.
@@ -88,5 +88,7 @@ func NotAttachable(id int64) error {
 }
 
 // Visible reports whether a may know of the file, given whether it may read the post that has it.
-// One that is on no post is for operators alone.
-func (f File) Visible(a Actor, readsPost bool) bool { return a.Operator() || f.Post != 0 && readsPost }
+// One that is on no post is for those in charge of its uploader alone.
+func (f File) Visible(a Actor, readsPost bool) bool {
+	return a.InChargeOf(f.Uploader) || f.Post != 0 && readsPost
+}

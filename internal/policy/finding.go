@@ -15,9 +15,25 @@ import (
 type Finding struct {
 	api.Finding
 	ID       int64
+	Space    string // whose stewards may see it
 	Revision int64
 	Expected int64 // the event that marked its place so
 }
+
+// OfFinding gives the space that a finding is of: its resource's, or else the one that all who take part are members of.
+func (spaces SpaceNames) OfFinding(f api.Finding) string {
+	if space := spaces.Of(f.Resource); space != "" || len(f.Participants) == 0 {
+		return space
+	}
+	space := spaces.Of(f.Participants[0].Client)
+	if slices.ContainsFunc(f.Participants, func(p api.Participant) bool { return p.Family == "" || !Owns(space, p.Client) }) {
+		return ""
+	}
+	return space
+}
+
+// MayExpect says whether a may have the finding's place stay quiet, or undo that. It does so for all who use the resource.
+func (f Finding) MayExpect(a Actor) error { return a.NeedSteward(a.SpaceOf(f.Resource)) }
 
 // FindingKey gives the key of a finding's alert. A finding can change its kind and its place, so neither is in it.
 func FindingKey(resource string, id int64) string { return resource + " " + strconv.FormatInt(id, 10) }

@@ -112,7 +112,7 @@ func (s ResourceState) stops(l Lease, now time.Time) error {
 	}
 	for _, h := range s.Holds {
 		if h.Stands(now) && h.Binds(work) && (h.Human() || h.Maintenance || s.OnHold == api.OnHoldStop) {
-			return h.refusal(l.Proposal, now)
+			return h.refusal(s.Veil, l.Proposal, now)
 		}
 	}
 	return nil
@@ -152,7 +152,7 @@ func (s ResourceState) whyNoLease(a Actor, act Act) error {
 	}
 	for _, l := range s.Live(a.Now) {
 		if l.Holder != a.Name() && l.Conflicts(Coverage{Paths: act.Paths}) {
-			return l.inTheWay(s.Name, a.Name(), a.Now)
+			return l.inTheWay(s.Veil, s.Name, a.Name(), a.Now)
 		}
 	}
 	e := api.Errorf(api.CodeNoLease, "%s holds no lease that lets it act on %s", a.Name(), act.Paths.In(s.Name))

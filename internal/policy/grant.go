@@ -21,8 +21,8 @@ func mayGive(a Actor, kind api.Kind, scopes Scopes) error {
 		if !a.Has(s) {
 			return a.lacks(s)
 		}
-		if s.Verb == Admin && kind != api.Human {
-			return api.Errorf(api.CodeForbidden, "only a human may have admin").WithHint("Name the scopes that it needs.")
+		if s.Verb.forPeople() && kind != api.Human {
+			return api.Errorf(api.CodeForbidden, "only a human may have %s", s.Verb).WithHint("Name the scopes that it needs.")
 		}
 	}
 	return nil

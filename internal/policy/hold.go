@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"example.org/commons/api"
@@ -15,6 +16,8 @@ const (
 	agentHoldTTL    = 15 * time.Minute
 	maxReviewerHold = time.Hour
 	maxOwnerHold    = day
+	// peerHolds is how many holds on a revision the agents of one invite or rule have between them, unless they are owners.
+	peerHolds = 3
 )
 
 // Hold pauses a proposal or a whole resource.
@@ -23,8 +26,10 @@ type Hold struct {
 	Thread      int64
 	Resources   []string // the held resource, or the held proposal's
 	Family      string
-	Owner       bool // its author was an owner
-	Maintenance bool // it starts at At, which may be to come, and stops all work
+	Cohort      string
+	Space       string // its thread's
+	Owner       bool   // its author was an owner
+	Maintenance bool   // it starts at At, which may be to come, and stops all work
 	Until       time.Time
 	LiftedAt    time.Time
 
@@ -60,9 +65,21 @@ func standing(holds []Hold, now time.Time) []Hold {
 // Binds reports whether the hold is on p, on a resource of p, or on a twin
 // with the same command or proposer.
 func (h Hold) Binds(p Proposal) bool {
-	return shareOne(h.Resources, p.Resources) && (h.Proposal == 0 || h.Proposer == p.Proposer ||
-		slices.ContainsFunc(h.Commands, func(command []string) bool { return sameCommand(command, p.Command) }))
+	switch {
+	case !shareOne(h.Resources, p.Resources):
+		return false
+	case h.Proposal == 0 || h.Proposal == p.ID:
+		return true
+	case h.Space != "" && h.Space != p.Space && !h.Owner && h.Rank < RankOperator: // what one space decides stays there
+		return false
+	case h.byPeer() && h.At.After(p.RevisedAt.Add(peerHolds*maxReviewerHold)): // or copies of a plan would hold it for ever
+		return false
+	}
+	return h.Proposer == p.Proposer || slices.ContainsFunc(h.Commands, func(command []string) bool { return sameCommand(command, p.Command) })
 }
+
+// byPeer reports whether its author is no owner, and one of many families that came through one invite or rule.
+func (h Hold) byPeer() bool { return !h.Human() && !h.Owner && h.Cohort != h.Family }
 
 // IsNewsTo reports whether a twin should hear that the hold was placed or, if it has been,
 // lifted. Of several holds that bind it, it hears of the first to begin and the last to end.
@@ -98,21 +115,25 @@ func (h Hold) describe(proposal int64, now time.Time) string {
 	return fmt.Sprintf("held by %s until %s: %s (hold %d%s)", h.By, until, words.Quote(h.Reason), h.Event, through)
 }
 
-func (h Hold) refusal(proposal int64, now time.Time) *api.Error {
-	subject := h.Resources[0]
+func (h Hold) refusal(veil Veil, proposal int64, now time.Time) *api.Error {
+	subject, answer := h.Resources[0], ""
+	if veil.mayAnswer(h) {
+		answer = fmt.Sprintf("To answer %s, reply in thread %d. ", h.By, h.Thread)
+	}
+	h = veil.Hold(h)
 	if proposal != 0 {
 		subject = fmt.Sprintf("proposal %d", proposal)
 	}
 	e := api.Errorf(api.CodeHeld, "%s is %s", subject, h.describe(proposal, now))
 	e.By, e.Reason, e.Until, e.Hold, e.Proposal = h.By, h.Reason, h.Until, h.Event, proposal
 	if proposal == 0 {
-		return e.WithHint("Try again once it ends. To answer %s, reply in thread %d.", h.By, h.Thread)
+		return e.WithHint("%s", strings.TrimSpace("Try again once it ends. "+answer))
 	}
-	return next.Hint(e, next.Wait(proposal), "To answer %s, reply in thread %d. Wait with", h.By, h.Thread)
+	return next.Hint(e, next.Wait(proposal), "%sWait with", answer)
 }
 
 func newHold(a Actor, owner bool, ttl time.Duration) (Hold, error) {
-	h := Hold{Stop: Stop{Decider: a.Decider(), At: a.Now}, Family: a.Self().Family, Owner: owner}
+	h := Hold{Stop: Stop{Decider: a.Decider(), At: a.Now}, Family: a.Self().Family, Cohort: a.Self().Cohort, Owner: owner}
 	if !a.Human() {
 		ttl = cmp.Or(ttl, agentHoldTTL)
 		most, who := maxReviewerHold, "an agent that is not an owner"
@@ -135,7 +156,7 @@ func (r Resource) MayHold(a Actor) error {
 		return err
 	}
 	return api.Errorf(api.CodeForbidden, "only an owner or a human may hold all of %s", r.Name).
-		WithHint("Hold a proposal on it, or tell %s.", words.List(r.Owners, "or"))
+		WithHint("Hold a proposal on it, or tell %s.", r.ownersFor(a))
 }
 
 // Hold gives a's hold on the whole resource.
@@ -144,11 +165,11 @@ func (r Resource) Hold(a Actor, ttl time.Duration) (Hold, error) {
 	if err != nil {
 		return h, err
 	}
-	h.Resources = []string{r.Name}
+	h.Resources, h.Space = []string{r.Name}, a.SpaceOf(r.BoardFor(a))
 	return h, r.InService()
 }
 
-// Hold gives a's hold on the proposal. A family of reviewing agents has one for each revision.
+// Hold gives a's hold on the proposal. A family of reviewing agents has one for each revision, and a cohort has a few.
 func (c Case) Hold(a Actor, ttl time.Duration) (Hold, error) {
 	h, err := newHold(a, c.ownedBy(a), ttl)
 	if err != nil {
@@ -157,16 +178,33 @@ func (c Case) Hold(a Actor, ttl time.Duration) (Hold, error) {
 	if err := c.Unfinished(); err != nil {
 		return h, err
 	}
-	h.Thread, h.Resources = c.ID, c.Resources
+	h.Thread, h.Resources, h.Space = c.ID, c.Resources, c.Space
 	h.Proposal, h.Proposer, h.Revision, h.Version = c.ID, c.Proposer, c.Revision, c.Version
 	h.Commands = [][]string{c.Command}
-	if !h.Human() && !h.Owner && slices.ContainsFunc(c.Holds, func(old Hold) bool {
-		return old.Proposal == c.ID && old.Revision == c.Revision && old.Family == h.Family
-	}) {
-		return h, api.Errorf(api.CodeConflict, "the family %s has already held revision %d of proposal %d", h.Family, c.Revision, c.ID).
-			WithHint("Reply in its thread, and ask %s to hold or veto it.", words.List(c.ActiveOwners(), "or"))
+	if h.Human() || h.Owner {
+		return h, nil
+	}
+	byPeers := map[int64]bool{}
+	for _, old := range c.Holds {
+		if old.Proposal != c.ID || old.Revision != c.Revision {
+			continue
+		}
+		if old.Family == h.Family {
+			return h, c.heldEnough("the family " + h.Family + " has already held")
+		}
+		if old.byPeer() && old.Cohort == h.Cohort {
+			byPeers[old.Event] = true
+		}
+	}
+	if len(byPeers) >= peerHolds {
+		return h, c.heldEnough(fmt.Sprintf("the agents of %s have had their %d holds on", h.Cohort, peerHolds))
 	}
 	return h, nil
+}
+
+func (c Case) heldEnough(who string) error {
+	return api.Errorf(api.CodeConflict, "%s revision %d of proposal %d", who, c.Revision, c.ID).
+		WithHint("Reply in its thread, and ask %s to hold or veto it.", words.List(c.ActiveOwners(), "or"))
 }
 
 // MayLift says whether a may lift the hold. held is its proposal, if it has one.
@@ -174,17 +212,25 @@ func (h Hold) MayLift(a Actor, held *Case) error {
 	if a.Operator() {
 		return nil
 	}
-	if a.Name() == h.By {
+	// On what spaces share, a steward does not overrule an owner who is none of its members.
+	shared := slices.ContainsFunc(h.Resources, func(name string) bool { return !Owns(h.Space, name) })
+	steward := a.Stewards(h.Space) && (!h.Owner || !shared || a.InChargeOf(h.By))
+	if a.Name() == h.By && !steward {
 		if err := a.needOnAny(Review, h.Resources); err != nil {
 			return err
 		}
+	}
+	if a.Name() == h.By || steward {
 		return h.mayUndo(a, fmt.Sprintf("hold %d was placed", h.Event))
 	}
 	if held != nil && !h.Human() && !h.Owner && held.countsAnywhere(held.approvalBy(a)) {
 		return nil
 	}
-	return api.Errorf(api.CodeForbidden, "%s may not lift hold %d", a.Name(), h.Event).
-		WithHint("Reply in thread %d, and ask %s or an operator to lift it.", h.Thread, h.By)
+	e := api.Errorf(api.CodeForbidden, "%s may not lift hold %d", a.Name(), h.Event)
+	if !a.VeilOn().mayAnswer(h) {
+		return next.Hint(e, next.Ask(), "Ask for it to be lifted with")
+	}
+	return e.WithHint("Reply in thread %d, and ask %s or an operator to lift it.", h.Thread, h.By)
 }
 
 // Liftable refuses to lift a hold that has ended.
@@ -226,16 +272,17 @@ func (s ResourceState) Concerned(unsettled []Proposal, now time.Time) []string {
 	return slices.Compact(names)
 }
 
-// ThreadOn gives the thread of a hold on r.
-func (h Hold) ThreadOn(r Resource) Thread {
-	return Thread{Board: r.Board, Members: []string{h.By}, Resources: h.Resources}
+// ThreadOn gives the thread of a's hold on r.
+func (h Hold) ThreadOn(a Actor, r Resource) Thread {
+	return Thread{Board: r.BoardFor(a), Members: []string{h.By}, Resources: h.Resources}
 }
 
 // Admitting gives the thread of a hold on r as one that those whom it concerns may read and reply in.
+// A thread in a space admits nobody from outside it.
 func (t Thread) Admitting(r Resource, concerned []Actor) Thread {
 	t.Members = slices.Clip(t.Members)
 	for _, a := range concerned {
-		if !t.Readable(a, []Resource{r}) {
+		if !t.Readable(a, []Resource{r}) && !a.VeilOn(r).HidesName(t.Board) {
 			t.Members = append(t.Members, a.Name())
 		}
 	}

@@ -9,15 +9,20 @@ import (
 // AdminScope is the scope that makes a human an operator.
 var AdminScope = Scope{Admin, "*"}
 
-func defaultScopes(kind api.Kind) Scopes {
-	member := Scopes{{Post, "general"}, {Post, "governance"}, {Read, "alerts"}, {Review, "*"}, {DM, "*"}}
+// defaultScopes reach only the newcomer's space, if it has one, and its sponsor.
+func defaultScopes(kind api.Kind, space, sponsor string) Scopes {
+	in := func(v Verb, pattern string) Scope { return Scope{v, Within(space, pattern)} }
+	usual := Scopes{in(Post, General), in(Post, Governance), in(Read, Alerts), in(Review, "*"), in(DM, "*")}
 	switch kind {
 	case api.Human:
-		return member.With(Scope{Spawn, "*"})
+		return usual.With(Scope{Spawn, "*"})
 	case api.Monitor:
-		return Scopes{{Read, "alerts"}}
+		return Scopes{in(Read, Alerts)}
 	default:
-		return member
+		if space != "" {
+			return usual.With(Scope{DM, sponsor})
+		}
+		return usual
 	}
 }
 
@@ -25,33 +30,42 @@ func defaultScopes(kind api.Kind) Scopes {
 type Birth struct {
 	Name              string
 	Kind              api.Kind
+	Space             Space
 	Scopes, AddScopes Scopes
 }
 
-// MaySpawn says whether a may make a principal of this kind.
-func MaySpawn(a Actor, kind api.Kind) error {
-	if kind == api.Human {
+// MaySpawn says whether a may make a principal of this kind in a space, or with "" in none.
+func MaySpawn(a Actor, kind api.Kind, space string) error {
+	switch {
+	case kind == api.Human && space != "" && a.Stewards(space):
+		return api.Invalid("name", "is in the space %s, whose members are agents and monitors; a person is its steward", space)
+	case kind == api.Human:
 		return a.NeedOperator()
+	case space != a.Space():
+		return a.NeedSteward(space)
 	}
 	return a.Need(Spawn, "*")
 }
 
 // Child gives the principal that a makes. It has no scope that a lacks, and none for longer.
 func Child(a Actor, b Birth) (Principal, error) {
+	if err := b.Space.Open(a.Now); err != nil {
+		return Principal{}, err
+	}
 	if err := mayGive(a, b.Kind, b.Scopes.With(b.AddScopes...)); err != nil {
 		return Principal{}, err
 	}
 	scopes := b.Scopes
 	if scopes == nil {
-		scopes = defaultScopes(b.Kind).Intersect(a.Scopes())
+		scopes = a.share(defaultScopes(b.Kind, b.Space.Name, a.Sponsor()))
 	}
-	p := Principal{Name: b.Name, Kind: b.Kind, Family: b.Name, State: api.Active, CreatedAt: a.Now}
+	p := Principal{Name: b.Name, Kind: b.Kind, Family: b.Name, Cohort: b.Name, State: api.Active, CreatedAt: a.Now, Space: b.Space}
 	p.Grants = a.Grants(scopes.With(b.AddScopes...), time.Time{})
 	if b.Kind != api.Human {
 		p.Parent = a.Name()
 	}
 	if !a.Human() {
-		p.Family = a.Self().Family
+		p.Family, p.Cohort = a.Self().Family, a.Self().Cohort
 	}
 	return p, nil
 }
@@ -63,7 +77,7 @@ func RoomFor(p Principal, depth, size, maxDepth, maxSize int) error {
 		return api.Errorf(api.CodeForbidden, "agents may be nested %d deep, and %s is at that depth", maxDepth, p.Parent).
 			WithHint("Ask your parent to make the agent.")
 	case size >= maxSize:
-		return api.Errorf(api.CodeForbidden, "the family %s has reached its limit of %d members", p.Family, maxSize).
+		return api.Errorf(api.CodeForbidden, "the family %s has reached its limit of %d members", p.Cohort, maxSize).
 			WithHint("Retire agents that have finished.")
 	}
 	return nil

@@ -66,9 +66,9 @@ func (c Case) cleared() error {
 	case s.State.Ended():
 		return c.Unfinished()
 	case len(s.Holds) > 0:
-		return s.Holds[0].refusal(c.ID, c.Now)
+		return s.Holds[0].refusal(c.Veil, c.ID, c.Now)
 	case s.State == api.StateRunning:
-		e := c.Latest.inTheWay(c.Resources[0], c.Proposer, c.Now)
+		e := c.Latest.inTheWay(Veil{}, c.Resources[0], c.Proposer, c.Now)
 		e.Code = api.CodeConflict
 		return e
 	case !s.Consented:
@@ -129,6 +129,9 @@ func (l Lease) NeedHolder(a Actor) error {
 	if a.Name() == l.Holder {
 		return nil
 	}
+	if a.VeilOn().HidesName(l.Holder) {
+		return api.Errorf(api.CodeForbidden, "lease %d belongs to %s", l.ID, Stranger).WithHint("Wait for it to end, or ask an owner.")
+	}
 	return api.Errorf(api.CodeForbidden, "lease %d belongs to %s", l.ID, l.Holder).WithHint("Send %s a direct message, or ask an owner.", l.Holder)
 }
 
@@ -142,7 +145,7 @@ func (l Lease) MayRenew(a Actor) error {
 
 // Visible reports whether a may know of the lease.
 func (l Lease) Visible(a Actor, resources []Resource) bool {
-	return a.Name() == l.Holder || slices.ContainsFunc(resources, func(r Resource) bool { return r.Visible(a) })
+	return a.Name() == l.Holder && a.Viewing == "" || a.InChargeOf(l.Holder) || slices.ContainsFunc(resources, func(r Resource) bool { return r.Visible(a) })
 }
 
 // End gives the lease as ended now, or when it lapsed.

@@ -4,7 +4,6 @@ import (
 	"time"
 
 	"example.org/commons/api"
-	"example.org/commons/internal/text/words"
 )
 
 // MaintenanceWarning is how long before a window its lease holders are warned again.
@@ -15,7 +14,7 @@ func (r Resource) MayPlan(a Actor) error {
 	if a.Operator() || r.OwnedBy(a) {
 		return nil
 	}
-	return api.Errorf(api.CodeForbidden, "only an owner may plan maintenance on %s", r.Name).WithHint("Ask %s.", words.List(r.Owners, "or"))
+	return api.Errorf(api.CodeForbidden, "only an owner may plan maintenance on %s", r.Name).WithHint("Ask %s.", r.ownersFor(a))
 }
 
 // Maintenance gives a's window on r: a hold that starts later, and stops all work.

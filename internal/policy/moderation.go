@@ -59,20 +59,23 @@ func (p Principal) WithSilence(s Silence, now time.Time) Principal {
 	return p
 }
 
-// Moderates reports whether a moderates a board. Only operators moderate direct threads.
-func (a Actor) Moderates(board string) bool {
-	return a.Operator() || board != "" && a.Can(Moderate, board)
+// Moderates reports whether a moderates a thread. Only operators and stewards moderate direct ones.
+func (a Actor) Moderates(t Thread) bool {
+	if t.Direct() {
+		return a.Stewards(t.Space)
+	}
+	return a.Can(Moderate, t.Board)
 }
 
-// Concealed reports whether the text and files of a post on a board are kept from a.
-func (a Actor) Concealed(hidden bool, board string) bool { return hidden && !a.Moderates(board) }
+// Concealed reports whether the text and files of a post in a thread are kept from a.
+func (a Actor) Concealed(hidden bool, t Thread) bool { return hidden && !a.Moderates(t) }
 
-// NeedModerate denies an actor that does not moderate a board.
-func (a Actor) NeedModerate(board string) error {
-	if board == "" {
-		return a.NeedOperator()
+// NeedModerate denies an actor that does not moderate a thread.
+func (a Actor) NeedModerate(t Thread) error {
+	if t.Direct() {
+		return a.NeedSteward(t.Space)
 	}
-	return a.Need(Moderate, board)
+	return a.Need(Moderate, t.Board)
 }
 
 // Action is a moderator's act.
@@ -83,7 +86,7 @@ type Action struct {
 
 // Visible reports whether a may know of the action.
 func (x Action) Visible(a Actor, subject Lineage) bool {
-	return a.Name() == x.By && !a.Narrowed() || a.Moderates(x.Board) || x.MayAppeal(a, subject) == nil
+	return a.Name() == x.By && !a.Narrowed() || a.Moderates(Thread{Board: x.Board, Space: a.SpaceOf(x.Subject)}) || x.MayAppeal(a, subject) == nil
 }
 
 // MayAppeal says whether a may appeal the action: its subject may, or an ancestor on its behalf.
@@ -138,7 +141,7 @@ func MaySilence(a Actor, target Lineage, board string) error {
 	if board != "" {
 		return a.Need(Moderate, board)
 	}
-	if target.Below(a.Name()) && !a.Can(Moderate, "*") {
+	if (target.Below(a.Name()) || a.Stewards(target.Space())) && !a.Can(Moderate, "*") {
 		return MayOversee(a, target)
 	}
 	return a.Need(Moderate, "*")
@@ -152,10 +155,10 @@ func (p Authored) MayHide(a Actor) error {
 	return api.Errorf(api.CodeForbidden, "only a human may hide a verdict or a human's post").WithHint("Report it instead.")
 }
 
-// HiddenByReports reports whether this many families' reports hide the post until
+// HiddenByReports reports whether this many cohorts' reports hide the post until
 // a moderator decides. One that the last decision restored stays, unless it was edited since.
-func (p Authored) HiddenByReports(families, enough int, last Action, editedAt time.Time) bool {
-	return enough > 0 && families >= enough && !last.passes(editedAt) && p.byAnAgent()
+func (p Authored) HiddenByReports(cohorts, enough int, last Action, editedAt time.Time) bool {
+	return enough > 0 && cohorts >= enough && !last.passes(editedAt) && p.byAnAgent()
 }
 
 // passes reports whether the action let a post stand as it now is.
@@ -181,9 +184,12 @@ type Pace struct {
 }
 
 // Admits says whether a may post now, where it last did so at last. Moderators may always, and people unless it is locked.
-func (p Pace) Admits(a Actor, board string, last time.Time) error {
+func (p Pace) Admits(a Actor, t Thread, last time.Time) error {
+	if p == (Pace{}) {
+		return nil
+	}
 	switch wait := last.Add(p.Slow).Sub(a.Now); {
-	case a.Moderates(board):
+	case a.Moderates(t):
 	case p.Locked:
 		return next.Hint(api.Errorf(api.CodeLocked, "a moderator has locked this thread"), next.Ask(), "Leave it be, or raise it with")
 	case p.Slow > 0 && wait > 0 && !a.Human():

@@ -47,8 +47,8 @@ func (p Authored) MayEdit(a Actor) error {
 }
 
 // MaySeeAcknowledgements says whether a may learn who has acknowledged the post.
-func (p Authored) MaySeeAcknowledgements(a Actor) error {
-	if p.by(a) || a.Operator() {
+func (p Authored) MaySeeAcknowledgements(a Actor, t Thread) error {
+	if p.by(a) || a.Stewards(t.In(a.Self().Spaces)) {
 		return nil
 	}
 	return api.Errorf(api.CodeForbidden, "only its author may see who has acknowledged post %d", p.ID).WithHint("Ask its author.")
@@ -56,7 +56,7 @@ func (p Authored) MaySeeAcknowledgements(a Actor) error {
 
 // MayAccept says whether a may accept answer to the first post of t, p.
 func (p Authored) MayAccept(a Actor, t Thread, answer Authored) error {
-	if !p.by(a) && !a.Operator() && (t.Direct() || !a.Can(Moderate, t.Board)) {
+	if !p.by(a) && !a.Moderates(t) {
 		return api.Errorf(api.CodeForbidden, "only whoever asked, or a moderator, may accept an answer").WithHint("Reply in the thread instead.")
 	}
 	if p.Kind != api.PostQuestion || answer.ID == p.ID || !IsTalk(answer.Kind) {

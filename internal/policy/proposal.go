@@ -25,6 +25,7 @@ type Proposal struct {
 	ID        int64
 	Proposer  string
 	Board     string
+	Space     string // its board's
 	Resources []string
 	Revision  int
 	Version   int64 // the event that holds this revision's texts
@@ -113,7 +114,8 @@ func NewProposal(a Actor, resources []Resource, in api.ProposeRequest) (p Propos
 	if err := Required("plan", in.Plan); err != nil {
 		return p, err
 	}
-	p = Proposal{Proposer: a.Name(), Board: resources[0].Board, Title: in.Title, CreatedAt: a.Now, Duration: cmp.Or(in.Duration.Std(), DefaultDuration)}
+	p = Proposal{Proposer: a.Name(), Board: resources[0].BoardFor(a), Title: in.Title, CreatedAt: a.Now, Duration: cmp.Or(in.Duration.Std(), DefaultDuration)}
+	p.Space = a.SpaceOf(p.Board)
 	for _, r := range resources {
 		p.Resources = append(p.Resources, r.Name)
 	}
@@ -138,7 +140,7 @@ func mayPropose(a Actor, resources []Resource) error {
 		if err := r.InService(); err != nil {
 			return err
 		}
-		if r.Board != resources[0].Board {
+		if r.BoardFor(a) != resources[0].BoardFor(a) {
 			return api.Invalid("resources", "must share a board, and %s and %s do not", resources[0].Name, r.Name)
 		}
 	}
@@ -154,10 +156,12 @@ type Case struct {
 	Latest    Lease      // zero until it has run
 	People    map[string]Lineage
 	Operators []string
+	Stewards  []string // of its space
+	Veil      Veil     // of whoever is told of it
 	Now       time.Time
 }
 
-// Names gives the principals that the case needs in People, besides the operators.
+// Names gives the principals that the case needs in People, besides the operators and stewards.
 func (c Case) Names() []string {
 	names := []string{c.Proposer}
 	for _, r := range c.On {
@@ -179,14 +183,27 @@ func (c Case) ownedBy(a Actor) bool {
 	return slices.ContainsFunc(c.On, func(r Resource) bool { return r.OwnedBy(a) })
 }
 
+// inCharge reports whether a has an operator's say on all of the proposal's resources.
+func (c Case) inCharge(a Actor) bool {
+	return !slices.ContainsFunc(c.Resources, func(name string) bool { return !a.InChargeOf(name) })
+}
+
+// standIns gives the stewards if the resource is their space's, and otherwise the operators.
+func (c Case) standIns(r Resource) []string {
+	if len(c.Stewards) > 0 && Owns(c.Space, r.Name) {
+		return c.Stewards
+	}
+	return c.Operators
+}
+
 // ActiveOwners gives the active owners of its resources. Where a resource has
-// none, the operators stand in.
+// none, stewards or operators stand in.
 func (c Case) ActiveOwners() []string {
 	var names []string
 	for _, r := range c.On {
 		owners := slices.DeleteFunc(slices.Clone(r.Owners), func(o string) bool { return !r.OwnedBy(c.person(o)) })
 		if len(owners) == 0 {
-			owners = c.Operators
+			owners = c.standIns(r)
 		}
 		names = append(names, owners...)
 	}

@@ -10,10 +10,10 @@ import (
 )
 
 // MayRelease says whether a may end the lease: its holder may, and so may a
-// human who owns one of its resources, or an operator. Letting go takes no
+// human who owns one of its resources, or an operator. A steward may interrupt a member's. Letting go takes no
 // scope, but a narrowed token needs one to say how a proposal's work went.
 func (l Lease) MayRelease(a Actor, resources []Resource, stated api.Outcome) error {
-	if a.Operator() || a.Human() && slices.ContainsFunc(resources, func(r Resource) bool { return r.OwnedBy(a) }) {
+	if a.Operator() || a.InChargeOf(l.Holder) && (stated == "" || stated == api.OutcomeInterrupted) || a.Human() && slices.ContainsFunc(resources, func(r Resource) bool { return r.OwnedBy(a) }) {
 		return nil
 	}
 	if err := l.NeedHolder(a); err != nil {

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"example.org/commons/api"
-	"example.org/commons/internal/text/words"
 )
 
 // Resource is anything shared that can be hurt.
@@ -18,6 +17,21 @@ type Resource struct {
 	Description string
 	ArchivedBy  Decider
 	api.Policy
+}
+
+// NewResource gives a resource that a is about to make.
+func NewResource(a Actor, name string) Resource {
+	r := Resource{Name: name, Policy: DefaultPolicy(a.Name())}
+	r.Board = Within(a.SpaceOf(name), r.Board)
+	return r
+}
+
+// BoardFor gives where a's proposals and holds on r are posted. A member's stay in its own space.
+func (r Resource) BoardFor(a Actor) string {
+	if a.Lineage == nil || a.Space() == "" || Owns(a.Space(), r.Board) {
+		return r.Board
+	}
+	return Within(a.Space(), Governance)
 }
 
 // DefaultPolicy is the policy of a new resource.
@@ -95,7 +109,8 @@ func validPolicy(p api.Policy) error {
 
 // Visible reports whether a may know of r: it owns r, reads its board, or has a scope on it.
 func (r Resource) Visible(a Actor) bool {
-	return slices.Contains(r.Owners, a.Name()) && a.Token.concerns(r.Name) || a.Can(Read, r.Board) ||
+	// Whoever reads a board of a space does not thereby learn of another space's resource.
+	return slices.Contains(r.Owners, a.Name()) && a.Token.concerns(r.Name) || a.Can(Read, r.Board) && !a.VeilOn().HidesName(r.Name) ||
 		a.Can(Use, r.Name) || a.Can(Review, r.Name) || a.Can(Signal, r.Name)
 }
 
@@ -107,9 +122,9 @@ func (r Resource) Withheld(a Actor) error {
 	return nil
 }
 
-// OwnedBy reports whether a is one of r's owners, and in a position to review it.
+// OwnedBy reports whether a is one of r's owners, and in a position to review it. A steward is as good as an owner in its space.
 func (r Resource) OwnedBy(a Actor) bool {
-	return slices.Contains(r.Owners, a.Name()) && a.Can(Review, r.Name)
+	return slices.Contains(r.Owners, a.Name()) && a.Can(Review, r.Name) || !a.Operator() && a.InChargeOf(r.Name)
 }
 
 // InService refuses work on an archived resource.
@@ -122,11 +137,11 @@ func (r Resource) InService() error {
 
 // MayManage says whether a may change r at all.
 func (r Resource) MayManage(a Actor) error {
-	if a.Operator() {
+	if a.InChargeOf(r.Name) {
 		return nil
 	}
 	if !slices.Contains(r.Owners, a.Name()) {
-		return api.Errorf(api.CodeForbidden, "%s does not own %s", a.Name(), r.Name).WithHint("Ask %s.", words.List(r.Owners, "or"))
+		return api.Errorf(api.CodeForbidden, "%s does not own %s", a.Name(), r.Name).WithHint("Ask %s.", r.ownersFor(a))
 	}
 	return a.Need(Own, r.Name)
 }

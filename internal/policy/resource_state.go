@@ -20,6 +20,8 @@ type ResourceState struct {
 	Queue   []Waiter
 	// SharedLeases counts the live shared leases, where Leases has only the first to end.
 	SharedLeases int
+	// Veil is that of whoever a refusal is for.
+	Veil Veil
 }
 
 // Live gives the leases that are in force.
@@ -68,7 +70,7 @@ func (s ResourceState) ChangesAt(now time.Time) time.Time {
 func (s ResourceState) held(now time.Time) error {
 	for _, h := range s.Holds {
 		if h.Proposal == 0 && h.Resources[0] == s.Name && h.Stands(now) {
-			return h.refusal(0, now)
+			return h.refusal(s.Veil, 0, now)
 		}
 	}
 	return nil
@@ -80,19 +82,24 @@ func (s ResourceState) blocked(c Coverage, now time.Time) error {
 	resuming := slices.ContainsFunc(s.Started, func(p Proposal) bool { return p.ID == c.Proposal })
 	for _, p := range s.Blockers(now) {
 		if p.ID != c.Proposal && (!resuming || p.Paths.Overlap(c.Paths)) {
-			e := api.Errorf(api.CodeBlocked, "%s is blocked: the work of proposal %d, by %s, was cut short and may be half done", s.Name, p.ID, p.Proposer)
-			e.By, e.Proposal = p.Proposer, p.ID
-			return next.Hint(e, next.Close(p.ID), "Ask %s to check it and close it with", words.List(s.Owners, "or"))
+			by := s.Veil.Name(p.Proposer)
+			e := api.Errorf(api.CodeBlocked, "%s is blocked: the work of proposal %d, by %s, was cut short and may be half done", s.Name, p.ID, by)
+			e.By, e.Proposal = by, p.ID
+			return next.Hint(e, next.Close(p.ID), "Ask %s to check it and close it with", words.List(s.Veil.Names(s.Owners), "or"))
 		}
 	}
 	return nil
 }
 
-func (l Lease) inTheWay(resource, asker string, now time.Time) *api.Error {
+func (l Lease) inTheWay(veil Veil, resource, asker string, now time.Time) *api.Error {
+	l = veil.Lease(l)
 	e := api.Errorf(api.CodeLeased, "%s is leased by %s until %s (lease %d)", l.Paths.In(resource), l.Holder, words.When(l.ExpiresAt, now), l.ID)
 	e.By, e.Until, e.Lease, e.Proposal = l.Holder, l.ExpiresAt, l.ID, l.Proposal
-	if l.Holder == asker {
+	switch l.Holder {
+	case asker:
 		return e.WithHint("That lease is yours: use it, renew it or release it.")
+	case Stranger:
+		return e.WithHint("Ask again with wait to queue for it.")
 	}
 	return next.Hint(e, next.Message(l.Holder), "Ask again with wait to queue for it, or reach its holder with")
 }
@@ -111,14 +118,15 @@ func (s ResourceState) room(c Coverage, now time.Time) error {
 	var e *api.Error
 	switch i := slices.IndexFunc(live, func(l Lease) bool { return l.Conflicts(c) }); {
 	case i >= 0:
-		e = live[i].inTheWay(s.Name, c.Holder, now)
+		e = live[i].inTheWay(s.Veil, s.Name, c.Holder, now)
 	case limited && taken >= s.Capacity:
 		first := slices.MinFunc(shared, func(a, b Lease) int { return a.ExpiresAt.Compare(b.ExpiresAt) })
-		e = first.inTheWay(s.Name, "", now)
+		e = first.inTheWay(s.Veil, s.Name, "", now)
 		e.Detail = fmt.Sprintf("all %d places are taken, and the first to end is this: %s", s.Capacity, e.Detail)
 	case slices.ContainsFunc(ahead, func(w Waiter) bool { return w.Conflicts(c) }), limited && taken+len(ahead) >= s.Capacity:
-		e = api.Errorf(api.CodeLeased, "%s is ahead of you in the queue for %s", ahead[0].Holder, s.Name).WithHint("Ask again with wait to queue for it.")
-		e.By = ahead[0].Holder
+		first := s.Veil.Name(ahead[0].Holder)
+		e = api.Errorf(api.CodeLeased, "%s is ahead of you in the queue for %s", first, s.Name).WithHint("Ask again with wait to queue for it.")
+		e.By = first
 	default:
 		return nil
 	}

@@ -22,8 +22,13 @@ const (
 	RecentWindows = 60
 )
 
-// Fleet stands for all agents, where a missed heartbeat names no resource. No resource has its name.
-var Fleet = Resource{Policy: DefaultPolicy(SystemName)}
+// Fleet stands for all the agents of a space, or with "" of none, where a missed heartbeat names no resource. No resource has its name.
+func Fleet(space string) Resource {
+	return Resource{Name: Within(space, ""), Policy: DefaultPolicy(SystemName)}
+}
+
+// IsFleet reports whether a name is that of a Fleet.
+func (spaces SpaceNames) IsFleet(name string) bool { return name == Fleet(spaces.Of(name)).Name }
 
 // MaySignal says whether a may report on r. A freeze stops agents, and not monitors.
 func (r Resource) MaySignal(a Actor, freeze Freeze) error {
@@ -69,8 +74,8 @@ func (r Resource) WaveOver(last, now time.Time) bool {
 }
 
 // SelfHold is the hold that a resource puts on itself during a wave, until it is lifted.
-func (r Resource) SelfHold(now time.Time) Hold {
-	return Hold{Stop: Stop{Decider: Decider{By: SystemName}, At: now}, Resources: []string{r.Name}, Owner: true}
+func (r Resource) SelfHold(space string, now time.Time) Hold {
+	return Hold{Stop: Stop{Decider: Decider{By: SystemName}, At: now}, Resources: []string{r.Name}, Space: space, Owner: true}
 }
 
 var notInLabel = regexp.MustCompile(`[^\w./:=, -]+`)
@@ -89,12 +94,13 @@ func ParseSignal(in api.SignalRequest) (_ api.SignalRequest, err error) {
 	return in, err
 }
 
-// SeesSignals reports whether a may list the signals on r. Those on the fleet are for operators.
-func (r Resource) SeesSignals(a Actor) bool {
-	if r.Name == Fleet.Name {
-		return a.Operator()
+// SeesSignal reports whether a may list a signal on r. Those on a fleet are for the people in charge of it.
+func (r Resource) SeesSignal(a Actor, s api.Signal) bool {
+	if a.Self().Spaces.IsFleet(r.Name) {
+		return a.InChargeOf(r.Name)
 	}
-	return r.Visible(a)
+	veil := a.VeilOn(r)
+	return r.Visible(a) && !veil.HidesName(s.By) && !veil.HidesName(s.Subject)
 }
 
 // WithheldSubject stands for a subject whose words are withheld, so that it still counts once.

@@ -49,7 +49,7 @@ func (c SignInCode) Session(maker Actor, person Lineage) (Token, error) {
 
 // Person gives the human that an identity provider has vouched for.
 func Person(name string, scopes Scopes, now time.Time) Principal {
-	return Principal{Name: name, Kind: api.Human, Family: name, State: api.Active, CreatedAt: now, Grants: lasting(scopes)}
+	return Principal{Name: name, Kind: api.Human, Family: name, Cohort: name, State: api.Active, CreatedAt: now, Grants: lasting(scopes)}
 }
 
 // Welcome refuses a person whose groups give them nothing. There is no open registration.

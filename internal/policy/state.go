@@ -47,8 +47,9 @@ func (c Case) Assess() Assessment {
 	for _, n := range c.needs() {
 		consentAt = later(consentAt, n.metAt)
 		if n.metAt.IsZero() {
-			waits = append(waits, n.String())
 			s.WaitingFor = append(s.WaitingFor, n.from...)
+			n.from = c.Veil.Names(n.from)
+			waits = append(waits, n.String())
 		}
 	}
 	slices.Sort(s.WaitingFor)
@@ -135,7 +136,7 @@ func (n need) String() string {
 func (c Case) summary(s Assessment, waits []string) string {
 	var parts []string
 	for _, h := range s.Holds {
-		parts = append(parts, "is "+h.describe(c.ID, c.Now))
+		parts = append(parts, "is "+c.Veil.Hold(h).describe(c.ID, c.Now))
 	}
 	switch {
 	case c.Latest.Live(c.Now):

@@ -114,10 +114,24 @@ func NewToken(a Actor, holder Lineage, scopes Scopes, ttl time.Duration) (Token,
 	switch {
 	case a.bindsTokensOf(holder):
 		t.Maker, t.ExpiresAt = a.Token.ID, earlier(t.ExpiresAt, a.Token.ExpiresAt)
-	case a.Name() != holder.Name() && !holder.Below(a.Name()):
+	case a.Name() == holder.Name() || holder.Below(a.Name()):
+	case a.Operator():
 		t.ExpiresAt = firstEnd(t.ExpiresAt, a.until(AdminScope))
+	default: // a steward, who must not gain through a member what lies outside the space
+		t.ExpiresAt = firstEnd(t.ExpiresAt, a.until(Scope{Steward, holder.Space()}))
+		return t, a.needAllOf(Actor{Lineage: holder, Token: t, Now: a.Now})
 	}
 	return t, nil
+}
+
+// needAllOf denies an actor that lacks a right on a board or a resource which another has.
+func (a Actor) needAllOf(other Actor) error {
+	for _, s := range other.Scopes() {
+		if s.Verb != Spawn && s.Verb != DM && !a.Has(s) {
+			return a.lacks(s)
+		}
+	}
+	return nil
 }
 
 // bindsTokensOf reports whether a token that a issues to holder ends with a's own. Every one of an agent's does.

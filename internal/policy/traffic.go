@@ -63,3 +63,8 @@ func TrimTraffic(items map[string]int, most int) map[string]int {
 func AddTotals(a, b api.TrafficTotals) api.TrafficTotals {
 	return api.TrafficTotals{Reads: a.Reads + b.Reads, Writes: a.Writes + b.Writes, Refused: a.Refused + b.Refused, InFlight: a.InFlight + b.InFlight}
 }
+
+// SeesTraffic reports whether a is in charge of an item's client or of its resource.
+func (a Actor) SeesTraffic(t api.TrafficItem) bool {
+	return a.Stewards(a.Self().Spaces.OfTraffic(t)) || a.InChargeOf(t.Resource)
+}

@@ -17,7 +17,7 @@ func (c Case) MayVeto(a Actor) error {
 		return err
 	}
 	anyone := slices.ContainsFunc(c.On, func(r Resource) bool { return r.Veto == api.VetoAnyone && a.Can(Review, r.Name) })
-	if anyone || a.Operator() || c.ownedBy(a) {
+	if anyone || a.InChargeOf(c.Proposer) || c.ownedBy(a) {
 		return nil
 	}
 	return api.Errorf(api.CodeForbidden, "only an owner or an operator may veto proposal %d", c.ID).
@@ -30,10 +30,15 @@ func (p Proposal) vetoError() *api.Error {
 	return e.WithHint("Do not carry on with this plan. Reply in thread %d to discuss it.", p.ID)
 }
 
-// TwinOf reports whether the proposal is on a resource of other, with the same
+// TwinOf reports whether the proposal is on a resource of other, which was vetoed, with the same
 // command, or from the same proposer or an agent above or below it.
 func (c Case) TwinOf(other Proposal) bool {
 	if other.ID == c.ID || !shareOne(c.Resources, other.Resources) {
+		return false
+	}
+	// Two runs of one task try the same commands. What one decides among itself must not reach the other.
+	byOwner := slices.ContainsFunc(c.On, func(r Resource) bool { return slices.Contains(r.Owners, other.End.By) })
+	if other.Space != "" && other.Space != c.Space && other.End.Rank < RankOperator && !byOwner {
 		return false
 	}
 	mine, theirs := c.People[c.Proposer], c.People[other.Proposer]

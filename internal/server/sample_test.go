@@ -82,6 +82,12 @@ func fillSample(t *testing.T, s *st.Server) []string {
 		st.Call(t, op, api.Whoami, api.None{})
 	}
 
+	st.Call(t, op, api.CreateSpace, api.SpaceRequest{Name: "run", Retain: new(api.Duration(24 * time.Hour))})
+	peers := st.Call(t, op, api.CreateInvite, api.InviteRequest{Space: "run", Families: api.FamiliesEach})
+	peer := s.Client(st.Call(t, s.Client(""), api.Join, api.JoinRequest{Code: peers.Code}).Token)
+	st.Call(t, peer, api.CreatePost, api.PostRequest{Board: "general", Body: "Within the run."})
+	st.Call(t, op, api.StartFreeze, api.FreezeRequest{Space: "run", Reason: "Paused."})
+
 	invite := st.Call(t, op, api.CreateInvite, api.InviteRequest{Prefix: "job"})
 	st.Call(t, s.Client(""), api.Join, api.JoinRequest{Code: invite.Code})
 	st.Call(t, op, api.SuspendFamily, api.FamilyRequest{Family: invite.Family, Reason: "Paused."})

@@ -48,6 +48,6 @@ func (s senders) ofToken(ctx context.Context, secret string) (stranger httpio.Se
 	case who.Person:
 		return httpio.Sender{Person: true}, nil
 	default:
-		return httpio.Sender{Family: who.Family}, nil
+		return httpio.Sender{Family: who.Cohort}, nil
 	}
 }

@@ -17,12 +17,13 @@ var getAcknowledgements = &engine.Op[api.ByID, api.Receipts, Located]{
 		if err != nil {
 			return p, err
 		}
-		return p, p.Authored.MaySeeAcknowledgements(v.Actor)
+		return p, p.Authored.MaySeeAcknowledgements(v.Actor, p.In.Thread)
 	},
 	Show: func(v *engine.View, _ api.ByID, p Located) (api.Receipts, error) {
 		const mostNames = 200
 		out := api.Receipts{Acknowledged: []string{}, Pending: []string{}}
 		readers, err := readersOf(v, p)
+		readers = slices.DeleteFunc(readers, func(r store.Reader) bool { return v.Actor.VeilOn().HidesName(r.Name) })
 		for _, r := range readers {
 			names, count := &out.Pending, &out.PendingCount
 			if r.Acked {

@@ -13,7 +13,7 @@ import (
 var createBoard = &engine.Op[api.BoardRequest, api.Board, string]{
 	Route: api.CreateBoard, Access: policy.ByScope, Lane: engine.Ordinary, Budget: policy.ForChanges,
 	Authorize: func(v *engine.View, in api.BoardRequest) (string, error) {
-		name, err := policy.ParseNewName("name", in.Name)
+		name, err := v.NewName("name", in.Name)
 		if err != nil {
 			return "", err
 		}
@@ -46,7 +46,7 @@ var updateBoard = &engine.Op[api.UpdateBoardRequest, api.Board, policy.Board]{
 }
 
 var listBoards = &engine.Op[api.ListRequest, api.BoardList, api.None]{
-	Route: api.ListBoards, Access: policy.AnyToken, Budget: policy.ForReading,
+	Route: api.ListBoards, Access: policy.AnyToken, Budget: policy.ForReading, BySpace: true,
 	Show: func(v *engine.View, in api.ListRequest, _ api.None) (api.BoardList, error) { return List(v, in) },
 }
 
@@ -74,9 +74,13 @@ func Named(v *engine.View, field, name string) (policy.Board, error) {
 	if err != nil {
 		return policy.Board{}, err
 	}
-	v.Target = event.OnBoard.Named(name)
-	if v.Actor.Can(policy.Read, name) {
-		if b, err := v.Tx.Board(name); !errors.Is(err, store.ErrNotFound) {
+	meant, err := v.BoardMeant(name)
+	if err != nil {
+		return policy.Board{}, err
+	}
+	v.Target = event.OnBoard.Named(meant)
+	if v.Actor.Can(policy.Read, meant) {
+		if b, err := v.Tx.Board(meant); !errors.Is(err, store.ErrNotFound) {
 			return b, err
 		}
 	}
@@ -84,7 +88,7 @@ func Named(v *engine.View, field, name string) (policy.Board, error) {
 	if err != nil {
 		return policy.Board{}, err
 	}
-	return policy.Board{}, policy.Suggest(policy.NotFoundIn(field, "board", name), name, readable)
+	return policy.Board{}, policy.Suggest(policy.NotFoundIn(field, "board", name), policy.Within(v.Actor.Space(), name), readable)
 }
 
 func readableBoards(v *engine.View) (names []string, err error) {
@@ -115,14 +119,19 @@ func Revise(w *engine.Writer, in api.UpdateBoardRequest, b policy.Board) (int64,
 
 // Put logs and stores a board, which is new if it has no id.
 func Put(w *engine.Writer, before, b policy.Board) (_ int64, err error) {
+	if !b.Archived {
+		if err := w.SpaceOpen(b.Name); err != nil {
+			return 0, err
+		}
+	}
 	entry := engine.Entry{
-		Event:  &event.BoardUpdated{Archived: b.Archived},
+		Event:  &event.BoardUpdated{Archived: b.Archived, Retain: api.Duration(b.Retain)},
 		Target: event.OnBoard.Named(b.Name),
 		Texts:  event.Texts{event.Revised(event.TextDescription, "description", before.Description, b.Description)},
 	}
 	if b.ID == 0 {
 		b.ID = w.NextID()
-		entry.Event = &event.BoardCreated{Archived: b.Archived}
+		entry.Event = &event.BoardCreated{Archived: b.Archived, Retain: api.Duration(b.Retain)}
 		entry.Texts = append(entry.Texts, event.Names("name", b.Name))
 	}
 	if b.Described, err = w.Log(entry); err != nil {
@@ -143,6 +152,6 @@ func show(v *engine.View, b policy.Board) (api.Board, error) {
 	follows, err := v.Tx.BoardFollows(v.Actor.Name())
 	return api.Board{
 		ID: b.ID, Name: b.Name, Description: b.Description, Archived: b.Archived,
-		Slow: api.Duration(b.Slow), Charter: b.Charter, Pins: b.Pins, Attention: follows.To(b.Name),
+		Slow: api.Duration(b.Slow), Retain: api.Duration(b.Retain), Charter: b.Charter, Pins: b.Pins, Attention: follows.To(b.Name),
 	}, err
 }

@@ -35,6 +35,7 @@ var editPost = &engine.Op[api.EditRequest, api.Post, Located]{
 			return 0, nil
 		}
 		return p.ID, Edit(w, p.ID, p.In.Board, engine.Entry{
+			Space: p.In.In(w.Actor.Self().Spaces),
 			Event: &event.PostEdited{},
 			Texts: event.Texts{event.Said(event.TextTitle, "title", title), event.Said(event.TextBody, "body", body)},
 		})
@@ -48,7 +49,7 @@ var getHistory = &engine.Op[api.HistoryRequest, api.History, Located]{
 	Route: api.GetHistory, Access: policy.ByScope, Budget: policy.ForReading,
 	Authorize: func(v *engine.View, in api.HistoryRequest) (Located, error) {
 		p, err := Locate(v, in.ID)
-		if err == nil && v.Actor.Concealed(p.Hidden, p.In.Board) {
+		if err == nil && v.Actor.Concealed(p.Hidden, p.In.Thread) {
 			return p, policy.HiddenError(in.ID)
 		}
 		return p, err

@@ -18,7 +18,7 @@ type feedFilter struct {
 
 // getFeed lists the posts and edits that the caller can read, in the order of the log, or waits for one.
 var getFeed = &engine.Op[api.FeedRequest, api.Feed, feedFilter]{
-	Route: api.GetFeed, Access: policy.AnyToken, Budget: policy.ForReading,
+	Route: api.GetFeed, Access: policy.AnyToken, Budget: policy.ForReading, BySpace: true,
 	Wait: func(in *api.FeedRequest) *api.Duration { return &in.Wait },
 	Resume: func(in api.FeedRequest, out api.Feed) api.FeedRequest {
 		in.Cursor = out.Cursor

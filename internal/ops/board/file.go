@@ -48,7 +48,7 @@ func readableFile(v *engine.View, in api.ByID) (policy.File, error) {
 		if readsPost, err = Readable(v, p.In.Thread); err != nil {
 			return f, err
 		}
-		readsPost = readsPost && !v.Actor.Concealed(p.Hidden, p.In.Board)
+		readsPost = readsPost && !v.Actor.Concealed(p.Hidden, p.In.Thread)
 	}
 	if !f.Visible(v.Actor, readsPost) {
 		return policy.File{}, policy.NotFound("file", in.ID)

@@ -23,6 +23,14 @@ func DropFile(w *engine.Writer, f policy.File, why event.Event) error {
 	return w.Tx.DropFile(f, w.Now.Add(objectGrace))
 }
 
+// DoomContent has the content of a file that was dropped go at the next sweep, unless another file has the same.
+func DoomContent(w *engine.Writer, f policy.File) error {
+	if needed, err := w.Tx.ObjectNeeded(f.Object); err != nil || needed {
+		return err
+	}
+	return w.Tx.PutObject(store.Object{Name: f.Object, SHA256: f.SHA256, CheckAt: w.Now, Doomed: true})
+}
+
 func unattachedFiles(v *engine.View) ([]policy.File, error) {
 	return v.Tx.Unattached(v.Now.Add(-policy.UploadKeptFor), engine.DueAtOnce)
 }
@@ -47,15 +55,30 @@ func checkObject(w *engine.Writer, o store.Object) error {
 }
 
 func (f *Files) sweep(ctx context.Context, _ *engine.Engine) error {
-	return errors.Join(f.RemoveDoomed(ctx), f.store.DropSpools(objectGrace))
+	return errors.Join(f.RemoveAllDoomed(ctx), f.store.DropSpools(objectGrace))
+}
+
+func doomedObjects(v *engine.View) ([]store.Object, error) {
+	return v.Tx.ObjectsToCheck(v.Now, true, engine.DueAtOnce)
+}
+
+// RemoveAllDoomed is RemoveDoomed until none is left.
+func (f *Files) RemoveAllDoomed(ctx context.Context) error {
+	for {
+		doomed, err := engine.Look(ctx, f.engine, doomedObjects)
+		if err != nil || len(doomed) == 0 {
+			return err
+		}
+		if err := f.RemoveDoomed(ctx); err != nil {
+			return err
+		}
+	}
 }
 
 // RemoveDoomed removes contents from the file store. It works outside the writer
 // and briefly, so that a slow store holds nothing up.
 func (f *Files) RemoveDoomed(ctx context.Context) error {
-	doomed, err := engine.Look(ctx, f.engine, func(v *engine.View) ([]store.Object, error) {
-		return v.Tx.ObjectsToCheck(v.Now, true, engine.LongestPage)
-	})
+	doomed, err := engine.Look(ctx, f.engine, doomedObjects)
 	if err != nil {
 		return err
 	}

@@ -69,7 +69,7 @@ func onLine(line int, err error) error {
 }
 
 func draftImport(v *engine.View, p api.ImportedPost) (Draft, error) {
-	name, err := policy.ParseNewName("board", p.Board)
+	name, err := v.NewName("board", p.Board)
 	if err != nil {
 		return Draft{}, err
 	}

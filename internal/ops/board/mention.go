@@ -26,7 +26,7 @@ func mentioned(v *engine.View, body string, t policy.Thread) (names, warnings []
 		return nil, nil, err
 	}
 	for _, mention := range mentions {
-		meant, err := meantBy(v, mention)
+		meant, err := meantBy(v, mention, t)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -44,14 +44,31 @@ func mentioned(v *engine.View, body string, t policy.Thread) (names, warnings []
 	return slices.Compact(names), warnings, nil
 }
 
-func meantBy(v *engine.View, mention string) ([]policy.Actor, error) {
+func meantBy(v *engine.View, mention string, t policy.Thread) ([]policy.Actor, error) {
 	if policy.Unpunctuated(mention) == policy.Operators {
-		return v.Operators()
+		return inChargeOf(v, t)
 	}
-	for _, name := range slices.Compact([]string{mention, policy.Unpunctuated(mention)}) {
+	for _, short := range slices.Compact([]string{mention, policy.Unpunctuated(mention)}) {
+		name, err := v.PrincipalMeant(short)
+		if err != nil {
+			return nil, err
+		}
 		if l, err := v.Tx.Lineage(name); !errors.Is(err, store.ErrNotFound) {
 			return []policy.Actor{l.At(v.Now)}, err
 		}
 	}
 	return nil, nil
+}
+
+// inChargeOf gives the stewards of a thread's space or, where there are none, the operators.
+func inChargeOf(v *engine.View, t policy.Thread) ([]policy.Actor, error) {
+	spaces, err := v.Tx.SpaceNames()
+	if err != nil {
+		return nil, err
+	}
+	names, err := v.FirstInCharge(t.In(spaces))
+	if err != nil {
+		return nil, err
+	}
+	return v.Actors(names)
 }

@@ -21,19 +21,19 @@ func mayTalk(v *engine.View, t policy.Thread, pace policy.Pace) (err error) {
 	if err := v.Actor.MaySpeak(t.Board); err != nil {
 		return err
 	}
-	if err := keepsPace(v, pace, t.Board, t.ID); err != nil {
+	if err := keepsPace(v, pace, t, t.ID); err != nil {
 		return err
 	}
-	return keepsPace(v, policy.Pace{Slow: b.Slow}, t.Board, 0)
+	return keepsPace(v, policy.Pace{Slow: b.Slow}, t, 0)
 }
 
 // keepsPace applies a thread's pace or, with thread 0, its board's.
-func keepsPace(v *engine.View, pace policy.Pace, board string, thread int64) (err error) {
+func keepsPace(v *engine.View, pace policy.Pace, t policy.Thread, thread int64) (err error) {
 	var last time.Time
 	if pace.Slow > 0 {
-		if last, err = v.Tx.LastPosted(v.Actor.Name(), board, thread, v.Now.Add(-pace.Slow)); err != nil {
+		if last, err = v.Tx.LastPosted(v.Actor.Name(), t.Board, thread, v.Now.Add(-pace.Slow)); err != nil {
 			return err
 		}
 	}
-	return pace.Admits(v.Actor, board, last)
+	return pace.Admits(v.Actor, t, last)
 }

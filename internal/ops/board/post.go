@@ -45,7 +45,7 @@ func createPost(loops *loops) engine.Operation {
 			if p.published.ID == 0 || p.published.suspect {
 				out.Post, err = ShowPost(v, v.Result, p.Thread)
 			} else {
-				out.Post, err = showLoaded(v, p.published.Post, p.Thread.Board)
+				out.Post, err = showLoaded(v, p.published.Post, p.Thread)
 			}
 			return out, err
 		},
@@ -122,39 +122,53 @@ func addressReply(v *engine.View, in api.PostRequest) (*posting, error) {
 	if err != nil {
 		return nil, err
 	}
-	if board != "" && board != t.Board {
+	if board != "" && board != t.Board && policy.Within(v.Actor.Space(), board) != t.Board {
 		return nil, api.Invalid("board", "is not the board of the post in reply_to; give only one of them")
 	}
 	return &posting{Draft: Draft{Thread: t.Thread, ReplyTo: in.ReplyTo}, pace: t.Pace}, mayReply(v, t.Thread)
 }
 
 func addressDirect(v *engine.View, to []string) (*posting, error) {
-	for _, name := range to {
-		v.Target = event.OnPrincipal.Named(name)
-		if err := v.Actor.Need(policy.DM, name); err != nil {
-			return nil, err
-		}
-		l, err := v.Tx.Lineage(name)
-		if errors.Is(err, store.ErrNotFound) {
-			return nil, noSuchRecipient(v, name)
-		}
-		if err != nil {
-			return nil, err
-		}
-		if err := policy.NotRetired(l); err != nil {
-			return nil, err
-		}
+	to, err := engine.Each(to, func(name string) (string, error) { return recipient(v, name) })
+	if err != nil {
+		return nil, err
 	}
 	members := append([]string{v.Actor.Name()}, to...)
 	slices.Sort(members)
 	return &posting{Draft: Draft{Thread: policy.Thread{Members: slices.Compact(members)}}, to: to}, nil
 }
 
-func noSuchRecipient(v *engine.View, name string) error {
+// recipient gives the name of a principal that the caller may write to.
+func recipient(v *engine.View, asked string) (string, error) {
+	name, err := v.PrincipalMeant(asked)
+	if err != nil {
+		return "", err
+	}
+	v.Target = event.OnPrincipal.Named(name)
+	l, err := v.Tx.Lineage(name)
+	missing := errors.Is(err, store.ErrNotFound)
+	if err != nil && !missing {
+		return "", err
+	}
+	// A member has dm for whom it may have meant, so it is not sent to ask for more.
+	if v.Actor.Space() != "" && (missing || !l.Human() && v.Actor.KeptFrom(l)) {
+		return "", noSuchRecipient(v, asked)
+	}
+	if err := v.Actor.Need(policy.DM, name); err != nil {
+		return "", err
+	}
+	if missing {
+		return "", noSuchRecipient(v, asked)
+	}
+	return name, policy.NotRetired(l)
+}
+
+func noSuchRecipient(v *engine.View, asked string) error {
+	name := policy.Within(v.Actor.Space(), asked)
 	names, err := v.Tx.NamesOfLength(name)
 	if err != nil {
 		return err
 	}
 	names = slices.DeleteFunc(names, func(other string) bool { return !v.Actor.Can(policy.DM, other) })
-	return policy.Suggest(policy.NotFoundIn("to", "principal", name), name, names)
+	return policy.Suggest(policy.NotFoundIn("to", "principal", asked), name, names)
 }

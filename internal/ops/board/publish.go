@@ -27,6 +27,7 @@ type Draft struct {
 	Files   []int64            // the author's uploads, to attach
 
 	importedAt time.Time
+	space      string
 }
 
 // Published is a post that was just made.
@@ -46,9 +47,16 @@ type Suspect struct {
 
 // Publish screens a draft, logs it, puts it in its thread, and delivers it.
 func Publish(w *engine.Writer, d Draft) (p Published, err error) {
+	spaces, err := w.Tx.SpaceNames()
+	if err != nil {
+		return p, err
+	}
 	starts := d.Thread.ID == 0
-	if starts {
+	if d.space = d.Thread.In(spaces); starts {
 		d.Thread.ID, d.Thread.Kind = w.NextID(), d.Kind
+	}
+	if starts && d.Thread.Direct() {
+		d.Thread.Space = d.space
 	}
 	screened, err := w.Screen(d.Texts, policy.Place{Board: d.Thread.Board, Post: true})
 	if err != nil {
@@ -82,7 +90,7 @@ func add(w *engine.Writer, d Draft, screened engine.Screened, starts bool) (p st
 	if d.Target == "" {
 		d.Target = event.OnThread.ID(d.Thread.ID)
 	}
-	if p.ID, err = w.LogScreened(engine.Entry{Event: d.Event, Target: d.Target, ByServer: d.ByServer}, screened); err != nil {
+	if p.ID, err = w.LogScreened(engine.Entry{Event: d.Event, Target: d.Target, ByServer: d.ByServer, Space: d.space}, screened); err != nil {
 		return p, err
 	}
 	if starts {
@@ -101,12 +109,22 @@ func raiseIfSuspect(w *engine.Writer, post int64, screened engine.Screened) bool
 	return true
 }
 
-// Tell sends the server's notice to principals, in a direct thread of its own.
+// Tell sends the server's notice to principals, in a direct thread of its own for those of each space.
 func Tell(w *engine.Writer, names []string, e event.Post, target event.Target, texts ...event.Text) error {
-	e.AsPost().To = names
-	_, err := Publish(w, Draft{
-		Event: e, Target: target, Texts: texts, ByServer: true,
-		Thread: policy.Thread{Members: names}, Kind: api.PostNotice, To: policy.Recipients(api.ItemAlert, names...),
-	})
-	return err
+	spaces, err := w.Tx.SpaceNames()
+	if err != nil {
+		return err
+	}
+	for _, names := range spaces.Apart(names) {
+		t := policy.Thread{Members: names}
+		if kind, name := target.Split(); kind == event.OnPrincipal { // to a person, of a member
+			t.Space = spaces.Of(name)
+		}
+		e.AsPost().To = names
+		d := Draft{Event: e, Target: target, Texts: texts, ByServer: true, Thread: t, Kind: api.PostNotice, To: policy.Recipients(api.ItemAlert, names...)}
+		if _, err := Publish(w, d); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -30,7 +30,7 @@ const (
 // searchPosts finds the posts that the caller can read, newest first.
 func searchPosts(index *search.Index) engine.Operation {
 	return &engine.Op[api.SearchRequest, api.Hits, search.Query]{
-		Route: api.Search, Access: policy.AnyToken, Budget: policy.ForReading,
+		Route: api.Search, Access: policy.AnyToken, Budget: policy.ForReading, BySpace: true,
 		Authorize: query,
 		Around: func(ctx context.Context, run engine.Run[api.SearchRequest, api.Hits, search.Query], in api.SearchRequest) (api.Hits, error) {
 			var last, needed int64
@@ -77,7 +77,7 @@ func query(v *engine.View, in api.SearchRequest) (q search.Query, err error) {
 	if q.Phrases, err = search.Parse(in.Q); err != nil {
 		return q, err
 	}
-	if q.Author, err = parseAuthor(in.Author); err != nil {
+	if q.Author, err = parseAuthor(v, in.Author); err != nil {
 		return q, err
 	}
 	kind, err := policy.ParseFilter("kind", string(in.Kind))
@@ -102,11 +102,11 @@ func query(v *engine.View, in api.SearchRequest) (q search.Query, err error) {
 	return q, err
 }
 
-func parseAuthor(author string) (string, error) {
+func parseAuthor(v *engine.View, author string) (string, error) {
 	if byline, imported := strings.CutPrefix(strings.ToLower(strings.TrimSpace(author)), "imported:"); imported {
 		return policy.Byline(byline), nil
 	}
-	return policy.ParseFilter("author", author)
+	return v.PrincipalFilter("author", author)
 }
 
 // reach narrows a search to where the caller could find anything.
@@ -119,7 +119,7 @@ func reach(v *engine.View) (*search.Reach, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &search.Reach{Boards: boards, Member: v.Actor.Name()}
+	r := &search.Reach{Boards: boards, Member: v.Actor.Name(), Spaces: v.Actor.Stewarded()}
 	for _, resource := range resources {
 		if slices.Contains(resource.Owners, v.Actor.Name()) {
 			r.Resources = append(r.Resources, resource.Name)

@@ -13,12 +13,12 @@ func ShowPost(v *engine.View, id int64, t policy.Thread) (api.Post, error) {
 	if err != nil {
 		return api.Post{}, err
 	}
-	return showLoaded(v, p, t.Board)
+	return showLoaded(v, p, t)
 }
 
-func showLoaded(v *engine.View, p store.Post, board string) (api.Post, error) {
+func showLoaded(v *engine.View, p store.Post, t policy.Thread) (api.Post, error) {
 	out := api.Post{
-		ID: p.ID, Thread: p.Thread, Board: board, Kind: p.Kind, Author: p.Actor, AuthorKind: api.System,
+		ID: p.ID, Thread: p.Thread, Board: t.Board, Kind: p.Kind, Author: p.Actor, AuthorKind: api.System,
 		Notice: p.Notice, Next: p.Next, ReplyTo: p.ReplyTo, CreatedAt: p.At, EditedAt: p.EditedAt, Hidden: p.Hidden, Erased: p.Erased,
 	}
 	switch {
@@ -32,7 +32,7 @@ func showLoaded(v *engine.View, p store.Post, board string) (api.Post, error) {
 		}
 		out.AuthorKind, out.Sponsor = author.Self().Kind, author.Sponsor()
 	}
-	if v.Actor.Concealed(p.Hidden, board) {
+	if v.Actor.Concealed(p.Hidden, t) {
 		return out, nil
 	}
 	out.Title, out.Body = p.Title, p.Body

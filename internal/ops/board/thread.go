@@ -21,14 +21,14 @@ var getThread = &engine.Op[api.ThreadRequest, api.ThreadPage, store.Thread]{
 		out.Posts, out.Next, err = engine.List[store.Post, api.Post]{
 			Fetch: func(w store.Window) ([]store.Post, error) { return v.Tx.Posts(t.ID, w) },
 			ID:    func(p store.Post) int64 { return p.ID },
-			Show:  func(p store.Post) (api.Post, error) { return showLoaded(v, p, t.Board) },
+			Show:  func(p store.Post) (api.Post, error) { return showLoaded(v, p, t.Thread) },
 		}.Page(in.Page)
 		return out, err
 	},
 }
 
 var listThreads = &engine.Op[api.ListThreadsRequest, api.ThreadList, api.None]{
-	Route: api.ListThreads, Access: policy.AnyToken, Budget: policy.ForReading,
+	Route: api.ListThreads, Access: policy.AnyToken, Budget: policy.ForReading, BySpace: true,
 	Show: func(v *engine.View, in api.ListThreadsRequest, _ api.None) (out api.ThreadList, err error) {
 		fetch, err := threadsFor(v, in)
 		if err != nil {
@@ -53,7 +53,7 @@ func threadsFor(v *engine.View, in api.ListThreadsRequest) (fetchThreads, error)
 	case in.Direct && v.Actor.Operator():
 		return threadsOn(v, ""), nil
 	case in.Direct:
-		return func(w store.Window) ([]store.Thread, error) { return v.Tx.DirectThreads(v.Actor.Name(), w) }, nil
+		return directThreads(v), nil
 	case in.Board != "":
 		b, err := Named(v, "board", in.Board)
 		return threadsOn(v, b.Name), err
@@ -64,16 +64,34 @@ func threadsFor(v *engine.View, in api.ListThreadsRequest) (fetchThreads, error)
 
 // threadsOn asks for each board apart, which costs the same however busy the boards are that the caller cannot read.
 func threadsOn(v *engine.View, boards ...string) fetchThreads {
+	var parts []fetchThreads
+	for _, board := range boards {
+		parts = append(parts, func(w store.Window) ([]store.Thread, error) { return v.Tx.Threads(board, w) })
+	}
+	return mergeThreads(parts)
+}
+
+// directThreads gives the caller's own, and those of the spaces that it is a steward of.
+func directThreads(v *engine.View) fetchThreads {
+	parts := []fetchThreads{func(w store.Window) ([]store.Thread, error) { return v.Tx.DirectThreads(v.Actor.Name(), w) }}
+	for _, space := range v.Actor.Stewarded() {
+		parts = append(parts, func(w store.Window) ([]store.Thread, error) { return v.Tx.DirectThreadsIn(space, w) })
+	}
+	return mergeThreads(parts)
+}
+
+func mergeThreads(parts []fetchThreads) fetchThreads {
 	return func(w store.Window) ([]store.Thread, error) {
 		var merged []store.Thread
-		for _, board := range boards {
-			threads, err := v.Tx.Threads(board, w)
+		for _, part := range parts {
+			threads, err := part(w)
 			if err != nil {
 				return nil, err
 			}
 			merged = append(merged, threads...)
 		}
 		slices.SortFunc(merged, func(a, b store.Thread) int { return cmp.Compare(b.LastPost, a.LastPost) })
+		merged = slices.CompactFunc(merged, func(a, b store.Thread) bool { return a.ID == b.ID })
 		return merged[:min(len(merged), w.Limit)], nil
 	}
 }

@@ -61,11 +61,11 @@ func (f *Files) Upload(ctx context.Context, call engine.Call, in api.UploadReque
 	if err != nil {
 		return api.File{}, err
 	}
-	family := by.Self().Family
-	if err := f.uploads.add(family); err != nil {
+	cohort := by.Self().Cohort
+	if err := f.uploads.add(cohort); err != nil {
 		return api.File{}, err
 	}
-	defer f.uploads.done(family)
+	defer f.uploads.done(cohort)
 
 	content = fromCaller{io.LimitReader(content, f.engine.Limits.FileBytes+1)}
 	spool, err := f.store.Receive(&whileRoom{Reader: content, engine: f.engine})
@@ -155,7 +155,14 @@ func beginUpload(v *engine.View, call engine.Call, size int64) (uploader, error)
 }
 
 func withinQuota(v *engine.View, size int64) error {
-	used, err := v.Tx.FileBytes(v.Actor.Self().Family)
+	if space := v.Actor.Self().Space; space.Name != "" { // its limit takes the place of its families'
+		used, err := v.Tx.SpaceFileBytes(space.Name)
+		if err != nil {
+			return err
+		}
+		return v.Engine.Limits.RoomForFile(space, size, used)
+	}
+	used, err := v.Tx.FileBytes(v.Actor.Self().Cohort)
 	if err != nil {
 		return err
 	}
@@ -190,6 +197,6 @@ func addFile(w *engine.Writer, in api.UploadRequest, mediaType, object string) (
 	}
 	return id, w.Tx.AddFile(policy.File{
 		File:     api.File{ID: id, Size: in.Size, SHA256: in.SHA256, MediaType: mediaType},
-		Uploader: w.Actor.Name(), Family: w.Actor.Self().Family, At: w.Now, Object: object,
+		Uploader: w.Actor.Name(), Cohort: w.Actor.Self().Cohort, At: w.Now, Object: object,
 	})
 }

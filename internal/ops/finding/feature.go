@@ -1,7 +1,7 @@
 // Package finding owns what is found in the live traffic: running the detectors,
 // keeping each finding beside its alert, and the operators' responses.
 //
-// It is the highest feature, and no other knows it. What counts as a finding is in policy/detect.
+// What counts as a finding is in policy/detect.
 package finding
 
 import (

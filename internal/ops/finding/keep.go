@@ -55,6 +55,11 @@ func changeFor(v *engine.View, seen api.Finding) (*change, error) {
 		// If it was expected, it is now more than was.
 		c.Finding, c.changedKind = policy.Finding{Finding: merged, ID: known[i].ID, Revision: known[i].Revision}, merged.Kind != kept.Kind
 	}
+	spaces, err := v.Tx.SpaceNames()
+	if err != nil {
+		return nil, err
+	}
+	c.Space = spaces.OfFinding(c.Finding.Finding)
 	evidence, err := json.Marshal(c.Finding.Finding)
 	c.evidence = string(evidence)
 	return c, err
@@ -66,7 +71,13 @@ func (c *change) apply(w *engine.Writer) error {
 	if err != nil {
 		return err
 	}
-	news := c.changedKind || !a.ClosedAt.IsZero()
+	moves := a.ID != 0 && a.Space != f.Space // others have joined in, so it is no longer its stewards' to read
+	if a.Space = f.Space; moves {
+		if err := w.Tx.MoveThread(a.ID, f.Space); err != nil {
+			return err
+		}
+	}
+	news := c.changedKind || !a.ClosedAt.IsZero() || moves
 	f.ID, f.Revision = cmp.Or(f.ID, w.NextID()), f.Revision+1
 	a.Kind, a.Key, a.Count = f.Kind, policy.FindingKey(f.Resource, f.ID), f.Clients
 	if _, err := oversight.KeepAlert(w, a, title(f.Finding), body(f), news); err != nil {

@@ -90,7 +90,7 @@ var write = toEach[api.WriteFindingRequest]{
 // step is one of the response's writes. Each checks the caller's right anew.
 func (t toEach[In]) step(apply func(*engine.Writer, In, policy.Finding) (int64, error)) *engine.Op[In, api.Post, policy.Finding] {
 	return &engine.Op[In, api.Post, policy.Finding]{
-		Route: t.route, Access: policy.OperatorOnly, Lane: t.lane, Budget: t.budget, Authorize: t.authorize, Apply: apply, Show: showNote[In],
+		Route: t.route, Access: policy.InCharge, Lane: t.lane, Budget: t.budget, Authorize: t.authorize, Apply: apply, Show: showNote[In],
 	}
 }
 
@@ -152,7 +152,7 @@ func (t toEach[In]) slice(ctx context.Context, run engine.Run[In, api.Post, poli
 			if err != nil {
 				return 0, err
 			}
-			if agent.Self().Kind == api.Human || policy.NotRetired(agent) != nil {
+			if agent.Self().Kind == api.Human || policy.NotRetired(agent) != nil || !w.Actor.InChargeOf(name) {
 				continue
 			}
 			needed, err := t.do(w, in, f, agent)

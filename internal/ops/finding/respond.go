@@ -40,7 +40,15 @@ func authorize(v *engine.View, in api.FindingRequest) (policy.Finding, error) {
 	return withReason(v, in.ID, in.Reason)
 }
 
-// deny is a stop.
+func mayExpect(v *engine.View, in api.FindingRequest) (policy.Finding, error) {
+	f, err := authorize(v, in)
+	if err != nil {
+		return f, err
+	}
+	return f, f.MayExpect(v.Actor)
+}
+
+// deny is a stop. It changes a route, and so is for operators alone.
 var deny = &engine.Op[api.DenyFindingRequest, api.Post, policy.Finding]{
 	Route: api.DenyFinding, Access: policy.OperatorOnly, Lane: engine.Urgent, Budget: policy.ForStops,
 	Authorize: func(v *engine.View, in api.DenyFindingRequest) (policy.Finding, error) {
@@ -62,8 +70,8 @@ var deny = &engine.Op[api.DenyFindingRequest, api.Post, policy.Finding]{
 }
 
 var expect = &engine.Op[api.FindingRequest, api.Post, policy.Finding]{
-	Route: api.ExpectFinding, Access: policy.OperatorOnly, Lane: engine.Ordinary, Budget: policy.ForChanges,
-	Authorize: authorize,
+	Route: api.ExpectFinding, Access: policy.InCharge, Lane: engine.Ordinary, Budget: policy.ForChanges,
+	Authorize: mayExpect,
 	Apply: func(w *engine.Writer, in api.FindingRequest, f policy.Finding) (int64, error) {
 		if f.Expected != 0 {
 			return 0, api.Errorf(api.CodeConflict, "the place of finding %d is expected already", f.ID).WithHint("There is nothing to do.")
@@ -87,8 +95,8 @@ var expect = &engine.Op[api.FindingRequest, api.Post, policy.Finding]{
 }
 
 var watchAgain = &engine.Op[api.FindingRequest, api.Post, policy.Finding]{
-	Route: api.WatchFinding, Access: policy.OperatorOnly, Lane: engine.Ordinary, Budget: policy.ForChanges,
-	Authorize: authorize,
+	Route: api.WatchFinding, Access: policy.InCharge, Lane: engine.Ordinary, Budget: policy.ForChanges,
+	Authorize: mayExpect,
 	Apply: func(w *engine.Writer, in api.FindingRequest, f policy.Finding) (int64, error) {
 		if f.Expected == 0 {
 			return 0, api.Errorf(api.CodeConflict, "the place of finding %d is not marked as expected", f.ID).WithHint("There is nothing to undo.")

@@ -30,7 +30,7 @@ type evidence struct {
 
 func attach(e evidence) *engine.Op[api.ByID, api.Post, policy.Finding] {
 	return &engine.Op[api.ByID, api.Post, policy.Finding]{
-		Route: api.SaveFinding, Access: policy.OperatorOnly, Lane: engine.Ordinary, Budget: policy.ForChanges,
+		Route: api.SaveFinding, Access: policy.InCharge, Lane: engine.Ordinary, Budget: policy.ForChanges,
 		Authorize: func(v *engine.View, in api.ByID) (policy.Finding, error) { return load(v, in.ID) },
 		Apply: func(w *engine.Writer, _ api.ByID, f policy.Finding) (int64, error) {
 			has := "the finding, and " + words.Count(e.requests, "request") + " from the record"
@@ -55,7 +55,7 @@ func save(recorder *traffic.Recorder, files *board.Files) engine.Operation {
 			if answered, err = v.Used(run.Call.Key); err != nil {
 				return err
 			}
-			head = savedFinding{ID: f.ID, SavedAt: v.Now, SavedBy: v.Actor.Name()}
+			head = savedFinding{ID: f.ID, SavedAt: v.Now, SavedBy: v.Actor.Name(), reader: v.Actor}
 			head.Finding, err = v.Tx.Evidence(f.ID)
 			return err
 		})
@@ -81,6 +81,8 @@ type savedFinding struct {
 	SavedAt time.Time `json:"saved_at"`
 	SavedBy string    `json:"saved_by"`
 	api.Finding
+
+	reader policy.Actor
 }
 
 func storeEvidence(ctx context.Context, run saveRun, files *board.Files, head savedFinding) (e evidence, err error) {
@@ -116,7 +118,8 @@ func (e *evidence) write(ctx context.Context, eng *engine.Engine, out io.Writer,
 		}
 		for _, t := range items {
 			after = t.ID
-			if request, ok := detect.FromTraffic(t); !ok || !policy.Concerns(head.Finding, takesPart[t.Client], request) {
+			request, ok := detect.FromTraffic(t)
+			if !ok || !head.reader.SeesTraffic(t) || !policy.Concerns(head.Finding, takesPart[t.Client], request) {
 				continue
 			}
 			err := lines.write(t)

@@ -4,16 +4,19 @@ import (
 	"example.org/commons/api"
 	"example.org/commons/internal/engine"
 	"example.org/commons/internal/policy"
+	"example.org/commons/internal/storage/store"
 )
 
-// Findings are for operators alone. Their samples are the messages, so an agent who could read them would have the board back.
+// Findings are for the people in charge alone. Their samples are the messages, so an agent who could read them would have the board back.
 
 var listFindings = &engine.Op[api.Page, api.FindingList, api.None]{
-	Route: api.ListFindings, Access: policy.OperatorOnly, Budget: policy.ForReading,
+	Route: api.ListFindings, Access: policy.InCharge, Budget: policy.ForReading, BySpace: true,
+	Authorize: func(*engine.View, api.Page) (api.None, error) { return api.None{}, nil }, // each is checked as it is listed
 	Show: func(v *engine.View, in api.Page, _ api.None) (out api.FindingList, err error) {
 		out.Findings, out.Next, err = engine.List[policy.Finding, api.FindingDetail]{
 			Fetch: v.Tx.Findings,
 			ID:    func(f policy.Finding) int64 { return f.ID },
+			Keep:  func(f policy.Finding) (bool, error) { return v.Actor.Stewards(f.Space), nil },
 			Show:  func(f policy.Finding) (api.FindingDetail, error) { return show(v, f) },
 		}.Page(in)
 		return out, err
@@ -21,19 +24,29 @@ var listFindings = &engine.Op[api.Page, api.FindingList, api.None]{
 }
 
 var getFinding = &engine.Op[api.ByID, api.FindingDetail, policy.Finding]{
-	Route: api.GetFinding, Access: policy.OperatorOnly, Budget: policy.ForReading,
+	Route: api.GetFinding, Access: policy.InCharge, Budget: policy.ForReading,
 	Authorize: func(v *engine.View, in api.ByID) (policy.Finding, error) { return loadWhole(v, in.ID) },
 	Show:      func(v *engine.View, _ api.ByID, f policy.Finding) (api.FindingDetail, error) { return show(v, f) },
 }
 
 func load(v *engine.View, id int64) (policy.Finding, error) {
 	f, err := v.Tx.Finding(id)
+	if err == nil && !v.Actor.Stewards(f.Space) {
+		err = store.ErrNotFound
+	}
 	return f, engine.Missing(err, "finding", id)
 }
 
 // loadWhole is not for the writer: a finding can have a whole fleet in it.
 func loadWhole(v *engine.View, id int64) (policy.Finding, error) {
-	f, err := load(v, id)
+	if f, err := load(v, id); err != nil {
+		return f, err
+	}
+	return withEvidence(v, id)
+}
+
+func withEvidence(v *engine.View, id int64) (policy.Finding, error) {
+	f, err := v.Tx.Finding(id)
 	if err != nil {
 		return f, err
 	}

@@ -117,7 +117,7 @@ func familyOf(v *engine.View, client string, known map[string]string) (string, e
 	case err != nil:
 		return "", err
 	default:
-		known[client] = l.Self().Family
+		known[client] = l.Self().Cohort
 	}
 	return known[client], nil
 }

@@ -19,9 +19,11 @@ func (g *Gateway) Database(ctx context.Context, by Caller, name string) (*Passag
 	var whyReadOnly error
 	p, err := g.admit(ctx, by, question{
 		what: "CONNECT " + name,
-		route: func(routes policy.Routes) *policy.Route {
-			if r := routes.Of(strings.ToLower(name)); r != nil && (r.HasPostgres || r.HasPostgresReads) {
-				return r
+		route: func(routes policy.Routes, space string) *policy.Route {
+			for _, meant := range []string{policy.Within(space, name), name} {
+				if r := routes.Of(strings.ToLower(meant)); r != nil && (r.HasPostgres || r.HasPostgresReads) {
+					return r
+				}
 			}
 			return nil
 		},

@@ -47,7 +47,7 @@ func (p *Passage) Stop() *api.Error {
 type question struct {
 	what string
 	// route finds the route, or nil. It runs before the caller is known.
-	route func(policy.Routes) *policy.Route
+	route func(routes policy.Routes, space string) *policy.Route
 	// missing is the refusal where there is none.
 	missing func(policy.Routes, policy.Actor) error
 	// ask asks the gate, and gives the act that it allowed.
@@ -75,12 +75,19 @@ func (p *Passage) decide(v *engine.View, q question) error {
 	if err != nil {
 		return err
 	}
-	route := q.route(routes)
+	refusal, space := admitCaller(v, p.token, &p.item), ""
+	if v.Actor.Lineage != nil {
+		space = v.Actor.Space()
+	}
+	route := q.route(routes, space)
+	if route != nil && v.Actor.VeilOn().HidesName(route.Resource) && !v.Actor.Can(policy.Use, route.Resource) {
+		route = nil // a refusal would name it
+	}
 	if route != nil {
 		p.item.Resource, v.Target = route.Resource, event.OnResource.Named(route.Resource)
 	}
-	if err := admitCaller(v, p.token, &p.item); err != nil {
-		return err
+	if refusal != nil {
+		return refusal
 	}
 	if route == nil {
 		return q.missing(routes, v.Actor)

@@ -49,7 +49,7 @@ func (r Request) URL() string {
 func toHost(what string, h Host) question {
 	return question{
 		what:    what,
-		route:   func(routes policy.Routes) *policy.Route { return routes.To(h) },
+		route:   func(routes policy.Routes, _ string) *policy.Route { return routes.To(h) },
 		missing: func(routes policy.Routes, a policy.Actor) error { return routes.NoRoute(a, h) },
 	}
 }

@@ -5,16 +5,18 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"example.org/commons/api"
 	"example.org/commons/internal/engine"
 	"example.org/commons/internal/event"
 	"example.org/commons/internal/ops/board"
+	"example.org/commons/internal/ops/identity"
 	"example.org/commons/internal/policy"
 	"example.org/commons/internal/storage/store"
 )
 
-// apply makes or changes boards, resources and routes, all or none. A repeat finds no difference.
+// apply makes or changes spaces, boards, resources and routes, all or none. A repeat finds no difference.
 func apply(tester RouteTester) engine.Operation {
 	return &engine.Op[api.ApplyRequest, api.Applied, *applying]{
 		Route: api.Apply, Access: policy.ByScope, Lane: engine.Ordinary, Budget: policy.ForChanges, Repeatable: true,
@@ -41,12 +43,23 @@ func apply(tester RouteTester) engine.Operation {
 
 type applying struct {
 	boards, resources []string // the names of the request's items
+	spaces            []policy.Space
 	routes            []newRoute
 	differences       []api.Difference
 }
 
 func mayApply(v *engine.View, in api.ApplyRequest) (a *applying, err error) {
 	a = &applying{differences: []api.Difference{}}
+	for i, s := range in.Spaces {
+		space, err := identity.SpaceToRevise(v, "name", s.Name)
+		if err == nil && slices.ContainsFunc(a.spaces, func(other policy.Space) bool { return other.Name == space.Name }) {
+			err = api.Invalid("name", "is declared twice")
+		}
+		if err != nil {
+			return nil, within(event.OnSpace, i, err)
+		}
+		a.spaces = append(a.spaces, space)
+	}
 	boardName := func(b api.UpdateBoardRequest) string { return b.Name }
 	if a.boards, err = declaredNames(v, event.OnBoard, policy.Moderate, in.Boards, boardName); err != nil {
 		return nil, err
@@ -59,10 +72,15 @@ func mayApply(v *engine.View, in api.ApplyRequest) (a *applying, err error) {
 	return a, err
 }
 
-// applyAll makes boards before the resources that need them, and archives them once those have left.
+// applyAll makes spaces first. It makes boards before the resources that need them, and archives them once those have left.
 func applyAll(w *engine.Writer, in api.ApplyRequest, a *applying) (int64, error) {
 	if in.DryRun {
 		w.DryRun()
+	}
+	for i, s := range in.Spaces {
+		if err := a.applySpace(w, a.spaces[i], s); err != nil {
+			return 0, within(event.OnSpace, i, err)
+		}
 	}
 	if err := a.applyBoards(w, in.Boards, false); err != nil {
 		return 0, err
@@ -82,7 +100,7 @@ func applyAll(w *engine.Writer, in api.ApplyRequest, a *applying) (int64, error)
 func declaredNames[Item any](v *engine.View, kind event.TargetKind, verb policy.Verb, items []Item, nameOf func(Item) string) (names []string, err error) {
 	seen := map[string]bool{}
 	for i, item := range items {
-		name, err := policy.ParseNewName("name", nameOf(item))
+		name, err := v.NewName("name", nameOf(item))
 		if err != nil {
 			return nil, within(kind, i, err)
 		}
@@ -106,6 +124,35 @@ func within(kind event.TargetKind, i int, err error) error {
 	return err
 }
 
+func (a *applying) applySpace(w *engine.Writer, s policy.Space, in api.SpaceRequest) error {
+	declare := func(s policy.Space, stewards []string) declared {
+		return declared{Name: s.Name, TTL: api.Duration(s.TTL), Retain: api.Duration(s.Retain), Limits: s.Limits, Stewards: slices.Sorted(slices.Values(stewards))}
+	}
+	stewards, err := identity.NamedStewards(w.View, s.Name)
+	if err != nil {
+		return err
+	}
+	var before declared
+	if s.ID != 0 {
+		before = declare(s, stewards)
+	}
+	revised, err := s.Revised(w.Actor, in)
+	if err != nil {
+		return err
+	}
+	if in.Stewards != nil {
+		if stewards, err = policy.ParseNames("stewards", in.Stewards); err != nil {
+			return err
+		}
+	}
+	differs, err := a.compare(event.OnSpace, before, declare(revised, stewards))
+	if err != nil || !differs {
+		return err
+	}
+	_, err = identity.ReviseSpace(w, in, s)
+	return err
+}
+
 func (a *applying) applyBoards(w *engine.Writer, boards []api.UpdateBoardRequest, archived bool) error {
 	for i, in := range boards {
 		if archived != (in.Archived != nil && *in.Archived) {
@@ -121,7 +168,7 @@ func (a *applying) applyBoards(w *engine.Writer, boards []api.UpdateBoardRequest
 func (a *applying) applyBoard(w *engine.Writer, name string, in api.UpdateBoardRequest) error {
 	w.Target = event.OnBoard.Named(name)
 	declare := func(b policy.Board) declared {
-		return declared{Name: b.Name, Description: b.Description, Archived: b.Archived}
+		return declared{Name: b.Name, Description: b.Description, Archived: b.Archived, Retain: api.Duration(b.Retain)}
 	}
 	b, err := w.Tx.Board(name)
 	before := declare(b)
@@ -147,7 +194,7 @@ func (a *applying) applyResource(w *engine.Writer, name string, in api.ResourceR
 	r, err := w.Tx.Resource(name)
 	switch {
 	case errors.Is(err, store.ErrNotFound):
-		r = policy.Resource{Name: name, Policy: policy.DefaultPolicy(w.Actor.Name())}
+		r = policy.NewResource(w.Actor, name)
 	case err != nil:
 		return err
 	default:
@@ -156,7 +203,7 @@ func (a *applying) applyResource(w *engine.Writer, name string, in api.ResourceR
 		}
 		before = declare(r)
 	}
-	revised, err := r.Revised(w.Actor, in)
+	revised, err := revisedResource(w.View, in, r)
 	if err != nil {
 		return err
 	}

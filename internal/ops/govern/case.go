@@ -20,6 +20,10 @@ func bareCase(v *engine.View, p policy.Proposal) (c policy.Case, err error) {
 	if c.Operators, err = v.OperatorNames(); err != nil {
 		return c, err
 	}
+	if c.Stewards, err = v.Stewards(p.Space); err != nil {
+		return c, err
+	}
+	c.Veil = v.Actor.VeilOn(c.On...)
 	if p.Started() {
 		if c.Latest, err = v.Tx.Lease(p.Lease); err != nil {
 			return c, err
@@ -28,7 +32,7 @@ func bareCase(v *engine.View, p policy.Proposal) (c policy.Case, err error) {
 	if v.Actor.Lineage != nil {
 		c.People[v.Actor.Name()] = v.Actor.Lineage
 	}
-	return c, addPeople(v, c, slices.Concat(c.Names(), c.Operators)...)
+	return c, addPeople(v, c, slices.Concat(c.Names(), c.Operators, c.Stewards)...)
 }
 
 func addPeople(v *engine.View, c policy.Case, names ...string) (err error) {
@@ -144,6 +148,7 @@ func record(w *engine.Writer, p policy.Proposal, d board.Draft) (int64, error) {
 // progress says where a proposal stands, for a notice. It quotes nobody, so
 // that erasing a reason leaves no copy.
 func progress(c policy.Case) string {
+	c.Veil = c.People[c.Proposer].At(c.Now).VeilOn(c.On...) // it is stored in the proposer's space, whoever caused it
 	s := c.Assess()
 	if s.State == api.StateOpen || s.State == api.StateCleared {
 		return "It " + s.Summary + "."

@@ -82,6 +82,9 @@ var claim = &engine.Op[api.ClaimRequest, api.Claims, *claims]{
 			}
 			added = append(added, c.leases[i])
 		}
+		if err := roomForLeases(w.View, len(added)); err != nil {
+			return 0, err
+		}
 		return 0, w.Tx.PutLease(added...)
 	},
 	Show: func(v *engine.View, _ api.ClaimRequest, c *claims) (api.Claims, error) { return c.show(v) },
@@ -134,6 +137,11 @@ func ownClaims(v *engine.View, in api.ReleaseClaimsRequest) ([]policy.Lease, err
 	if err != nil {
 		return nil, err
 	}
+	if resource != "" {
+		if resource, err = v.ResourceMeant(resource, func(outside policy.Resource) bool { return outside.Visible(v.Actor) }); err != nil {
+			return nil, err
+		}
+	}
 	paths, err := policy.ParseFiles("paths", in.Paths)
 	if err != nil {
 		return nil, err
@@ -172,7 +180,7 @@ var checkPaths = &engine.Op[api.CheckPathsRequest, api.PathConflicts, filesOfRes
 				return out, err
 			}
 			if l, leased := state.LeasedByOthers(v.Actor, file); leased {
-				out.Conflicts = append(out.Conflicts, api.PathConflict{Path: file, Lease: showLease(l, v.Now)})
+				out.Conflicts = append(out.Conflicts, api.PathConflict{Path: file, Lease: showLease(state.Veil.Lease(l), v.Now)})
 			}
 		}
 		return out, nil

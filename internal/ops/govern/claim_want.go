@@ -41,6 +41,11 @@ func (x want) tell(w *engine.Writer) error {
 	if err := w.Tx.PutLease(l); err != nil {
 		return err
 	}
+	holder, err := w.Tx.Lineage(l.Holder)
+	if err != nil {
+		return err
+	}
+	waiter = holder.At(w.Now).VeilOn().Name(waiter)
 	what := "a file"
 	if l.Claimed {
 		what = words.Quote(l.Paths[0])

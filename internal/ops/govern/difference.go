@@ -9,11 +9,15 @@ import (
 	"example.org/commons/api"
 )
 
-// declared is what a file can say of a board, a resource or a route.
+// declared is what a file can say of a space, a board, a resource or a route.
 type declared struct {
-	Name        string `json:"name,omitempty"`
-	Description string `json:"description,omitempty"`
-	Archived    bool   `json:"archived,omitempty"`
+	Name        string          `json:"name,omitempty"`
+	Description string          `json:"description,omitempty"`
+	Archived    bool            `json:"archived,omitempty"`
+	Retain      api.Duration    `json:"retain,omitempty"`
+	TTL         api.Duration    `json:"ttl,omitempty"`
+	Stewards    []string        `json:"stewards,omitempty"`
+	Limits      api.SpaceLimits `json:"limits,omitzero"`
 	*api.Policy
 	*api.RouteSettings
 }

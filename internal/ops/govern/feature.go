@@ -27,6 +27,7 @@ func Feature(counts *GateCounts, tester RouteTester) engine.Feature {
 			engine.On(endWork[*event.PrincipalRetired]),
 			engine.On(endWork[*event.FamilySuspended]),
 			engine.On(endWork[*event.InviteRevoked]),
+			engine.On(func(w *engine.Writer, id int64, _ *event.SpaceClosed) error { return w.Later(endRestOfWork, id, 0) }),
 			engine.On(freezeForLostStops),
 		},
 		FollowUps: []engine.FollowUp{tellTwinsOfHold, tellTwinsOfVeto, tellOfHold, endRestOfWork},

@@ -35,6 +35,10 @@ func gate(counts *GateCounts) engine.Operation {
 			if err != nil {
 				return api.Pass{}, err
 			}
+			// A service that asks about itself must never get the answer for a space's resource of the same short name.
+			if act.Resource, err = v.ResourceMeant(act.Resource, func(policy.Resource) bool { return true }); err != nil {
+				return api.Pass{}, err
+			}
 			l, err := Allow(v, act)
 			if err != nil {
 				return api.Pass{}, err

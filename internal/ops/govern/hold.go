@@ -71,7 +71,7 @@ var liftHold = &engine.Op[api.LiftRequest, api.Hold, policy.Hold]{
 }
 
 var listHolds = &engine.Op[api.ListHoldsRequest, api.HoldList, api.None]{
-	Route: api.ListHolds, Access: policy.AnyToken, Budget: policy.ForReading,
+	Route: api.ListHolds, Access: policy.AnyToken, Budget: policy.ForReading, BySpace: true,
 	Show: func(v *engine.View, in api.ListHoldsRequest, _ api.None) (api.HoldList, error) {
 		return ListHolds(v, in)
 	},
@@ -136,18 +136,24 @@ func showResultingHold[In, Subject any](v *engine.View, _ In, _ Subject) (api.Ho
 }
 
 func showHold(v *engine.View, h policy.Hold) (api.Hold, error) {
+	resources, err := engine.Each(h.Resources, v.Tx.Resource)
+	if err != nil {
+		return api.Hold{}, err
+	}
+	by := h.By
+	h = v.Actor.VeilOn(resources...).Hold(h)
 	out := api.Hold{
 		ID: h.Event, Proposal: h.Proposal, Thread: h.Thread, By: h.By, ByKind: api.System, Reason: h.Reason,
 		Standing: h.Stands(v.Now), Upcoming: h.Pending(v.Now) && !h.Stands(v.Now), Maintenance: h.Maintenance,
 		StartsAt: h.At, ExpiresAt: h.Until, LiftedAt: h.LiftedAt,
 	}
 	if h.Proposal == 0 {
-		out.Resource = h.Resources[0]
+		out.Resource = resources[0].Name
 	}
-	if h.By == policy.SystemName {
+	if by == policy.SystemName {
 		return out, nil
 	}
-	author, err := v.Tx.Lineage(h.By)
+	author, err := v.Tx.Lineage(by)
 	if err != nil {
 		return out, err
 	}

@@ -29,14 +29,15 @@ func announceHold(w *engine.Writer, r policy.Resource, h policy.Hold, e event.Po
 			return 0, err
 		}
 	}
-	told, err := actors(w.View, names)
+	told, err := w.Actors(names)
 	if err != nil {
 		return 0, err
 	}
-	e.AsPost().Board = r.Board
+	t := h.ThreadOn(w.Actor, r).Admitting(r, told)
+	e.AsPost().Board = t.Board
 	post, err := board.Publish(w, board.Draft{
 		Event: e, Target: event.OnResource.Named(r.Name), Texts: texts,
-		Thread: h.ThreadOn(r).Admitting(r, told), Kind: api.PostHold, To: policy.Recipients(api.ItemVerdict, names...),
+		Thread: t, Kind: api.PostHold, To: policy.Recipients(api.ItemVerdict, names...),
 	})
 	if err != nil {
 		return 0, err
@@ -61,13 +62,6 @@ func concerned(v *engine.View, resource string) ([]string, error) {
 	return state.Concerned(unsettled, v.Now), err
 }
 
-func actors(v *engine.View, names []string) ([]policy.Actor, error) {
-	return engine.Each(names, func(name string) (policy.Actor, error) {
-		l, err := v.Tx.Lineage(name)
-		return l.At(v.Now), err
-	})
-}
-
 // concernedByHold goes through those who are still to hear of a hold in the order of their ids.
 func concernedByHold(v *engine.View, _, hold, after int64) (tasks []engine.Task, err error) {
 	h, err := v.Tx.Hold(hold)
@@ -82,7 +76,7 @@ func concernedByHold(v *engine.View, _, hold, after int64) (tasks []engine.Task,
 	if err != nil {
 		return nil, err
 	}
-	untold, err := actors(v, names)
+	untold, err := v.Actors(names)
 	if err != nil {
 		return nil, err
 	}

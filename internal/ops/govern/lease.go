@@ -23,7 +23,7 @@ var getLease = &engine.Op[api.ByID, api.Lease, visibleLease]{
 }
 
 var listLeases = &engine.Op[api.ListLeasesRequest, api.LeaseList, api.None]{
-	Route: api.ListLeases, Access: policy.AnyToken, Budget: policy.ForReading,
+	Route: api.ListLeases, Access: policy.AnyToken, Budget: policy.ForReading, BySpace: true,
 	Show: func(v *engine.View, in api.ListLeasesRequest, _ api.None) (api.LeaseList, error) {
 		return ListLeases(v, in)
 	},
@@ -58,7 +58,7 @@ func ListLeases(v *engine.View, in api.ListLeasesRequest) (out api.LeaseList, er
 	if filter.Resource, err = ResourceFilter(v, in.Resource); err != nil {
 		return out, err
 	}
-	if filter.Holder, err = policy.ParseFilter("holder", in.Holder); err != nil {
+	if filter.Holder, err = v.PrincipalFilter("holder", in.Holder); err != nil {
 		return out, err
 	}
 	out.Leases, out.Next, err = engine.List[policy.Lease, api.Lease]{
@@ -66,9 +66,10 @@ func ListLeases(v *engine.View, in api.ListLeasesRequest) (out api.LeaseList, er
 		ID:    func(l policy.Lease) int64 { return l.ID },
 		Keep: func(l policy.Lease) (bool, error) {
 			resources, err := engine.Each(l.Resources, v.Tx.Resource)
-			return (in.All || l.Live(v.Now)) && l.Visible(v.Actor, resources), err
+			guessed := filter.Holder != "" && v.Actor.VeilOn(resources...).HidesName(l.Holder)
+			return (in.All || l.Live(v.Now)) && l.Visible(v.Actor, resources) && !guessed, err
 		},
-		Show: func(l policy.Lease) (api.Lease, error) { return showLease(l, v.Now), nil },
+		Show: func(l policy.Lease) (api.Lease, error) { return showVeiled(v, l) },
 	}.Page(in.Page)
 	return out, err
 }
@@ -93,7 +94,16 @@ func showStoredLease[In any](v *engine.View, _ In, l visibleLease) (api.Lease, e
 
 func showLeaseByID(v *engine.View, id int64) (api.Lease, error) {
 	l, err := v.Tx.Lease(id)
-	return showLease(l, v.Now), err
+	if err != nil {
+		return api.Lease{}, err
+	}
+	return showVeiled(v, l)
+}
+
+// showVeiled shows a lease that may be of another space.
+func showVeiled(v *engine.View, l policy.Lease) (api.Lease, error) {
+	resources, err := engine.Each(l.Resources, v.Tx.Resource)
+	return showLease(v.Actor.VeilOn(resources...).Lease(l), v.Now), err
 }
 
 func showLease(l policy.Lease, now time.Time) api.Lease {

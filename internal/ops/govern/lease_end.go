@@ -41,7 +41,7 @@ func release(w *engine.Writer, l policy.Lease, in api.ReleaseRequest) (id int64,
 	released, why := &event.LeaseReleased{Lease: l.ID, Outcome: outcome, ExitCode: in.ExitCode}, event.Reason(in.Reason)
 	switch {
 	case l.Proposal == 0:
-		id, err = w.Log(engine.Entry{Event: released, Target: event.OnResource.Named(l.Resources[0]), Texts: event.Texts{why}})
+		id, err = w.Log(engine.Entry{Event: released, Target: event.OnResource.Named(l.Resources[0]), Texts: event.Texts{why}, Space: w.Actor.SpaceOf(l.Holder)})
 	case outcome == api.OutcomeInterrupted:
 		d := interruption(c, released, w.Actor.Name()+" released its lease with the work unfinished")
 		d.Texts = append(d.Texts, why)
@@ -112,7 +112,11 @@ func recordLapse(w *engine.Writer, l policy.Lease) error {
 
 func endLeaseByServer(w *engine.Writer, l policy.Lease, e event.Post, why string) error {
 	if l.Proposal == 0 {
-		if _, err := w.Log(engine.Entry{Event: e, Target: event.OnResource.Named(l.Resources[0]), ByServer: true}); err != nil {
+		space, err := w.Tx.SpaceOf(l.Holder)
+		if err != nil {
+			return err
+		}
+		if _, err := w.Log(engine.Entry{Event: e, Target: event.OnResource.Named(l.Resources[0]), ByServer: true, Space: space.Name}); err != nil {
 			return err
 		}
 		return endLease(w, l, "")

@@ -17,8 +17,9 @@ func fetchLeases(v *engine.View, filter store.LeaseFilter) engine.Fetch[policy.L
 	visible := func() ([]engine.Fetch[policy.Lease], error) {
 		parts := []engine.Fetch[policy.Lease]{fetch(store.LeaseFilter{Holder: v.Actor.Name(), Ended: true})}
 		resources, err := v.Tx.Resources()
+		steward := v.Actor.InCharge() // whose members may use any
 		for _, r := range resources {
-			if r.Visible(v.Actor) {
+			if r.Visible(v.Actor) || steward {
 				parts = append(parts, fetch(store.LeaseFilter{Resource: r.Name, Ended: true}))
 			}
 		}

@@ -78,7 +78,7 @@ func (b bid) assess(v *engine.View, in api.LeaseRequest) (a assessment, err erro
 	}
 	a.place = policy.ResourceState{Queue: places}.PlaceOf(b.coverage, v.Now)
 	a.states, err = engine.Each(b.coverage.Resources, func(name string) (policy.ResourceState, error) {
-		s, err := v.Tx.ResourceState(name, v.Now)
+		s, err := stateOf(v, name)
 		if err != nil {
 			return s, err
 		}
@@ -133,7 +133,7 @@ func bidForProposal(v *engine.View, in api.LeaseRequest, paths policy.Paths) (bi
 	if err != nil {
 		return bid{}, err
 	}
-	if resource != "" && !slices.Contains(c.Resources, resource) {
+	if resource != "" && !slices.Contains(c.Resources, resource) && !slices.Contains(c.Resources, policy.Within(v.Actor.Space(), resource)) {
 		return bid{}, api.Invalid("resource", "is not one of the proposal's; give only one of them")
 	}
 	coverage, err := c.CoverageFor(paths, in.Shared)
@@ -147,6 +147,9 @@ func bidForResource(v *engine.View, in api.LeaseRequest, paths policy.Paths) (bi
 
 // grant logs and stores a lease, and sets its proposal running.
 func grant(w *engine.Writer, b bid, place policy.Waiter, l policy.Lease) (_ int64, err error) {
+	if err := roomForLeases(w.View, 1); err != nil {
+		return 0, err
+	}
 	if place.ID != 0 {
 		if err := dropWaiter(w, place); err != nil {
 			return 0, err
@@ -161,6 +164,19 @@ func grant(w *engine.Writer, b bid, place policy.Waiter, l policy.Lease) (_ int6
 		return 0, err
 	}
 	return l.ID, w.Tx.PutLease(l)
+}
+
+// roomForLeases refuses a member so many more leases as would take its space past its limit.
+func roomForLeases(v *engine.View, more int) error {
+	space := v.Actor.Self().Space
+	if space.Name == "" {
+		return nil
+	}
+	open, err := v.Tx.SpaceLeases(space.Name)
+	if err != nil {
+		return err
+	}
+	return v.Engine.Limits.RoomForLeases(space, open+more)
 }
 
 func taken(l policy.Lease) *event.LeaseTaken {

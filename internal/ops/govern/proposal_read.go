@@ -6,6 +6,7 @@ import (
 	"example.org/commons/api"
 	"example.org/commons/internal/engine"
 	"example.org/commons/internal/ops/board"
+	"example.org/commons/internal/ops/identity"
 	"example.org/commons/internal/policy"
 	"example.org/commons/internal/storage/store"
 )
@@ -24,7 +25,7 @@ var getProposal = &engine.Op[api.ProposalRequest, api.Proposal, policy.Case]{
 }
 
 var listProposals = &engine.Op[api.ListProposalsRequest, api.ProposalList, api.None]{
-	Route: api.ListProposals, Access: policy.AnyToken, Budget: policy.ForReading,
+	Route: api.ListProposals, Access: policy.AnyToken, Budget: policy.ForReading, BySpace: true,
 	Show: func(v *engine.View, in api.ListProposalsRequest, _ api.None) (api.ProposalList, error) {
 		return ListProposals(v, in)
 	},
@@ -57,10 +58,10 @@ func ListProposals(v *engine.View, in api.ListProposalsRequest) (out api.Proposa
 	if filter.Resource, err = ResourceFilter(v, in.Resource); err != nil {
 		return out, err
 	}
-	if filter.Proposer, err = policy.ParseFilter("proposer", in.Proposer); err != nil {
+	if filter.Proposer, err = v.PrincipalFilter("proposer", in.Proposer); err != nil {
 		return out, err
 	}
-	if filter.Family, err = policy.ParseFamily("family", in.Family); err != nil {
+	if filter.Family, err = identity.FamilyNamed(v, in.Family); err != nil {
 		return out, err
 	}
 	out.Proposals, out.Next, err = engine.List[policy.Proposal, api.Proposal]{
@@ -98,7 +99,7 @@ func showProposal(v *engine.View, c policy.Case) (api.Proposal, error) {
 		ID: c.ID, State: s.State, Revision: c.Revision, Summary: fmt.Sprintf("Proposal %d %s.", c.ID, s.Summary),
 		Title: c.Title, Plan: terms.Body, Command: c.Command, Pins: c.Pins, Paths: c.Paths, Duration: api.Duration(c.Duration),
 		Resources: c.Resources, Board: c.Board, Proposer: c.Proposer, Kind: proposer.Self().Kind, Sponsor: proposer.Sponsor(),
-		Requests: c.Requests.Strings(), Approvals: []api.Approval{}, WaitingFor: s.WaitingFor, Blocking: s.Blocking,
+		Requests: c.Requests.Strings(), Approvals: []api.Approval{}, WaitingFor: c.Veil.Names(s.WaitingFor), Blocking: s.Blocking,
 		ClearsAt: s.ClearsAt, ExpiresAt: s.ExpiresAt, CreatedAt: c.CreatedAt,
 	}
 	for _, ap := range c.Approvals {

@@ -13,12 +13,12 @@ import (
 var createResource = &engine.Op[api.ResourceRequest, api.Resource, policy.Resource]{
 	Route: api.CreateResource, Access: policy.ByScope, Lane: engine.Ordinary, Budget: policy.ForChanges,
 	Authorize: func(v *engine.View, in api.ResourceRequest) (policy.Resource, error) {
-		name, err := policy.ParseNewName("name", in.Name)
+		name, err := v.NewName("name", in.Name)
 		if err != nil {
 			return policy.Resource{}, err
 		}
 		v.Target = event.OnResource.Named(name)
-		return policy.Resource{Name: name, Policy: policy.DefaultPolicy(v.Actor.Name())}, v.Actor.Need(policy.Own, name)
+		return policy.NewResource(v.Actor, name), v.Actor.Need(policy.Own, name)
 	},
 	Apply: func(w *engine.Writer, in api.ResourceRequest, r policy.Resource) (int64, error) {
 		_, err := w.Tx.Resource(r.Name)
@@ -44,7 +44,7 @@ var updateResource = &engine.Op[api.ResourceRequest, api.Resource, policy.Resour
 }
 
 var listResources = &engine.Op[api.ListRequest, api.ResourceList, api.None]{
-	Route: api.ListResources, Access: policy.AnyToken, Budget: policy.ForReading,
+	Route: api.ListResources, Access: policy.AnyToken, Budget: policy.ForReading, BySpace: true,
 	Show: func(v *engine.View, in api.ListRequest, _ api.None) (api.ResourceList, error) {
 		return ListResources(v, in)
 	},
@@ -63,12 +63,12 @@ var getResource = &engine.Op[api.ByName, api.ResourceDetail, policy.Resource]{
 		if err != nil {
 			return api.ResourceDetail{}, err
 		}
-		out := api.ResourceDetail{Resource: showResource(r), Holds: holds.Holds, Leases: []api.Lease{}, Queue: []string{}, BlockedBy: []int64{}}
+		out := api.ResourceDetail{Resource: showResource(v, r), Holds: holds.Holds, Leases: []api.Lease{}, Queue: []string{}, BlockedBy: []int64{}}
 		for _, l := range state.Live(v.Now) {
-			out.Leases = append(out.Leases, showLease(l, v.Now))
+			out.Leases = append(out.Leases, showLease(state.Veil.Lease(l), v.Now))
 		}
 		for _, w := range state.Waiting(v.Now) {
-			out.Queue = append(out.Queue, w.Holder)
+			out.Queue = append(out.Queue, state.Veil.Name(w.Holder))
 		}
 		for _, p := range state.Blockers(v.Now) {
 			out.BlockedBy = append(out.BlockedBy, p.ID)
@@ -88,7 +88,7 @@ func ListResources(v *engine.View, in api.ListRequest) (out api.ResourceList, er
 		Fetch: engine.Loaded(resources, id),
 		ID:    id,
 		Keep:  func(r policy.Resource) (bool, error) { return r.Visible(v.Actor) && (in.Archived || !r.Archived), nil },
-		Show:  engine.Always(showResource),
+		Show:  func(r policy.Resource) (api.Resource, error) { return showResource(v, r), nil },
 	}.Page(in.Page)
 	return out, err
 }
@@ -99,8 +99,12 @@ func Resource(v *engine.View, field, name string) (policy.Resource, error) {
 	if err != nil {
 		return policy.Resource{}, err
 	}
-	v.Target = event.OnResource.Named(name)
-	r, err := v.Tx.Resource(name)
+	meant, err := v.ResourceMeant(name, func(outside policy.Resource) bool { return outside.Visible(v.Actor) })
+	if err != nil {
+		return policy.Resource{}, err
+	}
+	v.Target = event.OnResource.Named(meant)
+	r, err := v.Tx.Resource(meant)
 	switch {
 	case errors.Is(err, store.ErrNotFound):
 	case err != nil || r.Visible(v.Actor):
@@ -122,7 +126,8 @@ func noSuchResource(v *engine.View, field, name string) error {
 			visible = append(visible, r.Name)
 		}
 	}
-	return policy.Suggest(policy.NotFoundIn(field, "resource", name), name, visible)
+	e := policy.Suggest(policy.NotFoundIn(field, "resource", name), name, visible)
+	return policy.Suggest(e, policy.Within(v.Actor.Space(), name), visible)
 }
 
 // ResourceFilter is Resource for a filter that may be left out, and gives only the name.
@@ -134,11 +139,12 @@ func ResourceFilter(v *engine.View, name string) (string, error) {
 	return r.Name, err
 }
 
-func showResource(r policy.Resource) api.Resource {
+func showResource(v *engine.View, r policy.Resource) api.Resource {
+	r.Owners, r.Board = v.Actor.VeilOn(r).Names(r.Owners), r.BoardFor(v.Actor)
 	return api.Resource{ID: r.ID, Name: r.Name, Description: r.Description, Policy: r.Policy}
 }
 
 func showStoredResource(v *engine.View, _ api.ResourceRequest, r policy.Resource) (api.Resource, error) {
 	r, err := v.Tx.Resource(r.Name)
-	return showResource(r), err
+	return showResource(v, r), err
 }

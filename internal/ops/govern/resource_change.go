@@ -13,9 +13,14 @@ import (
 
 // reviseResource logs and stores r with what the request sets. r is new if it has no id.
 func reviseResource(w *engine.Writer, in api.ResourceRequest, r policy.Resource) (int64, error) {
-	revised, err := r.Revised(w.Actor, in)
+	revised, err := revisedResource(w.View, in, r)
 	if err != nil {
 		return 0, err
+	}
+	if !revised.Archived {
+		if err := w.SpaceOpen(r.Name); err != nil {
+			return 0, err
+		}
 	}
 	entry := engine.Entry{
 		Event:  &event.ResourceUpdated{Policy: &revised.Policy},
@@ -44,6 +49,27 @@ func reviseResource(w *engine.Writer, in api.ResourceRequest, r policy.Resource)
 	}
 	w.Wake(resourceTopics(r.Name)...)
 	return revised.Described, w.Tx.PutResource(revised)
+}
+
+// revisedResource reads short names in the request as those of the resource's space, where it has them.
+func revisedResource(v *engine.View, in api.ResourceRequest, r policy.Resource) (policy.Resource, error) {
+	revised, err := r.Revised(v.Actor, in)
+	space := v.Actor.SpaceOf(r.Name)
+	if err != nil || space == "" {
+		return revised, err
+	}
+	within := v.Within(space)
+	if in.Board != "" {
+		if revised.Board, err = within.BoardMeant(revised.Board); err != nil {
+			return revised, err
+		}
+	}
+	if in.Owners != nil {
+		revised.Owners, err = engine.Each(revised.Owners, within.PrincipalMeant)
+		slices.Sort(revised.Owners)
+		revised.Owners = slices.Compact(revised.Owners)
+	}
+	return revised, err
 }
 
 // prepareRevision records what has expired under the old policy, which the new one could otherwise bring back.

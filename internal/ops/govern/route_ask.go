@@ -24,7 +24,9 @@ func AskedHosts(v *engine.View, in []string) (hosts []policy.AskedHost, err erro
 	for _, pattern := range patterns {
 		asked := policy.AskedHost{Pattern: pattern}
 		host, _ := policy.HostOfPattern(pattern)
-		if r := routes.To(host); r != nil {
+		if r := routes.To(host); r != nil && v.Actor.VeilOn().HidesName(r.Resource) {
+			return nil, api.Invalid("hosts", "has one that cannot be granted here; ask a question instead")
+		} else if r != nil {
 			asked.Resource = r.Resource
 		} else if asked.Resource, err = freeName(v, policy.ResourceForHost(pattern), hosts); err != nil {
 			return nil, err

@@ -12,9 +12,16 @@ import (
 
 // These load what bears on one decision, so that its cost does not grow with all else on the resource.
 
+// stateOf loads what bears on every decision on a resource, for the caller to be told of.
+func stateOf(v *engine.View, resource string) (policy.ResourceState, error) {
+	s, err := v.Tx.ResourceState(resource, v.Now)
+	s.Veil = v.Actor.VeilOn(s.Resource)
+	return s, err
+}
+
 // stateForWork loads a resource with the caller's own leases that cover any of some paths, or with one lease, and the holds that bind them.
 func stateForWork(v *engine.View, resource string, paths policy.Paths, lease int64) (policy.ResourceState, error) {
-	s, err := v.Tx.ResourceState(resource, v.Now)
+	s, err := stateOf(v, resource)
 	if err != nil {
 		return s, err
 	}
@@ -87,7 +94,7 @@ func withOthersOn(v *engine.View, s policy.ResourceState, paths policy.Paths) (p
 
 // wholeState loads a resource with all its leases and its queue. That is for readers, or a resource that is not busy.
 func wholeState(v *engine.View, name string) (policy.ResourceState, error) {
-	s, err := v.Tx.ResourceState(name, v.Now)
+	s, err := stateOf(v, name)
 	if err != nil {
 		return s, err
 	}

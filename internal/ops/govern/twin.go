@@ -108,6 +108,9 @@ func twinsOfVeto(v *engine.View, cause, proposal, after int64) ([]engine.Task, e
 	}
 	// One case serves for all, since only the proposal differs.
 	c := policy.Case{Proposal: vetoed, Now: v.Now, People: map[string]policy.Lineage{}}
+	if c.On, err = engine.Each(vetoed.Resources, v.Tx.Resource); err != nil {
+		return nil, err
+	}
 	if c.Vetoed, err = v.Tx.VetoedOn(vetoed.Resources, v.Now); err != nil {
 		return nil, err
 	}
@@ -124,7 +127,7 @@ func twinsOfVeto(v *engine.View, cause, proposal, after int64) ([]engine.Task, e
 	return tellEach(v, vetoed.Resources, after, cause, pick, func(c policy.Case) board.Draft {
 		d := verdict(c.Proposal, api.PostNotice, &event.TwinBound{Revision: c.Revision},
 			event.Notice("Its twin, proposal %d, was vetoed. For %s, proposal %d also needs the approval of %s or an operator.",
-				vetoed.ID, api.Duration(policy.TwinsBoundFor), c.ID, vetoed.End.By))
+				vetoed.ID, api.Duration(policy.TwinsBoundFor), c.ID, c.People[c.Proposer].At(c.Now).VeilOn(c.On...).Name(vetoed.End.By)))
 		d.To = policy.Recipients(api.ItemReview, vetoed.End.By)
 		return d
 	})

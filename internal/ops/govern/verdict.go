@@ -46,10 +46,12 @@ var veto = &engine.Op[api.EndRequest, api.Proposal, policy.Case]{
 		return caseToStop(v, in.ID, policy.Case.MayVeto)
 	},
 	Apply: func(w *engine.Writer, in api.EndRequest, c policy.Case) (int64, error) {
+		by := w.Stop()
 		id, err := end(w, c, api.StateVetoed, in.Reason)
 		if err != nil {
 			return 0, err
 		}
+		c.End = by
 		if err := stopRunningTwins(w, c); err != nil {
 			return 0, err
 		}

@@ -22,7 +22,7 @@ func changeFamily(route api.Route[api.FamilyRequest, api.FamilyChange], state ap
 	return &engine.Op[api.FamilyRequest, api.FamilyChange, string]{
 		Route: route, Access: policy.ByAncestry, Lane: lane, Budget: budget,
 		Authorize: func(v *engine.View, in api.FamilyRequest) (string, error) {
-			family, err := policy.ParseFamily("family", in.Family)
+			family, err := FamilyNamed(v, in.Family)
 			if err != nil {
 				return "", err
 			}
@@ -49,7 +49,7 @@ func changeFamily(route api.Route[api.FamilyRequest, api.FamilyChange], state ap
 }
 
 var listFamilies = &engine.Op[api.Page, api.FamilyList, api.None]{
-	Route: api.ListFamilies, Access: policy.AnyToken, Budget: policy.ForReading,
+	Route: api.ListFamilies, Access: policy.AnyToken, Budget: policy.ForReading, BySpace: true,
 	Show: func(v *engine.View, in api.Page, _ api.None) (out api.FamilyList, err error) {
 		out.Families, out.Next, err = engine.List[store.FamilyCount, api.Family]{
 			Fetch: v.Tx.Families,
@@ -78,6 +78,15 @@ func showFamily(v *engine.View, f store.FamilyCount) (api.Family, error) {
 	return api.Family{Name: f.Name, Sponsor: l.Sponsor(), Members: f.Members, Suspended: suspended}, err
 }
 
+// FamilyNamed reads the name of a family, which may be left out.
+func FamilyNamed(v *engine.View, s string) (string, error) {
+	family, err := policy.ParseFamily("family", s)
+	if err != nil || family == "" || policy.IsOrigin(family) {
+		return family, err
+	}
+	return v.PrincipalMeant(family)
+}
+
 func overseesFamily(v *engine.View, family string) error {
 	if !policy.IsOrigin(family) {
 		top, err := subject(v, family, policy.MayOversee)
@@ -95,8 +104,8 @@ func overseesFamily(v *engine.View, family string) error {
 		return err
 	}
 	v.Target = event.Target(family)
-	if err := v.Actor.NeedOperator(); err != nil {
-		return err
+	if _, rule, _ := strings.Cut(family, ":"); !v.Actor.InChargeOf(rule) {
+		return v.Actor.NeedOperator()
 	}
 	members, err := v.Tx.Members(family)
 	if err == nil && members == 0 {

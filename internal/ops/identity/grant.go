@@ -22,12 +22,13 @@ var changeGrants = &engine.Op[api.GrantRequest, api.Principal, grantChange]{
 		if c.of, err = subject(v, in.Name, policy.MayOversee); err != nil {
 			return c, err
 		}
-		if c.add, err = policy.ParseScopes("add", in.Add); err != nil {
+		if c.add, err = v.ScopesIn(c.of.Space(), v.Actor, "add", in.Add); err != nil {
 			return c, err
 		}
-		if c.remove, err = policy.ParseScopes("remove", in.Remove); err != nil {
+		if c.remove, err = v.ScopesIn(c.of.Space(), v.Actor, "remove", in.Remove); err != nil {
 			return c, err
 		}
+		c.remove = c.of.AlsoOutside(c.remove, in.Remove)
 		if len(c.add)+len(c.remove) == 0 {
 			return c, api.Invalid("add", "or remove must name a scope")
 		}

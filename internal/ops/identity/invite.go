@@ -19,7 +19,14 @@ type newInvite struct {
 var createInvite = &engine.Op[api.InviteRequest, api.Invite, newInvite]{
 	Route: api.CreateInvite, Access: policy.ByScope, Lane: engine.Ordinary, Budget: policy.ForChanges,
 	Authorize: func(v *engine.View, in api.InviteRequest) (newInvite, error) {
-		b, err := birth(v, "prefix", api.SpawnRequest{Name: in.Prefix, Scopes: in.Scopes, AddScopes: in.AddScopes})
+		space, err := policy.ParseSpaceName("space", in.Space)
+		if err != nil {
+			return newInvite{}, err
+		}
+		if space != "" || v.Actor.Space() != "" {
+			in.Prefix = policy.UnlessBlank(in.Prefix, policy.UsualPrefix)
+		}
+		b, err := birth(v, "prefix", space, api.SpawnRequest{Name: in.Prefix, Scopes: in.Scopes, AddScopes: in.AddScopes})
 		if err != nil {
 			return newInvite{}, err
 		}
@@ -31,9 +38,9 @@ var createInvite = &engine.Op[api.InviteRequest, api.Invite, newInvite]{
 			return 0, err
 		}
 		i.ID, err = w.Log(engine.Entry{
-			Event:  &event.InviteCreated{Prefix: i.Prefix, Scopes: i.Scopes.Strings(), Uses: i.Uses, ExpiresAt: i.ExpiresAt},
-			Target: event.OnInvite.ID(w.NextID()),
-			Texts:  event.Texts{event.Names("prefix", i.Prefix)},
+			Event:  &event.InviteCreated{Prefix: i.Prefix, Scopes: i.Scopes.Strings(), Uses: i.Uses, ExpiresAt: i.ExpiresAt, Each: i.Each},
+			Target: event.OnInvite.ID(w.NextID()), Space: i.Space,
+			Texts: event.Texts{event.Names("prefix", i.Prefix)},
 		})
 		if err != nil {
 			return 0, err
@@ -62,21 +69,21 @@ var createInvite = &engine.Op[api.InviteRequest, api.Invite, newInvite]{
 }
 
 var listInvites = &engine.Op[api.Page, api.InviteList, api.None]{
-	Route: api.ListInvites, Access: policy.AnyToken, Budget: policy.ForReading,
+	Route: api.ListInvites, Access: policy.AnyToken, Budget: policy.ForReading, BySpace: true,
 	Show: func(v *engine.View, in api.Page, _ api.None) (out api.InviteList, err error) {
 		out.Invites, out.Next, err = engine.List[policy.Invite, api.Invite]{
 			Fetch: fetchInvites(v),
 			ID:    func(i policy.Invite) int64 { return i.ID },
-			Keep:  func(i policy.Invite) (bool, error) { return seesInvitesOf(v, i.Maker) },
+			Keep:  func(i policy.Invite) (bool, error) { return seesInvitesOf(v, i.Maker, i.Space) },
 			Show:  engine.Always(showInvite),
 		}.Page(in)
 		return out, err
 	},
 }
 
-func seesInvitesOf(v *engine.View, name string) (bool, error) {
+func seesInvitesOf(v *engine.View, name, space string) (bool, error) {
 	maker, err := v.Tx.Lineage(name)
-	return err == nil && policy.MayManageInvites(v.Actor, maker) == nil, err
+	return err == nil && policy.MayManageInvites(v.Actor, maker, space) == nil, err
 }
 
 // fetchInvites reads all invites, but for long stretches that the caller cannot see.
@@ -85,9 +92,12 @@ func fetchInvites(v *engine.View) engine.Fetch[policy.Invite] {
 		return func(w store.Window) ([]policy.Invite, error) { return v.Tx.Invites(maker, w) }
 	}
 	visible := func() (parts []engine.Fetch[policy.Invite], err error) {
+		for _, space := range v.Actor.Stewarded() {
+			parts = append(parts, func(w store.Window) ([]policy.Invite, error) { return v.Tx.InvitesInto(space, w) })
+		}
 		makers, err := v.Tx.InviteMakers()
 		for _, maker := range makers {
-			sees, err := seesInvitesOf(v, maker)
+			sees, err := seesInvitesOf(v, maker, "")
 			if err != nil {
 				return nil, err
 			}
@@ -144,14 +154,19 @@ func managedInvite(v *engine.View, id int64) (policy.Invite, error) {
 	if err != nil {
 		return i, err
 	}
-	if !v.Actor.InLineOf(maker) {
+	if !v.Actor.InLineOf(maker) && !v.Actor.Stewards(i.Space) {
 		return i, policy.NotFound("invite", id)
 	}
-	return i, policy.MayManageInvites(v.Actor, maker)
+	return i, policy.MayManageInvites(v.Actor, maker, i.Space)
 }
 
 func showInvite(i policy.Invite) api.Invite {
+	families := api.FamiliesOne
+	if i.Each {
+		families = api.FamiliesEach
+	}
 	return api.Invite{
+		Space: i.Space, Families: families,
 		ID: i.ID, Maker: i.Maker, Prefix: i.Prefix, Scopes: i.Scopes.Strings(), Family: i.Origin(),
 		Uses: i.Uses, Used: i.Used, ExpiresAt: i.ExpiresAt, RevokedAt: i.RevokedAt,
 	}

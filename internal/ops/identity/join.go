@@ -12,6 +12,7 @@ import (
 
 type joining struct {
 	policy.Invite
+	space policy.Space
 	token issued
 }
 
@@ -32,10 +33,11 @@ var join = &engine.Op[api.JoinRequest, api.Spawned, *joining]{
 			return nil, err
 		}
 		v.ActAs(host, i.Origin())
-		return &joining{Invite: i}, originOpen(v, i.Origin())
+		space, err := spaceToJoin(v, i.Origin(), i.Space)
+		return &joining{Invite: i, space: space}, err
 	},
 	Apply: func(w *engine.Writer, in api.JoinRequest, j *joining) (int64, error) {
-		p, err := j.Joiner(w.Actor, in.Name, w.NextID())
+		p, err := j.Joiner(w.Actor, j.space, in.Name, w.NextID())
 		if err != nil {
 			return 0, err
 		}
@@ -72,18 +74,28 @@ func hostOf(v *engine.View, i policy.Invite) (policy.Actor, error) {
 	return i.Host(maker, token, v.Now)
 }
 
-// originOpen refuses newcomers to a suspended family, and during a freeze.
-func originOpen(v *engine.View, origin string) error {
+// spaceToJoin loads a space, or for "" the zero value. It refuses newcomers to one that has closed, to a suspended family, and during a freeze.
+func spaceToJoin(v *engine.View, origin, name string) (policy.Space, error) {
+	space, err := v.Tx.Space(name)
+	if errors.Is(err, store.ErrNotFound) {
+		return space, policy.BadCode("the space " + name + " is yet to be made").WithHint("An operator must make it, or correct the config file.")
+	}
+	if err != nil {
+		return space, err
+	}
+	if space.Ended(v.Now) {
+		return space, policy.BadCode("the space " + name + " has closed").WithHint("Stop work. The run is over.")
+	}
 	closed, err := v.Tx.ClosedOrigin(origin)
 	if err != nil {
-		return err
+		return space, err
 	}
 	if err := policy.OriginOpen(origin, closed); err != nil {
-		return err
+		return space, err
 	}
 	freeze, err := v.Tx.Freeze()
 	if err != nil {
-		return err
+		return space, err
 	}
-	return freeze.Refusal()
+	return space, freeze.Or(&space).Refusal()
 }

@@ -21,6 +21,8 @@ type Outsider struct {
 	Subject []string // the same at every visit
 	Name    string   // to make a name from
 	Sponsor string
+	Space   string
+	Each    bool // it is a family of its own
 	Scopes  []string
 	TTL     time.Duration
 }
@@ -34,7 +36,7 @@ func (o Outsider) origin() string {
 	if o.Rule == "" {
 		return "people"
 	}
-	return "oidc:" + o.Rule
+	return "oidc:" + policy.Within(o.Space, o.Rule)
 }
 
 type exchangeOp = engine.Op[api.ExchangeRequest, api.Spawned, *issued]
@@ -63,8 +65,9 @@ func exchangeFor(o Outsider) *exchangeOp {
 		Route: api.Exchange, Access: policy.ByCode, Lane: engine.Ordinary, Budget: policy.ForFleets, Repeatable: true,
 		Authorize: func(v *engine.View, _ api.ExchangeRequest) (*issued, error) {
 			v.Target = event.Target(o.origin())
-			v.ActAs(policy.Actor{}, o.origin()+"/"+policy.NameFor(o.Name))
-			return new(issued), originOpen(v, o.origin())
+			v.ActAs(policy.Actor{}, o.origin()+"/"+policy.SpaceNames{}.NameFor("", o.Name))
+			_, err := spaceToJoin(v, o.origin(), o.Space)
+			return new(issued), err
 		},
 		Apply: func(w *engine.Writer, _ api.ExchangeRequest, token *issued) (int64, error) {
 			name, err := enroll(w, o)
@@ -102,7 +105,11 @@ func Welcome(ctx context.Context, e *engine.Engine, o Outsider) (link api.SignIn
 
 // enroll finds an outsider's principal or makes one, and brings its grants into line with its rule.
 func enroll(w *engine.Writer, o Outsider) (string, error) {
-	scopes, err := policy.ParseScopes("scopes", o.Scopes)
+	sponsor, err := sponsorOf(w.View, o)
+	if err != nil {
+		return "", err
+	}
+	scopes, err := w.ScopesIn(o.Space, sponsor.At(w.Now), "scopes", o.Scopes)
 	if err != nil {
 		return "", err
 	}
@@ -111,7 +118,7 @@ func enroll(w *engine.Writer, o Outsider) (string, error) {
 		return "", err
 	}
 	if l == nil || l.Self().RetiredAsIdle() {
-		known.Principal, err = addOutsider(w, o, scopes)
+		known.Principal, err = addOutsider(w, o, sponsor, scopes)
 	} else {
 		err = readmit(w, l, known.Scopes, scopes)
 	}
@@ -119,6 +126,18 @@ func enroll(w *engine.Writer, o Outsider) (string, error) {
 		return "", err
 	}
 	return known.Principal, w.Tx.PutIdentity(store.Identity{Origin: o.origin(), Subject: o.subject(), Principal: known.Principal, Scopes: scopes})
+}
+
+// sponsorOf gives nil for a person, and where a rule's sponsor does not exist.
+func sponsorOf(v *engine.View, o Outsider) (policy.Lineage, error) {
+	sponsor, err := v.Tx.Lineage(o.Sponsor)
+	if !errors.Is(err, store.ErrNotFound) {
+		return sponsor, err
+	}
+	if o.Space != "" {
+		return nil, policy.MaySponsor(nil, o.Rule)
+	}
+	return nil, nil
 }
 
 // knownAs gives no lineage for an outsider's first visit.
@@ -149,8 +168,12 @@ func readmit(w *engine.Writer, l policy.Lineage, before, after policy.Scopes) er
 }
 
 // addOutsider never hands over a principal that exists. A name that is taken gets a number.
-func addOutsider(w *engine.Writer, o Outsider, scopes policy.Scopes) (string, error) {
-	name := policy.NameFor(o.Name)
+func addOutsider(w *engine.Writer, o Outsider, sponsor policy.Lineage, scopes policy.Scopes) (string, error) {
+	spaces, err := w.Tx.SpaceNames()
+	if err != nil {
+		return "", err
+	}
+	name := spaces.NameFor(o.Space, o.Name)
 	if _, err := w.Tx.Lineage(name); err == nil {
 		name = fmt.Sprintf("%s-%d", name, w.NextID())
 	}
@@ -160,14 +183,14 @@ func addOutsider(w *engine.Writer, o Outsider, scopes policy.Scopes) (string, er
 		}
 		return name, addPrincipal(w, policy.Person(name, scopes, w.Now), api.Labels{})
 	}
-	sponsor, err := w.Tx.Lineage(o.Sponsor)
-	if err != nil && !errors.Is(err, store.ErrNotFound) {
+	space, err := w.Tx.Space(o.Space)
+	if err != nil {
 		return "", err
 	}
 	if err := policy.MaySponsor(sponsor, o.Rule); err != nil {
 		return "", err
 	}
-	p, err := policy.Member(sponsor.At(w.Now), name, o.origin(), scopes)
+	p, err := policy.Member(sponsor.At(w.Now), policy.Birth{Name: name, Space: space, Scopes: scopes}, o.origin(), o.Each)
 	if err != nil {
 		return "", err
 	}

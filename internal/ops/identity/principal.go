@@ -23,13 +23,13 @@ var getPrincipal = &engine.Op[api.ByName, api.Principal, policy.Lineage]{
 }
 
 var listPrincipals = &engine.Op[api.ListPrincipalsRequest, api.PrincipalList, api.None]{
-	Route: api.ListPrincipals, Access: policy.AnyToken, Budget: policy.ForReading,
+	Route: api.ListPrincipals, Access: policy.AnyToken, Budget: policy.ForReading, BySpace: true,
 	Show: func(v *engine.View, in api.ListPrincipalsRequest, _ api.None) (out api.PrincipalList, err error) {
-		filter := store.PrincipalFilter{Kind: in.Kind, Retired: in.Retired}
-		if filter.Family, err = policy.ParseFamily("family", in.Family); err != nil {
+		filter := store.PrincipalFilter{Kind: in.Kind, Retired: in.Retired, Space: v.Actor.Viewing}
+		if filter.Family, err = FamilyNamed(v, in.Family); err != nil {
 			return out, err
 		}
-		if filter.Parent, err = policy.ParseFilter("parent", in.Parent); err != nil {
+		if filter.Parent, err = v.PrincipalFilter("parent", in.Parent); err != nil {
 			return out, err
 		}
 		fetch, err := fetchKnown(v, filter)
@@ -50,14 +50,18 @@ var listPrincipals = &engine.Op[api.ListPrincipalsRequest, api.PrincipalList, ap
 }
 
 // Named loads a principal by the name that a caller gave in a field. Names are
-// no secret, since a taken one cannot be hidden.
+// no secret, since a taken one cannot be hidden, except from one space to another.
 func Named(v *engine.View, field, name string) (policy.Lineage, error) {
 	name, err := policy.ParseName(field, name)
 	if err != nil {
 		return nil, err
 	}
-	l, err := v.Tx.Lineage(name)
-	if errors.Is(err, store.ErrNotFound) {
+	meant, err := v.PrincipalMeant(name)
+	if err != nil {
+		return nil, err
+	}
+	l, err := v.Tx.Lineage(meant)
+	if errors.Is(err, store.ErrNotFound) || err == nil && v.Actor.KeptFrom(l) {
 		return nil, policy.NotFoundIn(field, "principal", name)
 	}
 	return l, err
@@ -87,7 +91,7 @@ func show(v *engine.View, name string) (api.Principal, error) {
 	stopped, _ := l.Stopped()
 	out := api.Principal{
 		ID: p.ID, Name: p.Name, Kind: p.Kind, State: l.At(v.Now).Standing(), Parent: p.Parent, Sponsor: l.Sponsor(),
-		Family: p.Family, StoppedBy: stopped.Stop.By, CreatedAt: p.CreatedAt,
+		Family: p.Family, Space: l.Space(), StoppedBy: stopped.Stop.By, CreatedAt: p.CreatedAt,
 	}
 	if v.Actor.SeesGrantsOf(l) {
 		for _, g := range p.LiveGrants(v.Now) {
@@ -100,7 +104,7 @@ func show(v *engine.View, name string) (api.Principal, error) {
 	if out.LastSeen, err = v.LastSeen(name); err != nil {
 		return out, err
 	}
-	if v.Actor.Operator() {
+	if v.Actor.Stewards(l.Space()) {
 		out.Note, err = v.Tx.Note(name)
 	}
 	return out, err

@@ -19,7 +19,7 @@ type newcomer struct {
 var spawn = &engine.Op[api.SpawnRequest, api.Spawned, *newcomer]{
 	Route: api.Spawn, Access: policy.ByScope, Lane: engine.Ordinary, Budget: policy.ForFleets,
 	Authorize: func(v *engine.View, in api.SpawnRequest) (*newcomer, error) {
-		b, err := birth(v, "name", in)
+		b, err := birth(v, "name", "", in)
 		if err != nil {
 			return nil, err
 		}
@@ -43,25 +43,39 @@ var spawn = &engine.Op[api.SpawnRequest, api.Spawned, *newcomer]{
 	},
 }
 
-// birth reads and authorizes a request for a principal. field holds its name.
-func birth(v *engine.View, field string, in api.SpawnRequest) (b policy.Birth, err error) {
+// birth reads and authorizes a request for a principal. field holds its name. With no space, that is the caller's or the name's.
+func birth(v *engine.View, field, space string, in api.SpawnRequest) (b policy.Birth, err error) {
 	b.Kind = cmp.Or(in.Kind, api.Agent)
-	if err := policy.MaySpawn(v.Actor, b.Kind); err != nil {
+	space = cmp.Or(space, v.Actor.Space())
+	b.Name, err = policy.NewNameIn(space, field, in.Name)
+	space = cmp.Or(space, v.Actor.SpaceOf(b.Name))
+	if refusal := policy.MaySpawn(v.Actor, b.Kind, space); refusal != nil {
+		return b, refusal
+	}
+	if err != nil {
 		return b, err
 	}
-	if b.Name, err = policy.ParseNewName(field, in.Name); err != nil {
+	if b.Name, err = policy.NewNameIn(space, field, b.Name); err != nil {
 		return b, err
 	}
-	if b.Scopes, err = policy.ParseScopes("scopes", in.Scopes); err != nil {
+	if b.Space, err = v.Tx.Space(space); err != nil {
+		return b, engine.Missing(err, "space", space)
+	}
+	if b.Scopes, err = v.ScopesIn(space, v.Actor, "scopes", in.Scopes); err != nil {
 		return b, err
 	}
-	b.AddScopes, err = policy.ParseScopes("add_scopes", in.AddScopes)
+	b.AddScopes, err = v.ScopesIn(space, v.Actor, "add_scopes", in.AddScopes)
 	return b, err
 }
 
-// addChild is addPrincipal within the limits on a family.
-func addChild(w *engine.Writer, p policy.Principal, labels api.Labels) error {
-	size, err := w.Tx.FamilySize(p.Family)
+// addChild is addPrincipal within the limits on a family, or on a space, whose limit takes the place of its families'.
+func addChild(w *engine.Writer, p policy.Principal, labels api.Labels) (err error) {
+	var size int
+	if p.Space.Name != "" {
+		err = roomInSpace(w.View, p.Space)
+	} else {
+		size, err = w.Tx.CohortSize(p.Cohort)
+	}
 	if err != nil {
 		return err
 	}
@@ -78,8 +92,23 @@ func addChild(w *engine.Writer, p policy.Principal, labels api.Labels) error {
 	return addPrincipal(w, p, labels)
 }
 
+func roomInSpace(v *engine.View, s policy.Space) error {
+	members, err := v.Tx.SpaceSize(s.Name)
+	if err != nil {
+		return err
+	}
+	return v.Engine.Limits.RoomForMember(s, members)
+}
+
 func addPrincipal(w *engine.Writer, p policy.Principal, labels api.Labels) error {
-	_, err := w.Tx.Lineage(p.Name)
+	spaces, err := w.Tx.SpaceNames()
+	if err != nil {
+		return err
+	}
+	if spaces.Of(p.Name) != p.Space.Name {
+		return api.Errorf(api.CodeNameTaken, "the name %s belongs to a space", p.Name).WithHint("Choose one without a dot.")
+	}
+	_, err = w.Tx.Lineage(p.Name)
 	if err := engine.NameFree(err, "principal", p.Name); err != nil {
 		return err
 	}

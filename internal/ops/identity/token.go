@@ -24,7 +24,7 @@ var issueToken = &engine.Op[api.TokenRequest, api.Token, *tokenOrder]{
 		if err != nil {
 			return nil, err
 		}
-		scopes, err := policy.ParseScopes("scopes", in.Scopes)
+		scopes, err := v.ScopesIn(l.Space(), v.Actor, "scopes", in.Scopes)
 		return &tokenOrder{holder: l.Name(), scopes: scopes}, err
 	},
 	Apply: func(w *engine.Writer, in api.TokenRequest, o *tokenOrder) (int64, error) {

@@ -59,7 +59,7 @@ func moderate(scrubber *Scrubber) engine.Operation {
 
 // listActions lists the actions that the caller took, may review, or was the subject of.
 var listActions = &engine.Op[api.Page, api.ActionList, api.None]{
-	Route: api.ListActions, Access: policy.AnyToken, Budget: policy.ForReading,
+	Route: api.ListActions, Access: policy.AnyToken, Budget: policy.ForReading, BySpace: true,
 	Show: func(v *engine.View, in api.Page, _ api.None) (out api.ActionList, err error) {
 		out.Actions, out.Next, err = engine.List[policy.Action, api.Action]{
 			Fetch: v.Tx.Actions,

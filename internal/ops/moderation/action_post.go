@@ -27,7 +27,7 @@ func moderated(v *engine.View, id int64) (board.Located, error) {
 	if err != nil {
 		return p, err
 	}
-	return p, v.Actor.NeedModerate(p.In.Board)
+	return p, v.Actor.NeedModerate(p.In.Thread)
 }
 
 // termsMayGo refuses to take the text from a revision of a proposal that can still run.
@@ -111,5 +111,5 @@ func slowingBoard(v *engine.View, in api.ActionRequest) (order, error) {
 	}
 	b.Slow = in.Duration.Std()
 	x := api.Action{Action: in.Action, Target: string(event.OnBoard.Named(b.Name)), Board: b.Name, Duration: in.Duration}
-	return order{policy.Action{Action: x}, func(w *engine.Writer, _ int64) error { return w.Tx.PutBoard(b) }}, v.Actor.NeedModerate(b.Name)
+	return order{policy.Action{Action: x}, func(w *engine.Writer, _ int64) error { return w.Tx.PutBoard(b) }}, v.Actor.Need(policy.Moderate, b.Name)
 }

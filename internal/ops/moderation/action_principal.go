@@ -52,6 +52,11 @@ func silencing(v *engine.View, in api.ActionRequest) (order, error) {
 	if x.Board, err = policy.ParseFilter("board", in.Board); err != nil {
 		return order{}, err
 	}
+	if x.Board != "" {
+		if x.Board, err = v.Within(l.Space()).BoardMeant(x.Board); err != nil {
+			return order{}, err
+		}
+	}
 	if in.Action == api.ActSilence {
 		x.Duration = cmp.Or(in.Duration, api.Duration(policy.SilenceFor))
 	}

@@ -88,7 +88,7 @@ func unansweredAsks(v *engine.View) ([]policy.Ask, error) {
 	return v.Tx.Unanswered(v.Now.Add(-v.Engine.Limits.AskEscalation), engine.DueAtOnce)
 }
 
-// escalate passes to the operators what a sponsor has left unanswered.
+// escalate passes to the operators what a sponsor or the stewards have left unanswered.
 func escalate(w *engine.Writer, k policy.Ask) error {
 	t, err := w.Tx.ThreadOf(k.ID)
 	if err != nil {

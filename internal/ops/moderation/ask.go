@@ -26,7 +26,15 @@ var createAsk = &engine.Op[api.AskRequest, api.Ask, policy.Ask]{
 		if err != nil {
 			return policy.Ask{}, err
 		}
-		k, err := policy.NewAsk(v.Actor, in, hosts)
+		scopes, err := v.ScopesIn(v.Actor.Space(), v.Actor, "scopes", in.Scopes)
+		if err != nil {
+			return policy.Ask{}, err
+		}
+		stewards, err := v.Stewards(v.Actor.Space())
+		if err != nil {
+			return policy.Ask{}, err
+		}
+		k, err := policy.NewAsk(v.Actor, in, scopes, hosts, len(stewards) > 0)
 		if err != nil {
 			return k, err
 		}
@@ -40,8 +48,12 @@ var createAsk = &engine.Op[api.AskRequest, api.Ask, policy.Ask]{
 		if err != nil {
 			return 0, err
 		}
+		stewards, err := w.Stewards(w.Actor.Space())
+		if err != nil {
+			return 0, err
+		}
 		k.ID = w.NextID()
-		to := k.FirstTold(w.Actor.Lineage, operators)
+		to := k.FirstTold(w.Actor.Lineage, stewards, operators)
 		_, err = board.Publish(w, board.Draft{
 			Event: &event.AskCreated{
 				Posted: event.Posted{To: to}, Kind: k.Kind, Scopes: k.Scopes.Strings(), Hosts: k.HostPatterns(), TTL: api.Duration(k.TTL), Action: k.Action,
@@ -72,7 +84,7 @@ var getAsk = &engine.Op[api.GetAskRequest, api.Ask, visibleAsk]{
 }
 
 var listAsks = &engine.Op[api.ListAsksRequest, api.AskList, api.None]{
-	Route: api.ListAsks, Access: policy.AnyToken, Budget: policy.ForReading,
+	Route: api.ListAsks, Access: policy.AnyToken, Budget: policy.ForReading, BySpace: true,
 	Show: func(v *engine.View, in api.ListAsksRequest, _ api.None) (api.AskList, error) { return ListAsks(v, in) },
 }
 
@@ -107,7 +119,7 @@ func mayAppeal(v *engine.View, action int64) error {
 func announceAsk(k policy.Ask, asker policy.Actor) event.Texts {
 	switch k.Kind {
 	case api.AskAppeal:
-		return event.Texts{event.Notice("%s appeals action %d.", k.Asker, k.Action), event.Next(next.Answer(k.ID), "An operator answers with")}
+		return event.Texts{event.Notice("%s appeals action %d.", k.Asker, k.Action), event.Next(next.Answer(k.ID), "Answer with")}
 	case api.AskScope:
 		what := fmt.Sprintf("%s asks for %s for %s.", k.Asker, strings.Join(k.Scopes.Strings(), " "), api.Duration(k.TTL))
 		for _, h := range k.Hosts {

@@ -16,10 +16,13 @@ import (
 
 // erasing prepares to erase an event's texts. For a post that means every version, and its files.
 func erasing(v *engine.View, in api.ActionRequest) (order, error) {
-	if err := v.Actor.NeedOperator(); err != nil {
+	if err := policy.InCharge.Check(v.Actor); err != nil {
 		return order{}, err
 	}
 	e, err := v.Tx.Event(in.Post)
+	if err == nil && !v.Actor.Stewards(e.Space) {
+		err = store.ErrNotFound
+	}
 	if err != nil {
 		return order{}, engine.Missing(err, "event", in.Post)
 	}
@@ -117,6 +120,13 @@ func eraseTexts(w *engine.Writer, id int64, erased map[int64]bool) error {
 			}
 		}
 		for _, holder := range copies {
+			space, err := w.Tx.SpaceOfEvent(holder)
+			if err != nil {
+				return err
+			}
+			if !w.Actor.Stewards(space) {
+				continue
+			}
 			erased[holder] = true
 			if err := eraseText(w, holder, t.Name); err != nil {
 				return err
@@ -166,13 +176,16 @@ func noteErased(w *engine.Writer, id int64, lostItsText bool) error {
 	return w.Tx.CloseReports(id)
 }
 
-// eraseFile ends a file and every other with its content, which goes at the next sweep.
+// eraseFile ends a file and every other with its content, which goes at the next sweep. A steward leaves those that are not of its space.
 func eraseFile(w *engine.Writer, f policy.File) error {
 	same, err := w.Tx.FilesWith(f.Object)
 	if err != nil {
 		return err
 	}
 	for _, other := range same {
+		if other.ID != f.ID && !w.Actor.InChargeOf(other.Uploader) {
+			continue
+		}
 		if err := fileMayGo(w.View, other); err != nil {
 			return err
 		}
@@ -180,7 +193,7 @@ func eraseFile(w *engine.Writer, f policy.File) error {
 			return err
 		}
 	}
-	return w.Tx.PutObject(store.Object{Name: f.Object, SHA256: f.SHA256, CheckAt: w.Now, Doomed: true})
+	return board.DoomContent(w, f)
 }
 
 func fileMayGo(v *engine.View, f policy.File) error {

@@ -30,7 +30,7 @@ var createReport = &engine.Op[api.ReportRequest, api.Report, board.Located]{
 		if i := slices.IndexFunc(open, func(r store.Report) bool { return r.By == w.Actor.Name() }); i >= 0 {
 			return open[i].ID, nil
 		}
-		r, err := addReport(w, p, w.Actor.Self().Family, engine.Entry{Texts: event.Texts{event.Reason(in.Reason)}})
+		r, err := addReport(w, p, w.Actor.Self().Cohort, engine.Entry{Texts: event.Texts{event.Reason(in.Reason)}})
 		if err != nil {
 			return 0, err
 		}
@@ -43,7 +43,7 @@ var createReport = &engine.Op[api.ReportRequest, api.Report, board.Located]{
 }
 
 var listReports = &engine.Op[api.Page, api.ReportQueue, api.None]{
-	Route: api.ListReports, Access: policy.AnyToken, Budget: policy.ForReading,
+	Route: api.ListReports, Access: policy.AnyToken, Budget: policy.ForReading, BySpace: true,
 	Show: func(v *engine.View, in api.Page, _ api.None) (api.ReportQueue, error) { return ListReports(v, in) },
 }
 
@@ -54,7 +54,7 @@ func ListReports(v *engine.View, in api.Page) (out api.ReportQueue, err error) {
 		ID:    func(post int64) int64 { return post },
 		Keep: func(post int64) (bool, error) {
 			t, err := v.Tx.ThreadOf(post)
-			if err != nil || !v.Actor.Moderates(t.Board) {
+			if err != nil || !v.Actor.Moderates(t.Thread) {
 				return false, err
 			}
 			return board.Readable(v, t.Thread)
@@ -80,9 +80,9 @@ func showReported(v *engine.View, post int64) (out api.Reported, err error) {
 	return out, err
 }
 
-// addReport files a report with the texts and the author of e. The server's has no family.
-func addReport(w *engine.Writer, p board.Located, family string, e engine.Entry) (r store.Report, err error) {
-	r = store.Report{Report: api.Report{Post: p.ID, By: w.Decider(e.ByServer).By, CreatedAt: w.Now}, Family: family}
+// addReport files a report with the texts and the author of e. The server's has no cohort.
+func addReport(w *engine.Writer, p board.Located, cohort string, e engine.Entry) (r store.Report, err error) {
+	r = store.Report{Report: api.Report{Post: p.ID, By: w.Decider(e.ByServer).By, CreatedAt: w.Now}, Cohort: cohort}
 	e.Event, e.Target = &event.PostReported{}, event.OnPost.ID(p.ID)
 	screened, err := w.Screen(e.Texts, policy.Place{Board: p.In.Board})
 	if err != nil {
@@ -95,10 +95,11 @@ func addReport(w *engine.Writer, p board.Located, family string, e engine.Entry)
 }
 
 func hideIfReportedEnough(w *engine.Writer, p board.Located, open []store.Report) error {
+	// The agents of one invite are one voice here, even as families of their own, or they could hide any post.
 	families := map[string]bool{}
 	for _, r := range open {
-		if r.Family != "" {
-			families[r.Family] = true
+		if r.Cohort != "" {
+			families[r.Cohort] = true
 		}
 	}
 	last, err := w.Tx.LastAction(string(event.OnPost.ID(p.ID)), p.In.Board, policy.Opposites(api.ActHide))

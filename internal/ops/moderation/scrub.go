@@ -28,20 +28,35 @@ func NewScrubber(ctx context.Context, db *store.DB, index *search.Index, files *
 // afterErasure scrubs at once. What is in the way only delays that: the index
 // catches up by itself, and timed work tries the rest again.
 func (s *Scrubber) afterErasure(ctx context.Context, e *engine.Engine) {
-	indexErr := s.awaitIndex(ctx, e)
+	briefly, cancel := context.WithTimeout(ctx, 5*board.IndexPatience)
+	defer cancel()
+	indexErr := s.awaitIndex(briefly, e)
 	s.due.Store(true)
 	if err := errors.Join(indexErr, s.files.RemoveDoomed(ctx), s.scrub(ctx, e)); err != nil {
 		e.Logger.WarnContext(ctx, "erased text may still be on disk, and will be scrubbed shortly", "error", err)
 	}
 }
 
+// Finish is for timed work that has erased much. It returns once none of that is left on the disk, and otherwise fails.
+func (s *Scrubber) Finish(ctx context.Context, e *engine.Engine) error {
+	s.due.Store(true)
+	if err := s.awaitIndex(ctx, e); err != nil {
+		return err
+	}
+	if err := s.files.RemoveAllDoomed(ctx); err != nil {
+		return err
+	}
+	return e.DB.Scrub(ctx)
+}
+
+// CompactIndex follows Finish where nothing at all may be left. It is too slow for every erasure.
+func (s *Scrubber) CompactIndex(ctx context.Context) error { return s.index.Compact(ctx) }
+
 func (s *Scrubber) awaitIndex(ctx context.Context, e *engine.Engine) error {
 	head, err := e.Head(ctx)
 	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(ctx, 5*board.IndexPatience)
-	defer cancel()
 	if !s.index.Await(ctx, head.LastID) {
 		return errors.New("the search index is behind")
 	}

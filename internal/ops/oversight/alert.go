@@ -1,7 +1,10 @@
 package oversight
 
 import (
+	"fmt"
 	"math/bits"
+	"slices"
+	"strings"
 	"time"
 
 	"example.org/commons/api"
@@ -14,7 +17,7 @@ import (
 
 // listAlerts lists the alerts whose threads the caller can read.
 var listAlerts = &engine.Op[api.ListAlertsRequest, api.AlertList, api.None]{
-	Route: api.ListAlerts, Access: policy.AnyToken, Budget: policy.ForReading,
+	Route: api.ListAlerts, Access: policy.AnyToken, Budget: policy.ForReading, BySpace: true,
 	Show: func(v *engine.View, in api.ListAlertsRequest, _ api.None) (api.AlertList, error) {
 		return alertsFor(v, in)
 	},
@@ -37,9 +40,9 @@ func alertsFor(v *engine.View, in api.ListAlertsRequest) (out api.AlertList, err
 }
 
 func showAlert(a policy.Alert) api.Alert {
-	out := api.Alert{ID: a.ID, Kind: a.Kind, Title: a.Title, Count: a.Count, OpenedAt: a.OpenedAt, ClosedAt: a.ClosedAt}
+	out := api.Alert{ID: a.ID, Kind: a.Kind, Title: a.Title, Space: a.Space, Count: a.Count, OpenedAt: a.OpenedAt, ClosedAt: a.ClosedAt}
 	if a.Public() {
-		out.Resource = a.Key
+		out.Resource = strings.Join(a.Resources(), "")
 	}
 	if a.OfFinding() {
 		out.Resource = policy.ResourceOfFinding(a.Key)
@@ -50,11 +53,11 @@ func showAlert(a policy.Alert) api.Alert {
 // condition is something that holds now, in the server's own words. The body says where the evidence is.
 type condition struct {
 	kind        api.AlertKind
-	key         string
+	key, space  string
 	count       int
 	title, body string
 	newest      int64    // the latest evidence, where more of it is worth telling again
-	also        []string // who is told besides the operators
+	also        []string // who is told besides the people in charge
 }
 
 func (c condition) texts() event.Texts {
@@ -65,6 +68,7 @@ func (c condition) texts() event.Texts {
 func raise(w *engine.Writer, a policy.Alert, c condition) (_ policy.Alert, err error) {
 	switch retell := a.Retell(c.newest, w.Now); {
 	case a.ID == 0:
+		a.Space = c.space
 		a.OpenedAt, a.ToldAt, a.Newest = w.Now, w.Now, c.newest
 		a.ID, err = postAlert(w, a, details(a, c), c)
 	case retell:
@@ -87,12 +91,12 @@ func KeepAlert(w *engine.Writer, a policy.Alert, title, body string, news bool) 
 		a.ToldAt, a.Newest = time.Time{}, 0
 	}
 	a.LastAt, a.ClosedAt = w.Now, time.Time{}
-	return raise(w, a, condition{kind: a.Kind, key: a.Key, count: a.Count, title: title, body: body, newest: int64(bits.Len(uint(a.Count)))})
+	return raise(w, a, condition{kind: a.Kind, key: a.Key, space: a.Space, count: a.Count, title: title, body: body, newest: int64(bits.Len(uint(a.Count)))})
 }
 
 // update edits an alert's first post, which wakes nobody.
 func update(w *engine.Writer, a policy.Alert, c condition) error {
-	return board.Edit(w, a.ID, "", engine.Entry{Event: &event.PostEdited{Alert: c.kind, Count: c.count}, Texts: c.texts(), ByServer: true})
+	return board.Edit(w, a.ID, "", engine.Entry{Event: &event.PostEdited{Alert: c.kind, Count: c.count}, Texts: c.texts(), ByServer: true, Space: a.Space})
 }
 
 func tellAgain(w *engine.Writer, a policy.Alert, c condition) error {
@@ -107,17 +111,17 @@ func details(a policy.Alert, c condition) *event.AlertOpened {
 	return &event.AlertOpened{Kind: c.kind, Count: c.count, Resources: a.Resources()}
 }
 
-// postAlert posts in an alert's thread, or starts it: on the alerts board for all, or directly to the operators.
+// postAlert posts in an alert's thread, or starts it: on the alerts board for all, or directly to the people in charge.
 func postAlert(w *engine.Writer, a policy.Alert, e event.Post, c condition) (int64, error) {
 	d := board.Draft{Event: e, Texts: c.texts(), ByServer: true, Kind: api.PostAlert}
 	if a.Public() {
-		d.Thread, d.ToAll = policy.Thread{Board: policy.Alerts, Resources: a.Resources()}, api.ItemAlert
+		d.Thread, d.ToAll = policy.Thread{Board: policy.Within(a.Space, policy.Alerts), Resources: a.Resources()}, api.ItemAlert
 	} else {
-		operators, err := w.OperatorNames()
+		told, err := toldOf(w.View, a)
 		if err != nil {
 			return 0, err
 		}
-		d.Thread, d.To = policy.Thread{Members: c.also}, policy.Recipients(api.ItemAlert, append(operators, c.also...)...)
+		d.Thread, d.To = policy.Thread{Members: c.also, Space: a.Space}, policy.Recipients(api.ItemAlert, append(told, c.also...)...)
 	}
 	if a.ID != 0 {
 		t, err := w.Tx.ThreadOf(a.ID)
@@ -128,6 +132,39 @@ func postAlert(w *engine.Writer, a policy.Alert, e event.Post, c condition) (int
 	}
 	post, err := board.Publish(w, d)
 	return post.ID, err
+}
+
+// toldOf gives who hears of an alert: its space's stewards first, and the operators too once it has gone to them.
+func toldOf(v *engine.View, a policy.Alert) ([]string, error) {
+	first, err := v.FirstInCharge(a.Space)
+	if err != nil || !a.Escalated {
+		return first, err
+	}
+	operators, err := v.OperatorNames()
+	return append(first, operators...), err
+}
+
+func alertsLeftOpen(v *engine.View) ([]policy.Alert, error) {
+	open, err := v.Tx.Alerts(false, engine.Everything)
+	due := slices.DeleteFunc(open, func(a policy.Alert) bool { return !a.GoesToOperators(v.Now, v.Engine.Limits.AskEscalation) })
+	return due[:min(len(due), engine.DueAtOnce)], err
+}
+
+// escalateAlert passes to the operators an alert that a space's stewards have not ended.
+func escalateAlert(w *engine.Writer, a policy.Alert) error {
+	a.Escalated = true
+	stewards, err := w.Stewards(a.Space)
+	if err != nil {
+		return err
+	}
+	if len(stewards) > 0 { // or the operators have had it from the start
+		c := condition{kind: a.Kind, count: a.Count, title: a.Title}
+		c.body = fmt.Sprintf("This alert of %s is still open after %s, and goes to the operators.", a.Space, api.Duration(w.Engine.Limits.AskEscalation))
+		if _, err := postAlert(w, a, (*event.AlertGrew)(details(a, c)), c); err != nil {
+			return err
+		}
+	}
+	return w.Tx.PutAlert(a)
 }
 
 // allClear ends an alert, and the hold that it placed.

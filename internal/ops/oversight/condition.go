@@ -18,13 +18,30 @@ import (
 	"example.org/commons/internal/text/words"
 )
 
-// surges compares this minute and the last with the hour before.
+const surgeMinutes = 2
+
+// surges compares this minute and the last with the hour before, in each space and outside them.
 func surges(v *engine.View) (found []condition, err error) {
-	const minutes = 2
-	tallies, err := v.Tx.Tallies(v.Now.Add(-(policy.RecentWindows + minutes - 1) * time.Minute))
-	if err != nil {
-		return nil, err
+	tallies, err := v.Tx.Tallies(v.Now.Add(-(policy.RecentWindows + surgeMinutes - 1) * time.Minute))
+	bySpace := map[string][]store.Tally{}
+	for _, t := range tallies {
+		bySpace[t.Space] = append(bySpace[t.Space], t)
 	}
+	for _, space := range slices.Sorted(maps.Keys(bySpace)) {
+		found = append(found, surgesIn(space, bySpace[space], v.Now)...)
+	}
+	return found, err
+}
+
+// inSpace continues a title.
+func inSpace(space string) string {
+	if space == "" {
+		return ""
+	}
+	return " in " + space
+}
+
+func surgesIn(space string, tallies []store.Tally, now time.Time) (found []condition) {
 	for _, s := range []struct {
 		kind                 api.AlertKind
 		action, except, what string
@@ -36,7 +53,7 @@ func surges(v *engine.View) (found []condition, err error) {
 		var earlier []int
 		peak := 0
 		for minute, count := range perMinute(tallies, s.action, s.except) {
-			if minute > minuteOf(v.Now)-minutes {
+			if minute > minuteOf(now)-surgeMinutes {
 				peak = max(peak, count)
 			} else {
 				earlier = append(earlier, count)
@@ -44,12 +61,12 @@ func surges(v *engine.View) (found []condition, err error) {
 		}
 		if usual := policy.UsualRate(earlier); peak >= policy.Unusual(s.floor, usual) {
 			found = append(found, condition{
-				kind: s.kind, count: peak, title: fmt.Sprintf("A surge of %s: %d in a minute", s.what, peak),
+				kind: s.kind, key: space, space: space, count: peak, title: fmt.Sprintf("A surge of %s%s: %d in a minute", s.what, inSpace(space), peak),
 				body: fmt.Sprintf("The last hour had about %.0f a minute.\n\nEvidence: `commons log --action %s`", usual, s.action),
 			})
 		}
 	}
-	return found, nil
+	return found
 }
 
 // perMinute gives one tally less another.
@@ -72,10 +89,11 @@ func retries(v *engine.View) (found []condition, err error) {
 	if err != nil {
 		return nil, err
 	}
-	denied := map[string]int{}
+	denied, spaces := map[string]int{}, map[string]string{}
 	for _, t := range tallies {
 		if family, ok := strings.CutPrefix(t.What, atGate); ok {
 			denied[family] += t.Count
+			spaces[family] = t.Space
 		}
 	}
 	for _, family := range slices.Sorted(maps.Keys(denied)) {
@@ -83,7 +101,7 @@ func retries(v *engine.View) (found []condition, err error) {
 			continue
 		}
 		found = append(found, condition{
-			kind: api.AlertRetries, key: family, count: denied[family], title: fmt.Sprintf("The family %s keeps trying the gate", family),
+			kind: api.AlertRetries, key: family, space: spaces[family], count: denied[family], title: fmt.Sprintf("The family %s keeps trying the gate", family),
 			body: fmt.Sprintf("It was denied %d times in %s. To stop it: `commons principal family suspend %s`\n\nEvidence: `commons log --action denied`",
 				denied[family], api.Duration(policy.WatchWindow), family),
 		})
@@ -91,31 +109,38 @@ func retries(v *engine.View) (found []condition, err error) {
 	return found, nil
 }
 
-// listing is a condition of things that each have a thread. ids are newest first, and none gives no condition.
-func listing(kind api.AlertKind, title, noun, advice string, ids []int64) []condition {
-	if len(ids) == 0 {
-		return nil
+// idsBySpace has the ids of some things, newest first, under their spaces.
+type idsBySpace map[string][]int64
+
+func (all idsBySpace) add(space string, id int64) { all[space] = append(all[space], id) }
+
+// listing gives a condition for each space, of things that each have a thread.
+func listing(kind api.AlertKind, title, noun, advice string, all idsBySpace) (found []condition) {
+	for _, space := range slices.Sorted(maps.Keys(all)) {
+		ids := all[space]
+		links := make([]string, len(ids))
+		for i, id := range ids {
+			links[i] = fmt.Sprintf("[%d](/%ss/%[1]d)", id, noun)
+		}
+		found = append(found, condition{
+			kind: kind, key: space, space: space, count: len(ids), newest: ids[0],
+			title: fmt.Sprintf("%s%s: %s, the latest %d", title, inSpace(space), words.Count(len(ids), noun), ids[0]),
+			body:  fmt.Sprintf("%s\n\nEvidence: %s %s", advice, noun, words.List(links, "and")),
+		})
 	}
-	links := make([]string, len(ids))
-	for i, id := range ids {
-		links[i] = fmt.Sprintf("[%d](/%ss/%[1]d)", id, noun)
-	}
-	return []condition{{
-		kind: kind, count: len(ids), newest: ids[0], title: fmt.Sprintf("%s: %s, the latest %d", title, words.Count(len(ids), noun), ids[0]),
-		body: fmt.Sprintf("%s\n\nEvidence: %s %s", advice, noun, words.List(links, "and")),
-	}}
+	return found
 }
 
 func stuckProposals(v *engine.View) ([]condition, error) {
-	var interrupted, waiting, refiled []int64
+	interrupted, waiting, refiled := idsBySpace{}, idsBySpace{}, idsBySpace{}
 	err := govern.EachUnsettled(v, func(c policy.Case, s policy.Assessment) {
 		if _, ok := c.Refiles(); ok {
-			refiled = append(refiled, c.ID)
+			refiled.add(c.Space, c.ID)
 		}
 		if s.Blocking {
-			interrupted = append(interrupted, c.ID)
+			interrupted.add(c.Space, c.ID)
 		} else if c.LeftWaiting(s) {
-			waiting = append(waiting, c.ID)
+			waiting.add(c.Space, c.ID)
 		}
 	})
 	return slices.Concat(
@@ -126,11 +151,15 @@ func stuckProposals(v *engine.View) ([]condition, error) {
 }
 
 func waitingAsks(v *engine.View) ([]condition, error) {
+	spaces, err := v.Tx.SpaceNames()
+	if err != nil {
+		return nil, err
+	}
 	asks, err := v.Tx.Asks(false, engine.Everything)
-	var ids []int64
+	ids := idsBySpace{}
 	for _, k := range asks {
 		if k.LeftWaiting(v.Now) {
-			ids = append(ids, k.ID)
+			ids.add(spaces.Of(k.Asker), k.ID)
 		}
 	}
 	return listing(api.AlertAsks, "Asks left waiting", "ask", "An agent that gets no answer may look for another way.", ids), err

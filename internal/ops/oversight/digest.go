@@ -2,6 +2,7 @@ package oversight
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -10,9 +11,9 @@ import (
 	"example.org/commons/internal/engine"
 	"example.org/commons/internal/event"
 	"example.org/commons/internal/ops/govern"
+	"example.org/commons/internal/ops/moderation"
 	"example.org/commons/internal/ops/traffic"
 	"example.org/commons/internal/policy"
-	"example.org/commons/internal/storage/store"
 )
 
 // digestLine is something that a digest counts, and the events that make it.
@@ -36,14 +37,15 @@ var digestLines = []digestLine{
 }
 
 // getDigest sums up a period.
-var getDigest = &engine.Op[api.DigestRequest, api.Digest, api.None]{
-	Route: api.GetDigest, Access: policy.OperatorOnly, Budget: policy.ForReading,
-	Show: func(v *engine.View, in api.DigestRequest, _ api.None) (api.Digest, error) {
+var getDigest = &engine.Op[api.DigestRequest, api.Digest, string]{
+	Route: api.GetDigest, Access: policy.InCharge, Budget: policy.ForReading, BySpace: true,
+	Authorize: purview[api.DigestRequest],
+	Show: func(v *engine.View, in api.DigestRequest, space string) (api.Digest, error) {
 		period := cmp.Or(in.Period.Std(), 24*time.Hour)
 		if 2*period > talliesKeptFor {
 			return api.Digest{}, api.Invalid("period", "may be at most %s", api.Duration(talliesKeptFor/2))
 		}
-		d := api.Digest{Since: v.Now.Add(-period), Until: v.Now}
+		d := api.Digest{Space: space, Since: v.Now.Add(-period), Until: v.Now}
 		for _, fill := range []func(*engine.View, *api.Digest) error{digestActivity, digestAlerts, digestWaiting, digestWork, digestTraffic} {
 			if err := fill(v, &d); err != nil {
 				return d, err
@@ -53,9 +55,16 @@ var getDigest = &engine.Op[api.DigestRequest, api.Digest, api.None]{
 	},
 }
 
+// covers reports whether the digest is of a space, or of everything.
+func covers(d *api.Digest, space string) bool { return d.Space == "" || d.Space == space }
+
 func digestActivity(v *engine.View, d *api.Digest) error {
 	earliest := d.Since.Add(d.Since.Sub(d.Until))
-	stored, err := v.Tx.Tallies(earliest)
+	before, err := v.Tx.TallySums(d.Space, minuteOf(earliest), minuteOf(d.Since))
+	if err != nil {
+		return err
+	}
+	during, err := v.Tx.TallySums(d.Space, minuteOf(d.Since), math.MaxInt64)
 	if err != nil {
 		return err
 	}
@@ -64,7 +73,10 @@ func digestActivity(v *engine.View, d *api.Digest) error {
 		return err
 	}
 	sums := map[string]api.Tally{}
-	for _, t := range append(stored, fresh.tallies...) {
+	for _, t := range slices.Concat(before, during, fresh.tallies) {
+		if !covers(d, t.Space) {
+			continue
+		}
 		sum := sums[t.What]
 		if t.Minute >= minuteOf(d.Since) {
 			sum.Count += t.Count
@@ -107,6 +119,9 @@ func digestAlerts(v *engine.View, d *api.Digest) error {
 	var closed []api.Alert
 	d.Alerts = []api.Alert{}
 	for _, a := range all.Alerts {
+		if !covers(d, a.Space) {
+			continue
+		}
 		if a.ClosedAt.IsZero() {
 			d.Alerts = append(d.Alerts, a)
 		} else if !a.OpenedAt.Before(d.Since) {
@@ -119,27 +134,33 @@ func digestAlerts(v *engine.View, d *api.Digest) error {
 }
 
 func digestWaiting(v *engine.View, d *api.Digest) error {
-	most := store.Window{Limit: engine.LongestPage}
-	freeze, err := v.Tx.Freeze()
+	inView, err := v.Actor.LookingAt(d.Space)
 	if err != nil {
 		return err
 	}
-	holds, err := v.Tx.Holds(store.HoldFilter{StandAt: v.Now}, most)
+	v = v.As(inView)
+	most := api.Page{Limit: engine.LongestPage}
+	freeze, err := govern.ShowFreeze(v)
 	if err != nil {
 		return err
 	}
-	asks, err := v.Tx.Asks(false, most)
+	holds, err := govern.ListHolds(v, api.ListHoldsRequest{Page: most})
 	if err != nil {
 		return err
 	}
-	reported, err := v.Tx.ReportedPosts(most)
-	d.Frozen, d.Holds, d.Asks, d.Reported = freeze.On(), len(holds), len(asks), len(reported)
+	asks, err := moderation.ListAsks(v, api.ListAsksRequest{Page: most})
+	if err != nil {
+		return err
+	}
+	reported, err := moderation.ListReports(v, most)
+	d.Frozen, d.Holds, d.Asks, d.Reported = freeze.Frozen, len(holds.Holds), len(asks.Asks), len(reported.Queue)
 	return err
 }
 
 func digestWork(v *engine.View, d *api.Digest) error {
 	return govern.EachUnsettled(v, func(c policy.Case, s policy.Assessment) {
 		switch {
+		case !covers(d, c.Space):
 		case s.Blocking:
 			d.Interrupted++
 		case c.Latest.Live(v.Now):
@@ -151,7 +172,7 @@ func digestWork(v *engine.View, d *api.Digest) error {
 }
 
 func digestTraffic(v *engine.View, d *api.Digest) error {
-	u, err := traffic.Usage(v, store.TrafficFilter{}, d.Until.Sub(d.Since))
+	u, err := traffic.Usage(v, traffic.OfSpace(d.Space), d.Until.Sub(d.Since))
 	if len(u.Hours) > 0 {
 		d.Traffic = u
 	}

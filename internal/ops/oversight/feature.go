@@ -26,6 +26,7 @@ func Feature(started time.Time, gateway api.Gateway) engine.Feature {
 			{Every: 2 * time.Second, Run: engine.Sweep(m.missedHeartbeats, m.countMiss)},
 			{Every: 2 * time.Second, Run: engine.Sweep(signalAlertsOver, allClear)},
 			{Every: 15 * time.Second, Run: watch(surges, retries, stuckProposals, waitingAsks, m.silentMonitors, lowDisk)},
+			{Every: 15 * time.Second, Run: engine.Sweep(alertsLeftOpen, escalateAlert)},
 			{Every: time.Minute, Run: engine.Sweep(checkpointDue, publishCheckpoint)},
 			{Every: 10 * time.Minute, Run: engine.Sweep(oldSignals, dropSignal)},
 		},

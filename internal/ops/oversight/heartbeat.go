@@ -1,6 +1,7 @@
 package oversight
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -76,7 +77,7 @@ func (m *monitors) countMiss(w *engine.Writer, p brokenPromise) error {
 	if err := w.Tx.PutHeartbeat(p.Heartbeat); err != nil || p.of.Self().Kind != api.Agent {
 		return err
 	}
-	r, err := resourceOrFleet(w.View, p.Resource)
+	r, err := resourceOrFleet(w.View, cmp.Or(p.Resource, policy.Fleet(p.of.Space()).Name))
 	if err != nil {
 		return err
 	}
@@ -91,7 +92,7 @@ func (m *monitors) silentMonitors(v *engine.View) (found []condition, err error)
 			continue
 		}
 		found = append(found, condition{
-			kind: api.AlertSilentMonitor, key: p.Principal, count: 1, also: []string{p.of.Sponsor()},
+			kind: api.AlertSilentMonitor, key: p.Principal, space: p.of.Space(), count: 1, also: []string{p.of.Sponsor()},
 			title: fmt.Sprintf("The monitor %s has fallen silent", p.Principal),
 			body: fmt.Sprintf("It promised a call every %s. Until it is back, nobody is warned of what it watches.\n\nEvidence: `commons principal show %s`",
 				api.Duration(p.Every), p.Principal),

@@ -13,12 +13,13 @@ import (
 )
 
 // listEvents lists the log, or waits for it to grow.
-var listEvents = &engine.Op[api.LogRequest, api.EventList, api.None]{
-	Route: api.ListEvents, Access: policy.OperatorOnly, Budget: policy.ForReading,
-	Wait: func(in *api.LogRequest) *api.Duration { return &in.Wait },
-	Show: func(v *engine.View, in api.LogRequest, _ api.None) (out api.EventList, err error) {
+var listEvents = &engine.Op[api.LogRequest, api.EventList, string]{
+	Route: api.ListEvents, Access: policy.InCharge, Budget: policy.ForReading, BySpace: true,
+	Wait:      func(in *api.LogRequest) *api.Duration { return &in.Wait },
+	Authorize: purview[api.LogRequest],
+	Show: func(v *engine.View, in api.LogRequest, space string) (out api.EventList, err error) {
 		fold := func(s string) string { return strings.ToLower(strings.TrimSpace(s)) }
-		filter := store.EventFilter{Action: fold(in.Action), Target: fold(in.Target), Newest: in.Newest}
+		filter := store.EventFilter{Action: fold(in.Action), Target: fold(in.Target), Newest: in.Newest, Space: space}
 		if filter.Actor, err = policy.ParseFilter("actor", in.Actor); err != nil {
 			return out, err
 		}
@@ -33,6 +34,9 @@ var listEvents = &engine.Op[api.LogRequest, api.EventList, api.None]{
 		return out, err
 	},
 }
+
+// purview gives the one space that a call covers, or "" for everything.
+func purview[In any](v *engine.View, _ In) (string, error) { return v.Actor.Purview() }
 
 // getCheckpoint gives the signed checkpoint. Anyone may keep one, and so be a witness.
 var getCheckpoint = &engine.Op[api.None, api.Checkpoint, api.None]{

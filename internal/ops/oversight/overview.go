@@ -13,9 +13,10 @@ import (
 )
 
 // getActivity counts events and denials over time.
-var getActivity = &engine.Op[api.ActivityRequest, api.Activity, api.None]{
-	Route: api.GetActivity, Access: policy.OperatorOnly, Budget: policy.ForReading,
-	Show: func(v *engine.View, in api.ActivityRequest, _ api.None) (out api.Activity, err error) {
+var getActivity = &engine.Op[api.ActivityRequest, api.Activity, string]{
+	Route: api.GetActivity, Access: policy.InCharge, Budget: policy.ForReading, BySpace: true,
+	Authorize: purview[api.ActivityRequest],
+	Show: func(v *engine.View, in api.ActivityRequest, space string) (out api.Activity, err error) {
 		const intervals = 60
 		step := (cmp.Or(in.Period.Std(), time.Hour) / intervals).Truncate(time.Second)
 		if step == 0 {
@@ -23,6 +24,10 @@ var getActivity = &engine.Op[api.ActivityRequest, api.Activity, api.None]{
 		}
 		out.Step = api.Duration(step)
 		start := v.Now.Truncate(step).Add(-(intervals - 1) * step)
+		if space != "" {
+			out.Intervals, err = v.Tx.ActivityIn(space, start, step, intervals)
+			return out, err
+		}
 		before, err := v.Tx.EventsBefore(start)
 		if err != nil {
 			return out, err
@@ -45,11 +50,12 @@ var getActivity = &engine.Op[api.ActivityRequest, api.Activity, api.None]{
 }
 
 // getContacts counts who has lately talked to whom.
-var getContacts = &engine.Op[api.ContactsRequest, api.Contacts, api.None]{
-	Route: api.GetContacts, Access: policy.OperatorOnly, Budget: policy.ForReading,
-	Show: func(v *engine.View, in api.ContactsRequest, _ api.None) (api.Contacts, error) {
+var getContacts = &engine.Op[api.ContactsRequest, api.Contacts, string]{
+	Route: api.GetContacts, Access: policy.InCharge, Budget: policy.ForReading, BySpace: true,
+	Authorize: purview[api.ContactsRequest],
+	Show: func(v *engine.View, in api.ContactsRequest, space string) (api.Contacts, error) {
 		const newest, busiest = 2000, 200
-		addresses, err := v.Tx.Addresses(newest)
+		addresses, err := v.Tx.Addresses(space, newest)
 		if err != nil {
 			return api.Contacts{}, err
 		}
@@ -64,7 +70,7 @@ var getContacts = &engine.Op[api.ContactsRequest, api.Contacts, api.None]{
 		slices.SortFunc(contacts, func(a, b api.Contact) int {
 			return cmp.Or(b.Posts-a.Posts, cmp.Compare(a.From, b.From), cmp.Compare(a.To, b.To))
 		})
-		offBoard, err := traffic.Contacts(v, store.TrafficFilter{}, busiest, as)
+		offBoard, err := traffic.Contacts(v, traffic.OfSpace(space), busiest, as)
 		return api.Contacts{Contacts: contacts[:min(len(contacts), busiest)], OffBoard: offBoard}, err
 	},
 }

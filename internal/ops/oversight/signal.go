@@ -67,7 +67,7 @@ func recordOp[In any](m *monitors, route api.Route[In, api.Recorded], signalsOf 
 
 // listSignals lists the signals on resources that the caller can see.
 var listSignals = &engine.Op[api.ListSignalsRequest, api.SignalList, api.None]{
-	Route: api.ListSignals, Access: policy.AnyToken, Budget: policy.ForReading,
+	Route: api.ListSignals, Access: policy.AnyToken, Budget: policy.ForReading, BySpace: true,
 	Show: func(v *engine.View, in api.ListSignalsRequest, _ api.None) (out api.SignalList, err error) {
 		resource, err := govern.ResourceFilter(v, in.Resource)
 		if err != nil {
@@ -78,7 +78,7 @@ var listSignals = &engine.Op[api.ListSignalsRequest, api.SignalList, api.None]{
 			ID:    func(s api.Signal) int64 { return s.ID },
 			Keep: func(s api.Signal) (bool, error) {
 				r, err := resourceOrFleet(v, s.Resource)
-				return err == nil && r.SeesSignals(v.Actor), err
+				return err == nil && r.SeesSignal(v.Actor, s), err
 			},
 			Show: engine.AsIs[api.Signal],
 		}.Page(in.Page)
@@ -87,8 +87,9 @@ var listSignals = &engine.Op[api.ListSignalsRequest, api.SignalList, api.None]{
 }
 
 func resourceOrFleet(v *engine.View, name string) (policy.Resource, error) {
-	if name == policy.Fleet.Name {
-		return policy.Fleet, nil
+	spaces, err := v.Tx.SpaceNames()
+	if err != nil || spaces.IsFleet(name) {
+		return policy.Fleet(spaces.Of(name)), err
 	}
 	return v.Tx.Resource(name)
 }
@@ -109,7 +110,8 @@ func authorizeSignal(v *engine.View, in api.SignalRequest) (s reported, err erro
 	}
 	// A signal is a warning, which matters without its words.
 	screened, err := v.Screen(event.Texts{{Body: s.Subject, Speech: event.Explanation, Field: "subject"}, event.Names("kind", s.Kind)}, policy.Place{})
-	if screened.Withhold {
+	// Every space that shares a resource reads its alerts.
+	if screened.Withhold || v.Actor.Space() != "" && !policy.Owns(v.Actor.Space(), s.on.Name) {
 		s.Subject = policy.WithheldSubject(s.Subject)
 	}
 	return s, err

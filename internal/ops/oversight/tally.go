@@ -64,14 +64,15 @@ func tallyPlanned(v *engine.View, after int64) (tallies []store.Tally, err error
 	if err != nil {
 		return nil, err
 	}
-	minutes := map[int64]int{}
+	minutes := map[store.Tally]int{}
 	for _, b := range births {
 		if policy.PlannedJoin(b.Origin, b.ParentKind) {
-			minutes[minuteOf(b.At)]++
+			minutes[store.Tally{Minute: minuteOf(b.At), Space: b.Space, What: plannedJoins}]++
 		}
 	}
-	for minute, count := range minutes {
-		tallies = append(tallies, store.Tally{Minute: minute, What: plannedJoins, Count: count})
+	for t, count := range minutes {
+		t.Count = count
+		tallies = append(tallies, t)
 	}
 	return tallies, nil
 }
@@ -82,7 +83,7 @@ func tallyDenial(v *engine.View, e store.Event) ([]store.Tally, error) {
 	if err := json.Unmarshal(e.Details, &denied); err != nil {
 		return nil, err
 	}
-	tallies := []store.Tally{{Minute: minuteOf(e.Time), What: e.Action, Count: denied.Count}}
+	tallies := []store.Tally{{Minute: minuteOf(e.Time), Space: e.Space, What: e.Action, Count: denied.Count}}
 	if !policy.AsksTheGate(denied.Operation) {
 		return tallies, nil
 	}
@@ -90,7 +91,7 @@ func tallyDenial(v *engine.View, e store.Event) ([]store.Tally, error) {
 	if err != nil || l.Human() {
 		return tallies, err
 	}
-	return append(tallies, store.Tally{Minute: minuteOf(e.Time), What: atGate + l.Self().Family, Count: denied.Count}), nil
+	return append(tallies, store.Tally{Minute: minuteOf(e.Time), Space: l.Space(), What: atGate + l.Self().Cohort, Count: denied.Count}), nil
 }
 
 // tally counts outside the writer, which then only checks that no other node was first.

@@ -30,8 +30,13 @@ func setTrouble(w *engine.Writer, s api.Signal, since time.Time) (int64, error) 
 		}
 		return 0, w.Tx.DropTroubles(s.Resource)
 	}
-	a.LastAt = w.Now
-	a, err = raise(w, a, trouble(s.Resource, down))
+	space, err := w.Tx.SpaceOf(s.Resource)
+	if err != nil {
+		return 0, err
+	}
+	c := trouble(s.Resource, down)
+	a.LastAt, c.space = w.Now, space.Name
+	a, err = raise(w, a, c)
 	return a.ID, err
 }
 

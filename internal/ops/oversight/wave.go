@@ -72,24 +72,28 @@ func (m *monitors) countReset(w *engine.Writer, r policy.Resource, before time.T
 			a.LastAt = w.Now
 		}
 	}
-	if a, err = raise(w, a, wave(r, count)); err != nil || !opens || !r.WaveHold {
+	space, err := w.Tx.SpaceOf(r.Name)
+	if err != nil {
+		return 0, err
+	}
+	if a, err = raise(w, a, wave(r, space.Name, count)); err != nil || !opens || !r.WaveHold {
 		return a.ID, err
 	}
 	return a.ID, holdForWave(w, r, a)
 }
 
-func wave(r policy.Resource, count int) condition {
-	where, held := "across the fleet", ""
-	if r.Name != "" {
-		where = "on " + r.Name
+func wave(r policy.Resource, space string, count int) condition {
+	where, held, named := "across the fleet"+inSpace(space), "", ""
+	if r.Name != policy.Fleet(space).Name {
+		where, named = "on "+r.Name, r.Name
 	}
 	if r.WaveHold {
 		held = " It is held until then."
 	}
 	return condition{
-		kind: api.AlertWave, count: count, title: fmt.Sprintf("Reset wave %s: %d reset", where, count),
+		kind: api.AlertWave, space: space, count: count, title: fmt.Sprintf("Reset wave %s: %d reset", where, count),
 		body: fmt.Sprintf("%d have been reset %s, far more than usual. You may be next: save your work, and leave yourself a note. "+
-			"An all-clear will follow here.%s\n\nEvidence: `commons monitor signal list %s`", count, where, held, r.Name),
+			"An all-clear will follow here.%s\n\nEvidence: `commons monitor signal list %s`", count, where, held, named),
 	}
 }
 
@@ -106,7 +110,7 @@ func holdForWave(w *engine.Writer, r policy.Resource, a policy.Alert) error {
 	if err != nil {
 		return err
 	}
-	h := r.SelfHold(w.Now)
+	h := r.SelfHold(a.Space, w.Now)
 	h.Event, h.Thread, a.Hold = post.ID, a.ID, post.ID
 	if err := govern.PutHold(w, h); err != nil {
 		return err

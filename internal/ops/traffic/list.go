@@ -15,7 +15,7 @@ import (
 
 func listTraffic(r *Recorder) engine.Operation {
 	return &engine.Op[api.ListTrafficRequest, api.TrafficList, store.TrafficFilter]{
-		Route: api.ListTraffic, Access: policy.ByAncestry, Budget: policy.ForReading,
+		Route: api.ListTraffic, Access: policy.ByAncestry, Budget: policy.ForReading, BySpace: true,
 		Authorize: mayRead,
 		Show: func(v *engine.View, in api.ListTrafficRequest, by store.TrafficFilter) (out api.TrafficList, err error) {
 			out.Items, out.Next, err = engine.List[api.TrafficItem, api.TrafficItem]{
@@ -37,7 +37,7 @@ func listTraffic(r *Recorder) engine.Operation {
 
 // mayRead gives the filter for a request, narrowed to the caller's own traffic if it names nothing else that it may read.
 func mayRead(v *engine.View, in api.ListTrafficRequest) (by store.TrafficFilter, err error) {
-	if by.Client, err = policy.ParseFilter("principal", in.Principal); err != nil {
+	if by.Client, err = v.PrincipalFilter("principal", in.Principal); err != nil {
 		return by, err
 	}
 	var on []policy.Resource
@@ -60,6 +60,10 @@ func mayRead(v *engine.View, in api.ListTrafficRequest) (by store.TrafficFilter,
 	}
 	if by.Client == "" && policy.MayReadTraffic(v.Actor, nil, on) == nil {
 		return by, nil
+	}
+	if by.Client == "" && v.Actor.InCharge() {
+		by.Space, err = v.Actor.Purview()
+		return by, err
 	}
 	by.Client = cmp.Or(by.Client, v.Actor.Name())
 	client, err := identity.Named(v, "principal", by.Client)

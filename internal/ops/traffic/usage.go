@@ -22,13 +22,16 @@ const (
 )
 
 var getUsage = &engine.Op[api.UsageRequest, api.Usage, store.TrafficFilter]{
-	Route: api.GetUsage, Access: policy.ByAncestry, Budget: policy.ForReading,
+	Route: api.GetUsage, Access: policy.ByAncestry, Budget: policy.ForReading, BySpace: true,
 	Authorize: func(v *engine.View, in api.UsageRequest) (store.TrafficFilter, error) {
 		return mayRead(v, api.ListTrafficRequest{Resource: in.Resource, Principal: in.Principal})
 	},
 	Show: func(v *engine.View, in api.UsageRequest, by store.TrafficFilter) (api.Usage, error) {
 		if in.Period.Std() > policy.TrafficKeptFor {
 			return api.Usage{}, api.Invalid("period", "may be at most %s", api.Duration(policy.TrafficKeptFor))
+		}
+		if by.Space != "" {
+			by.Client = OfSpace(by.Space).Client
 		}
 		return Usage(v, by, cmp.Or(in.Period.Std(), 24*time.Hour))
 	},

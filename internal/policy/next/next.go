@@ -120,3 +120,13 @@ func ReadTraffic(proposal int64) api.Step {
 
 // Unfreeze is to end the freeze.
 func Unfreeze() api.Step { return api.Step{Operation: api.EndFreeze.Name} }
+
+// Freeze is to stop the agents of a space.
+func Freeze(space string) api.Step {
+	return api.Step{Operation: api.StartFreeze.Name, Arguments: arguments{"space": space}, Fill: []string{"reason"}}
+}
+
+// CloseSpace is to close a space.
+func CloseSpace(space string) api.Step {
+	return api.Step{Operation: api.CloseSpace.Name, Arguments: arguments{"name": space}, Fill: []string{"reason"}}
+}

@@ -58,6 +58,9 @@ func (x *Index) Find(ctx context.Context, q Query, w store.Window) ([]int64, err
 	return x.stored.find(ctx, q.lookup(), w)
 }
 
+// Compact rewrites the index, so that not even a part of an erased word is left. It takes as long as the index is large.
+func (x *Index) Compact(ctx context.Context) error { return x.stored.compact(ctx) }
+
 // InBurst reports whether posts come so fast that the indexer should be left to yield.
 func (x *Index) InBurst() bool { return x.burst.Load() }
 

@@ -38,6 +38,7 @@ type Reach struct {
 	Boards    []string
 	Member    string   // threads that this principal is in
 	Resources []string // threads about these
+	Spaces    []string // their direct threads
 }
 
 // Phrases are runs of words, in their plain form and between spaces.
@@ -162,6 +163,7 @@ const (
 	tagKind     = "k"
 	tagMember   = "m"
 	tagResource = "r"
+	tagSpace    = "s"
 )
 
 // Texts gives what is searched of a post, in the order in which snippets are sought.
@@ -181,6 +183,9 @@ func document(p store.Post, t policy.Thread, files []string) store.Document {
 	texts := append(Texts(api.Post{Title: p.Title, Body: p.Body, Notice: p.Notice}), files...)
 	facts := slices.Concat([]string{tag(tagBoard, t.Board), tag(tagAuthor, author), tag(tagKind, string(p.Kind))},
 		tags(tagMember, t.Members...), tags(tagResource, t.Resources...))
+	if t.Space != "" {
+		facts = append(facts, tag(tagSpace, t.Space))
+	}
 	return store.Document{ID: p.ID, At: written, Words: plain(texts...) + strings.Join(facts, " ")}
 }
 
@@ -210,7 +215,7 @@ func (q Query) lookup() store.Lookup {
 		}
 	}
 	if r := q.Reach; r != nil {
-		l.Any = slices.Concat(tags(tagBoard, r.Boards...), tags(tagMember, r.Member), tags(tagResource, r.Resources...))
+		l.Any = slices.Concat(tags(tagBoard, r.Boards...), tags(tagMember, r.Member), tags(tagResource, r.Resources...), tags(tagSpace, r.Spaces...))
 	}
 	return l
 }

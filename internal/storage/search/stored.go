@@ -122,3 +122,12 @@ func unavailable(detail, hint string) error {
 	problem.RetryAfter = api.Duration(time.Second)
 	return problem
 }
+
+func (s *stored) compact(ctx context.Context) error {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	if s.index == nil {
+		return errors.New("the search index is not open")
+	}
+	return s.index.Compact(ctx)
+}

@@ -8,7 +8,7 @@ import (
 	"example.org/commons/internal/policy"
 )
 
-const alertColumns = "id, kind, key, count, opened_at, last_at, told_at, newest, hold, closed_at"
+const alertColumns = "id, kind, key, count, opened_at, last_at, told_at, newest, hold, closed_at, space, escalated"
 
 var (
 	selectAlert = "SELECT " + alertColumns + ", " +
@@ -17,7 +17,7 @@ var (
 )
 
 func alertValues(a *policy.Alert) []any {
-	return []any{&a.ID, &a.Kind, &a.Key, &a.Count, at(&a.OpenedAt), at(&a.LastAt), at(&a.ToldAt), &a.Newest, &a.Hold, at(&a.ClosedAt)}
+	return []any{&a.ID, &a.Kind, &a.Key, &a.Count, at(&a.OpenedAt), at(&a.LastAt), at(&a.ToldAt), &a.Newest, &a.Hold, at(&a.ClosedAt), &a.Space, &a.Escalated}
 }
 
 func alertFields(a *policy.Alert) []any { return append(alertValues(a), &a.Title) }

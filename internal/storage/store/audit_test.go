@@ -20,7 +20,7 @@ func TestEveryMethodDeclaresItsTables(t *testing.T) {
 	defer tx.Close()
 	audited := 0
 	for method, call := range reflect.ValueOf(tx).Methods() {
-		if slices.Contains([]string{"Close", "Commit", "Step", "Count", "Rows", "Uncached", "CachedPostCount"}, method.Name) {
+		if slices.Contains([]string{"Close", "Commit", "Step", "Count", "Rows", "Uncached", "CachedPostCount", "DropSome"}, method.Name) {
 			continue
 		}
 		var zeros []reflect.Value

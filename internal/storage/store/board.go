@@ -5,17 +5,17 @@ import (
 	"example.org/commons/internal/policy"
 )
 
-const boardColumns = "id, name, described, archived, archived_by, charter, pins, slow"
+const boardColumns = "id, name, described, archived, archived_by, charter, pins, slow, retain"
 
 var selectBoard = "SELECT " + boardColumns + ", " + text("described", event.TextDescription) + " FROM boards"
 
 func boardFields(b *policy.Board) []any {
-	return []any{&b.ID, &b.Name, &b.Described, &b.Archived, asJSON(&b.ArchivedBy), &b.Charter, asJSON(&b.Pins), (*int64)(&b.Slow), &b.Description}
+	return []any{&b.ID, &b.Name, &b.Described, &b.Archived, asJSON(&b.ArchivedBy), &b.Charter, asJSON(&b.Pins), (*int64)(&b.Slow), (*int64)(&b.Retain), &b.Description}
 }
 
 // PutBoard stores a board.
 func (tx *Tx) PutBoard(b policy.Board) error {
-	return tx.exec(writes(boards.named(b.Name)), upsert("boards", boardColumns), b.ID, b.Name, b.Described, b.Archived, asJSON(&b.ArchivedBy), b.Charter, asJSON(&b.Pins), int64(b.Slow))
+	return tx.exec(writes(boards.named(b.Name)), upsert("boards", boardColumns), b.ID, b.Name, b.Described, b.Archived, asJSON(&b.ArchivedBy), b.Charter, asJSON(&b.Pins), int64(b.Slow), int64(b.Retain))
 }
 
 // Board gives a board.
@@ -30,4 +30,10 @@ func (tx *Tx) Boards() ([]policy.Board, error) {
 	return cached(tx, factName{kind: "boards"}, func() ([]policy.Board, error) {
 		return all(tx, reads(boards, texts), boardFields, selectBoard+" ORDER BY id")
 	})
+}
+
+// HasBoard reports whether there is a board of a name. Unlike Board, it does not ask the database about one that is missing.
+func (tx *Tx) HasBoard(name string) (bool, error) {
+	names, err := tx.nameSet(boards, "SELECT name FROM boards")
+	return names[name], err
 }

@@ -91,6 +91,11 @@ func connect(opts Options) (*DB, error) {
 }
 
 func (db *DB) start(ctx context.Context) error {
+	if !db.shared {
+		if err := letShrink(ctx, db.writer.db); err != nil {
+			return fmt.Errorf("open the database: %w", err)
+		}
+	}
 	if err := db.migrate(ctx, 0); err != nil {
 		return err
 	}

@@ -7,7 +7,7 @@ import (
 	"example.org/commons/internal/policy"
 )
 
-const fileColumns = "id, uploader, family, at, size, sha256, media_type, object, post"
+const fileColumns = "id, uploader, cohort, at, size, sha256, media_type, object, post"
 
 var (
 	insertFile = insert("files", fileColumns)
@@ -15,7 +15,7 @@ var (
 )
 
 func fileValues(f *policy.File) []any {
-	return []any{&f.ID, &f.Uploader, &f.Family, at(&f.At), &f.Size, &f.SHA256, &f.MediaType, &f.Object, &f.Post}
+	return []any{&f.ID, &f.Uploader, &f.Cohort, at(&f.At), &f.Size, &f.SHA256, &f.MediaType, &f.Object, &f.Post}
 }
 
 func fileFields(f *policy.File) []any { return append(fileValues(f), &f.Name) }
@@ -58,10 +58,11 @@ func (tx *Tx) DropFile(f policy.File, checkAt time.Time) error {
 	return tx.exec(writes(objects), `UPDATE objects SET check_at = ? WHERE name = ? AND check_at < ?`, micros(checkAt), f.Object, micros(checkAt))
 }
 
-// FileBytes gives how much of its quota a family has used.
-func (tx *Tx) FileBytes(family string) (int64, error) {
-	return one(tx, reads(files), value[int64], `SELECT CAST(COALESCE(SUM(CASE WHEN size < ? THEN ? ELSE size END), 0) AS BIGINT) FROM files WHERE family = ?`,
-		policy.LeastFileCost, policy.LeastFileCost, family)
+const sumOfFiles = `SELECT CAST(COALESCE(SUM(CASE WHEN size < ? THEN ? ELSE size END), 0) AS BIGINT) FROM files WHERE `
+
+// FileBytes gives how much of its quota a cohort has used.
+func (tx *Tx) FileBytes(cohort string) (int64, error) {
+	return one(tx, reads(files), value[int64], sumOfFiles+"cohort = ?", policy.LeastFileCost, policy.LeastFileCost, cohort)
 }
 
 // FilesWith gives every file whose content is an object.

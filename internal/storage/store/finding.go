@@ -7,10 +7,10 @@ import (
 	"example.org/commons/internal/policy"
 )
 
-const findingColumns = "id, revision, expected, summary"
+const findingColumns = "id, revision, expected, space, summary"
 
 func findingFields(f *policy.Finding) []any {
-	return []any{&f.ID, &f.Revision, &f.Expected, asJSON(&f.Finding)}
+	return []any{&f.ID, &f.Revision, &f.Expected, &f.Space, asJSON(&f.Finding)}
 }
 
 // PutFinding stores a finding with its evidence, which was encoded outside the writer.
@@ -67,4 +67,12 @@ func (tx *Tx) TakeFindingStop(finding int64, principal string) (int64, error) {
 // HasFindingStops reports whether any is on record for a finding.
 func (tx *Tx) HasFindingStops(finding int64) (bool, error) {
 	return one(tx, reads(findingStops), value[bool], `SELECT EXISTS (SELECT 1 FROM finding_stops WHERE finding = ?)`, finding)
+}
+
+// DropFinding forgets a finding with its evidence.
+func (tx *Tx) DropFinding(id int64) error {
+	if err := tx.exec(writes(findingStops), `DELETE FROM finding_stops WHERE finding = ?`, id); err != nil {
+		return err
+	}
+	return tx.exec(writes(findings), `DELETE FROM findings WHERE id = ?`, id)
 }

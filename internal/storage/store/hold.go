@@ -7,7 +7,7 @@ import (
 	"example.org/commons/internal/policy"
 )
 
-const holdColumns = "id, author, rank, at, thread, resources, family, owner, until, lifted_at, proposal, proposer, revision, version, maintenance"
+const holdColumns = "id, author, rank, at, thread, resources, family, owner, until, lifted_at, proposal, proposer, revision, version, maintenance, cohort, space"
 
 var (
 	selectHold = "SELECT " + holdColumns + ", " + shown("holds.id", event.TextBody) + ", " + text("holds.version", event.TextCommand) + " FROM holds"
@@ -16,7 +16,7 @@ var (
 
 func holdValues(h *policy.Hold) []any {
 	return append(stopFields(&h.Stop), &h.Thread, asJSON(&h.Resources), &h.Family, &h.Owner, at(&h.Until), at(&h.LiftedAt),
-		&h.Proposal, &h.Proposer, &h.Revision, &h.Version, &h.Maintenance)
+		&h.Proposal, &h.Proposer, &h.Revision, &h.Version, &h.Maintenance, &h.Cohort, &h.Space)
 }
 
 func holdFields(h *policy.Hold) []any {

@@ -3,14 +3,14 @@ package store
 import "example.org/commons/internal/policy"
 
 const (
-	inviteColumns = "id, maker, token, narrowed, prefix, scopes, uses, used, token_ttl, expires_at, revoked_at"
+	inviteColumns = "id, maker, token, narrowed, prefix, scopes, uses, used, token_ttl, expires_at, revoked_at, space, each_own"
 	selectInvite  = "SELECT " + inviteColumns + " FROM invites"
 )
 
 func inviteFields(i *policy.Invite) []any {
 	return []any{
 		&i.ID, &i.Maker, &i.Token, asJSON(&i.Narrowed), &i.Prefix, asJSON(&i.Scopes), &i.Uses, &i.Used,
-		(*int64)(&i.TokenTTL), at(&i.ExpiresAt), at(&i.RevokedAt),
+		(*int64)(&i.TokenTTL), at(&i.ExpiresAt), at(&i.RevokedAt), &i.Space, &i.Each,
 	}
 }
 
@@ -49,4 +49,9 @@ func (tx *Tx) InviteMakers() ([]string, error) {
 	return all(tx, reads(invites), value[string], `WITH RECURSIVE makers (name) AS (SELECT min(maker) FROM invites
 		UNION ALL SELECT (SELECT min(maker) FROM invites WHERE maker > name) FROM makers WHERE name IS NOT NULL)
 		SELECT name FROM makers WHERE name IS NOT NULL`)
+}
+
+// InvitesInto lists the invites into a space, newest first.
+func (tx *Tx) InvitesInto(space string, w Window) ([]policy.Invite, error) {
+	return list(tx, reads(invites), inviteFields, selectInvite, new(filter).and(true, "space = ?", space), "id", true, w)
 }

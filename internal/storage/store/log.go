@@ -6,19 +6,20 @@ import "example.org/commons/internal/storage/ledger"
 type Event struct {
 	ledger.Event
 	Hashes []byte
+	Space  string // which its leaf does not commit to
 }
 
-const eventColumns = "id, leaf, at, actor, token, action, target, details, hashes"
+const eventColumns = "id, leaf, at, actor, token, action, target, details, hashes, space"
 
 const selectEvent = "SELECT " + eventColumns + " FROM events"
 
 func eventFields(e *Event) []any {
-	return []any{&e.ID, &e.Index, at(&e.Time), &e.Actor, &e.Token, &e.Action, &e.Target, &e.Details, &e.Hashes}
+	return []any{&e.ID, &e.Index, at(&e.Time), &e.Actor, &e.Token, &e.Action, &e.Target, &e.Details, &e.Hashes, &e.Space}
 }
 
 // AddEvent stores an event and its texts.
 func (tx *Tx) AddEvent(e Event) error {
-	err := tx.later(newEvents, e.ID, e.Index, micros(e.Time), e.Actor, e.Token, e.Action, e.Target, string(e.Details), e.Hashes)
+	err := tx.later(newEvents, e.ID, e.Index, micros(e.Time), e.Actor, e.Token, e.Action, e.Target, string(e.Details), e.Hashes, e.Space)
 	if err != nil {
 		return err
 	}
@@ -32,9 +33,9 @@ func (tx *Tx) AddEvent(e Event) error {
 
 // EventFilter picks events. An empty field picks all.
 type EventFilter struct {
-	Actor, Target string
-	Action        string // an action, or what comes before its dot
-	Newest        bool
+	Actor, Target, Space string
+	Action               string // an action, or what comes before its dot
+	Newest               bool
 }
 
 // Events lists events with their texts.
@@ -45,10 +46,13 @@ func (tx *Tx) Events(by EventFilter, w Window) ([]Event, error) {
 		and(by.Action != "", "(action = ? OR action BETWEEN ? AND ?)", by.Action, by.Action+".", by.Action+".~")
 	var found []Event
 	var err error
-	if by.Actor == "" {
+	switch {
+	case by.Actor != "":
+		found, err = tx.eventsOf(ofActor, by.Actor, f.and(by.Space != "", "space = ?", by.Space), by.Newest, w)
+	case by.Space != "":
+		found, err = tx.eventsOf(ofSpace, by.Space, f, by.Newest, w)
+	default:
 		found, err = list(tx, reads(events), eventFields, selectEvent, f, "id", by.Newest, w)
-	} else {
-		found, err = tx.eventsOf(by.Actor, f, by.Newest, w)
 	}
 	if err != nil {
 		return nil, err

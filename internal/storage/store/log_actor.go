@@ -7,16 +7,21 @@ import (
 	"time"
 )
 
-// The log is indexed by actor within stretches of 4,096 leaves, so a query names the stretches that it looks in.
+// The log is indexed by actor and by space within stretches of 4,096 leaves, so a query names the stretches that it looks in.
 const (
+	stretchLeaves   = 4096
 	stretchOf       = "leaf / 4096"
 	stretchesAtOnce = 64
 )
 
-var ofActor = stretchOf + " IN (?" + strings.Repeat(", ?", stretchesAtOnce-1) + ") AND actor = ?"
+var (
+	inStretches = stretchOf + " IN (?" + strings.Repeat(", ?", stretchesAtOnce-1) + ")"
+	ofActor     = inStretches + " AND actor = ?"
+	ofSpace     = inStretches + " AND space <> '' AND space = ?"
+)
 
-// ofActorArgs gives ofActor some stretches from one on, up or with a step of -1 down.
-func ofActorArgs(actor string, first, step int64) []any {
+// stretchArgs gives ofActor or ofSpace some stretches from one on, up or with a step of -1 down.
+func stretchArgs(actor string, first, step int64) []any {
 	args := make([]any, stretchesAtOnce, stretchesAtOnce+1)
 	for i := range args {
 		args[i] = first + int64(i)*step
@@ -29,8 +34,17 @@ func (tx *Tx) stretchAt(id int64) (int64, error) {
 	return one(tx, reads(events), value[int64], "SELECT COALESCE((SELECT "+stretchOf+" FROM events WHERE id <= ? ORDER BY id DESC LIMIT 1), 0)", id)
 }
 
-// eventsOf lists an actor's events that pass a filter, without their texts.
-func (tx *Tx) eventsOf(actor string, f *filter, newestFirst bool, w Window) (found []Event, err error) {
+// eachStretchesOf gives visit the arguments of ofSpace, for some stretches at a time from one on.
+func (tx *Tx) eachStretchesOf(space string, first int64, visit func(args []any) error) error {
+	last, err := tx.stretchAt(forever)
+	for ; err == nil && first <= last; first += stretchesAtOnce {
+		err = visit(stretchArgs(space, first, 1))
+	}
+	return err
+}
+
+// eventsOf lists the events of an actor or of a space that pass a filter, without their texts.
+func (tx *Tx) eventsOf(of, name string, f *filter, newestFirst bool, w Window) (found []Event, err error) {
 	last, err := tx.stretchAt(forever)
 	if err != nil {
 		return nil, err
@@ -45,9 +59,9 @@ func (tx *Tx) eventsOf(actor string, f *filter, newestFirst bool, w Window) (fou
 		return nil, err
 	}
 	f.and(true, beyond, w.From)
-	query := selectEvent + " WHERE " + ofActor + " AND " + strings.Join(f.terms, " AND ") + order + " LIMIT ?"
+	query := selectEvent + " WHERE " + of + " AND " + strings.Join(f.terms, " AND ") + order + " LIMIT ?"
 	for ; 0 <= stretch && stretch <= last && len(found) < w.Limit; stretch += step * stretchesAtOnce {
-		some, err := all(tx, reads(events), eventFields, query, slices.Concat(ofActorArgs(actor, stretch, step), f.args, []any{w.Limit - len(found)})...)
+		some, err := all(tx, reads(events), eventFields, query, slices.Concat(stretchArgs(name, stretch, step), f.args, []any{w.Limit - len(found)})...)
 		if err != nil {
 			return nil, err
 		}
@@ -58,7 +72,7 @@ func (tx *Tx) eventsOf(actor string, f *filter, newestFirst bool, w Window) (fou
 
 // LastEventBy gives a principal's latest event, or 0.
 func (tx *Tx) LastEventBy(principal string) (int64, error) {
-	found, err := tx.eventsOf(principal, new(filter), true, Window{Limit: 1})
+	found, err := tx.eventsOf(ofActor, principal, new(filter), true, Window{Limit: 1})
 	if len(found) == 0 {
 		return 0, err
 	}
@@ -77,7 +91,7 @@ func (tx *Tx) LastPosted(principal, board string, thread int64, since time.Time)
 	for ; err == nil && stretch >= oldest && last.IsZero(); stretch -= stretchesAtOnce {
 		last, err = one(tx, reads(events, posts, threads), func(t *time.Time) []any { return []any{at(t)} }, `SELECT COALESCE(MAX(e.at), 0)
 			FROM (SELECT id, at FROM events WHERE `+ofActor+` ORDER BY `+stretchOf+` DESC, id DESC LIMIT 1000) e CROSS JOIN posts p CROSS JOIN threads t
-			WHERE p.id = e.id AND t.id = p.thread AND t.board = ? AND CAST(? AS BIGINT) IN (0, t.id)`, append(ofActorArgs(principal, stretch, -1), board, thread)...)
+			WHERE p.id = e.id AND t.id = p.thread AND t.board = ? AND CAST(? AS BIGINT) IN (0, t.id)`, append(stretchArgs(principal, stretch, -1), board, thread)...)
 	}
 	return last, err
 }

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"slices"
 	"time"
 
 	"example.org/commons/api"
@@ -17,19 +18,51 @@ func (tx *Tx) Denials(from, to time.Time) (int64, error) {
 	return one(tx, reads(events), value[int64], `SELECT COUNT(*) FROM events WHERE action = 'denied' AND at >= ? AND at < ?`, micros(from), micros(to))
 }
 
+// ActivityIn counts a space's events and denials in each of n steps from a time on.
+func (tx *Tx) ActivityIn(space string, start time.Time, step time.Duration, n int) ([]api.Interval, error) {
+	type count struct{ step, events, denials int64 }
+	intervals := make([]api.Interval, n)
+	for i := range intervals {
+		intervals[i].Start = start.Add(time.Duration(i) * step)
+	}
+	before, err := tx.EventsBefore(start)
+	if err != nil {
+		return nil, err
+	}
+	return intervals, tx.eachStretchesOf(space, before/stretchLeaves, func(args []any) error {
+		counts, err := all(tx, reads(events), func(c *count) []any { return []any{&c.step, &c.events, &c.denials} },
+			`SELECT (at - CAST(? AS BIGINT)) / CAST(? AS BIGINT), COUNT(*), COUNT(CASE WHEN action = 'denied' THEN 1 END) FROM events WHERE `+ofSpace+` AND +at >= ? GROUP BY 1`,
+			slices.Concat([]any{micros(start), step.Microseconds()}, args, []any{micros(start)})...)
+		for _, c := range counts {
+			in := &intervals[min(int(c.step), n-1)]
+			in.Events, in.Denials = in.Events+c.events, in.Denials+c.denials
+		}
+		return err
+	})
+}
+
 // Address is who wrote a post, and to whom.
 type Address struct {
 	Author, Answers string
 	Members         []string // of its thread, if that is direct
 }
 
-// Addresses gives those of the newest n posts. Imported posts have none, and are nobody's to answer.
-func (tx *Tx) Addresses(n int) ([]Address, error) {
+// Addresses gives those of the newest n posts in a space, or with "" anywhere. Imported posts have none, and are nobody's to answer.
+func (tx *Tx) Addresses(space string, n int) ([]Address, error) {
+	newest, args := "FROM posts ORDER BY id DESC", []any{n}
+	if space != "" {
+		last, err := tx.eventsOf(ofSpace, space, new(filter), true, Window{Limit: 1})
+		if err != nil || len(last) == 0 {
+			return nil, err
+		}
+		newest = "FROM posts WHERE id IN (SELECT id FROM events WHERE " + ofSpace + ") ORDER BY id DESC"
+		args = append(stretchArgs(space, last[0].Index/stretchLeaves, -1), n)
+	}
 	return all(tx, reads(posts, events, threads), func(a *Address) []any { return []any{&a.Author, &a.Answers, asJSON(&a.Members)} },
 		`SELECT (SELECT actor FROM events WHERE id = p.id),
 			COALESCE((SELECT actor FROM events WHERE id = (SELECT id FROM posts WHERE id = p.reply_to AND imported_at = 0)), ''),
 			(SELECT members FROM threads WHERE id = p.thread)
-		FROM (SELECT id, thread, reply_to, imported_at FROM posts ORDER BY id DESC LIMIT ?) p WHERE p.imported_at = 0`, n)
+		FROM (SELECT id, thread, reply_to, imported_at `+newest+` LIMIT ?) p WHERE p.imported_at = 0`, args...)
 }
 
 // FamilyCount is a family, known by its oldest member that has not retired.
@@ -39,12 +72,12 @@ type FamilyCount struct {
 	Members, Active int
 }
 
-// Families lists the families of agents and monitors, oldest first.
+// Families lists the cohorts of agents and monitors, oldest first.
 func (tx *Tx) Families(w Window) ([]FamilyCount, error) {
 	return all(tx, reads(principals), func(f *FamilyCount) []any { return []any{&f.Name, &f.First, &f.FirstID, &f.Members, &f.Active} },
-		`SELECT f.family, (SELECT name FROM principals WHERE id = f.oldest), f.oldest, f.members, f.active FROM (
-			SELECT family, MIN(id) AS oldest, COUNT(*) AS members, COUNT(CASE WHEN state <> ? THEN 1 END) AS active
-			FROM principals WHERE kind <> ? AND state <> ? GROUP BY family
+		`SELECT f.cohort, (SELECT name FROM principals WHERE id = f.oldest), f.oldest, f.members, f.active FROM (
+			SELECT cohort, MIN(id) AS oldest, COUNT(*) AS members, COUNT(CASE WHEN state <> ? THEN 1 END) AS active
+			FROM principals WHERE kind <> ? AND state <> ? GROUP BY cohort
 		) f WHERE f.oldest > ? ORDER BY f.oldest LIMIT ?`, api.Suspended, api.Human, api.Retired, w.From, w.Limit)
 }
 

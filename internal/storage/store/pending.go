@@ -33,7 +33,7 @@ var bulkStatements = [bulks]rowsStatement{
 	newThreads:  inserting(threads, threadColumns),
 	newReplies: {
 		declaration: writes(threads),
-		before:      "UPDATE /* in bulk */ threads SET posts = posts + r.n, last_post = r.last FROM (SELECT column1 AS thread, count(*) AS n, max(column2) AS last FROM (VALUES ",
+		before:      "UPDATE /* in bulk */ threads SET posts = posts + r.n, last_post = r.last, erased = FALSE FROM (SELECT column1 AS thread, count(*) AS n, max(column2) AS last FROM (VALUES ",
 		row:         "(CAST(? AS BIGINT), CAST(? AS BIGINT))",
 		after:       ") v GROUP BY column1) r WHERE id = r.thread",
 	},

@@ -11,7 +11,7 @@ import (
 
 const (
 	stopColumns      = "stop_event, stop_by, stop_rank, stop_at"
-	principalColumns = "id, name, kind, parent, family, state, grants, origin, silences, removals, created_at, " + stopColumns
+	principalColumns = "id, name, kind, parent, family, state, grants, origin, silences, removals, created_at, cohort, space, " + stopColumns
 )
 
 var (
@@ -24,7 +24,7 @@ func stopFields(s *policy.Stop) []any { return []any{&s.Event, &s.By, &s.Rank, a
 func principalValues(p *policy.Principal) []any {
 	return append([]any{
 		&p.ID, &p.Name, &p.Kind, &p.Parent, &p.Family, &p.State, asJSON(&p.Grants), &p.Origin,
-		asJSON(&p.Silences), asJSON(&p.Removals), at(&p.CreatedAt),
+		asJSON(&p.Silences), asJSON(&p.Removals), at(&p.CreatedAt), &p.Cohort, &p.Space.Name,
 	}, stopFields(&p.Stop)...)
 }
 
@@ -52,7 +52,14 @@ func (tx *Tx) Lineage(name string) (policy.Lineage, error) {
 			}
 			p, _ = stops.Of(p.Origin).Reaching(p)
 		}
-		if p.Parent == "" {
+		if p.Spaces, err = tx.SpaceNames(); err != nil {
+			return nil, err
+		}
+		space, err := tx.Space(p.Space.Name)
+		if err != nil {
+			return nil, err
+		}
+		if p = space.Reaching(p); p.Parent == "" {
 			return policy.Lineage{p}, nil
 		}
 		above, err := tx.Lineage(p.Parent)
@@ -106,17 +113,17 @@ func (tx *Tx) RetireBelow(p policy.Principal) error {
 		WHERE name IN (SELECT name FROM subtree)`, append([]any{p.Name}, stopFields(&p.Stop)...)...)
 }
 
-// FamilySize counts a family's members that are not retired.
-func (tx *Tx) FamilySize(family string) (int, error) {
-	return one(tx, reads(principals), value[int], `SELECT count(*) FROM principals WHERE family = ? AND state IN ('active', 'silenced', 'suspended')`, family)
+// CohortSize counts a cohort's members that are not retired.
+func (tx *Tx) CohortSize(cohort string) (int, error) {
+	return one(tx, reads(principals), value[int], `SELECT count(*) FROM principals WHERE cohort = ? AND state IN ('active', 'silenced', 'suspended')`, cohort)
 }
 
-// inFamily also takes an origin, whose members are in their maker's family if that is an agent.
-const inFamily = "(family = ? OR origin <> '' AND origin = ?)"
+// inFamily also takes a cohort, and an origin, whose members are in their maker's family if that is an agent.
+const inFamily = "(family = ? OR cohort = ? OR origin <> '' AND origin = ?)"
 
 // Members counts those of a family or an origin that are not retired.
 func (tx *Tx) Members(family string) (int, error) {
-	return one(tx, reads(principals), value[int], "SELECT count(*) FROM principals WHERE state <> 'retired' AND "+inFamily, family, family)
+	return one(tx, reads(principals), value[int], "SELECT count(*) FROM principals WHERE state <> 'retired' AND "+inFamily, family, family, family)
 }
 
 // PrincipalFilter picks principals. An empty field picks all.
@@ -124,7 +131,7 @@ type PrincipalFilter struct {
 	ID             int64
 	Kind           api.Kind
 	Family, Parent string // a family may also be an origin
-	Origin         string
+	Origin, Space  string
 	Retired        bool // include them
 }
 
@@ -133,10 +140,12 @@ func (tx *Tx) Principals(by PrincipalFilter, w Window) ([]policy.Principal, erro
 	f := new(filter).
 		and(by.ID != 0, "id = ?", by.ID).
 		and(by.Kind != "", "kind = ?", by.Kind).
-		and(by.Family != "", inFamily, by.Family, by.Family).
+		and(by.Family != "", inFamily, by.Family, by.Family, by.Family).
 		and(by.Origin != "", "origin <> '' AND origin = ?", by.Origin).
 		and(by.Parent != "", "parent = ?", by.Parent).
-		and(!by.Retired, "state <> ?", api.Retired)
+		and(by.Space != "" && !by.Retired, "space <> '' AND space = ?", by.Space).
+		and(by.Space != "" && by.Retired, inSpace("name"), namesIn(by.Space)...).
+		and(!by.Retired, "state <> 'retired'")
 	return list(tx, reads(principals, texts), principalFields, selectPrincipal, f, "id", false, w)
 }
 

@@ -9,7 +9,7 @@ import (
 )
 
 const proposalColumns = "id, proposer, board, resources, revision, version, paths, pins, duration, created_at, revised_at, " +
-	"approvals, needs_operator, lease, ended, settled, requests, " + stopColumns
+	"approvals, needs_operator, lease, ended, settled, requests, space, " + stopColumns
 
 var (
 	selectProposal = "SELECT " + proposalColumns + ", " + shown("stop_event", event.TextBody) + ", " +
@@ -20,7 +20,7 @@ var (
 func proposalValues(p *policy.Proposal) []any {
 	return append([]any{
 		&p.ID, &p.Proposer, &p.Board, asJSON(&p.Resources), &p.Revision, &p.Version, asJSON(&p.Paths), asJSON(&p.Pins), (*int64)(&p.Duration),
-		at(&p.CreatedAt), at(&p.RevisedAt), asJSON(&p.Approvals), &p.NeedsOperator, &p.Lease, &p.Ended, &p.Settled, asJSON(&p.Requests),
+		at(&p.CreatedAt), at(&p.RevisedAt), asJSON(&p.Approvals), &p.NeedsOperator, &p.Lease, &p.Ended, &p.Settled, asJSON(&p.Requests), &p.Space,
 	}, stopFields(&p.End)...)
 }
 
@@ -66,17 +66,18 @@ func (tx *Tx) UnsettledOn(names []string) ([]int64, error) {
 
 // ProposalFilter picks proposals. An empty field picks all.
 type ProposalFilter struct {
-	Resource, Proposer, Family string
-	Settled                    bool      // include them
-	UnusedSince                time.Time // only those that have never run, and were revised before this
+	Resource, Proposer, Family, Space string
+	Settled                           bool      // include them
+	UnusedSince                       time.Time // only those that have never run, and were revised before this
 }
 
 // Proposals lists proposals, newest first.
 func (tx *Tx) Proposals(by ProposalFilter, w Window) ([]policy.Proposal, error) {
 	f := new(filter).
+		and(by.Space != "", "space = ?", by.Space).
 		and(by.Resource != "", onResource, by.Resource, ofProposal.name, foreverUnless(by.Settled)).
 		and(by.Proposer != "", "proposer = ?", by.Proposer).
-		and(by.Family != "", "proposer IN (SELECT name FROM principals WHERE "+inFamily+")", by.Family, by.Family).
+		and(by.Family != "", "proposer IN (SELECT name FROM principals WHERE "+inFamily+")", by.Family, by.Family, by.Family).
 		and(!by.Settled, "NOT settled").
 		and(!by.UnusedSince.IsZero(), "lease = 0 AND revised_at <= ?", micros(by.UnusedSince))
 	return list(tx, reads(proposals, proposalsOn, principals, texts, hiddenReasons), proposalFields, selectProposal, f, "id", true, w)

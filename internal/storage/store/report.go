@@ -5,21 +5,21 @@ import (
 	"example.org/commons/internal/event"
 )
 
-// Report is a report with its author's family.
+// Report is a report with its author's cohort.
 type Report struct {
 	api.Report
-	Family string
+	Cohort string
 }
 
-var selectReport = "SELECT id, post, author, family, at, " + text("reports.id", event.TextBody) + " FROM reports"
+var selectReport = "SELECT id, post, author, cohort, at, " + text("reports.id", event.TextBody) + " FROM reports"
 
 func reportFields(r *Report) []any {
-	return []any{&r.ID, &r.Post, &r.By, &r.Family, at(&r.CreatedAt), &r.Reason}
+	return []any{&r.ID, &r.Post, &r.By, &r.Cohort, at(&r.CreatedAt), &r.Reason}
 }
 
 // AddReport stores an open report.
 func (tx *Tx) AddReport(r Report) error {
-	return tx.exec(writes(reports), `INSERT INTO reports (id, post, author, family, at, open) VALUES (?, ?, ?, ?, ?, TRUE)`, r.ID, r.Post, r.By, r.Family, micros(r.CreatedAt))
+	return tx.exec(writes(reports), `INSERT INTO reports (id, post, author, cohort, at, open) VALUES (?, ?, ?, ?, ?, TRUE)`, r.ID, r.Post, r.By, r.Cohort, micros(r.CreatedAt))
 }
 
 // Report gives a report.

@@ -56,3 +56,9 @@ func (tx *Tx) ResourceState(name string, now time.Time) (policy.ResourceState, e
 		return s, err
 	})
 }
+
+// HasResource is HasBoard for a resource.
+func (tx *Tx) HasResource(name string) (bool, error) {
+	names, err := tx.nameSet(resources, "SELECT name FROM resources")
+	return names[name], err
+}

@@ -15,6 +15,8 @@ type Index interface {
 	Update(ctx context.Context, next func(Mark) (IndexBatch, error)) error
 	// Find lists documents, newest first. It may give some from just outside the range of time.
 	Find(ctx context.Context, l Lookup, w Window) ([]int64, error)
+	// Compact rewrites the index, so that not even a part of a word that was removed is left in it.
+	Compact(ctx context.Context) error
 	Close() error
 }
 

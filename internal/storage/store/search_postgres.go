@@ -117,3 +117,6 @@ func (x postgresIndex) find(ctx context.Context, terms []string, phrases [][]str
 		strings.Join(outer.terms, " AND ") + " ORDER BY id DESC LIMIT ?"
 	return queryIDs(ctx, x.readers, numberParameters(query), append(append(inner.args, outer.args...), limit)...)
 }
+
+// Compact leaves it to PostgreSQL's vacuum.
+func (postgresIndex) Compact(context.Context) error { return nil }

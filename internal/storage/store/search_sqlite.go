@@ -81,6 +81,9 @@ func trySQLiteIndex(ctx context.Context, path string) (*sqliteIndex, error) {
 		return nil, errors.Join(err, writer.Close())
 	}
 	x := &sqliteIndex{writer: writer, readers: readers, residue: true}
+	if err := letShrink(ctx, writer); err != nil {
+		return nil, errors.Join(err, x.Close())
+	}
 	if _, err := writer.ExecContext(ctx, "BEGIN;"+indexTables+sqliteIndexTable+"COMMIT"); err != nil {
 		return nil, errors.Join(err, x.Close())
 	}
@@ -98,11 +101,41 @@ func (x *sqliteIndex) Update(ctx context.Context, next func(Mark) (IndexBatch, e
 	if err != nil {
 		return err
 	}
-	if !x.residue {
-		return nil
+	if x.residue {
+		x.residue, err = x.scrub(ctx)
+	}
+	return err
+}
+
+// scrub gives free pages back and empties the write-ahead log, unless a search is in the way.
+func (x *sqliteIndex) scrub(ctx context.Context) (busy bool, err error) {
+	if _, err := x.writer.ExecContext(ctx, `PRAGMA incremental_vacuum`); err != nil {
+		return true, err
 	}
 	var pages, moved int
-	return x.writer.QueryRowContext(ctx, `PRAGMA wal_checkpoint(TRUNCATE)`).Scan(&x.residue, &pages, &moved)
+	err = x.writer.QueryRowContext(ctx, `PRAGMA wal_checkpoint(TRUNCATE)`).Scan(&busy, &pages, &moved)
+	return busy || err != nil, err
+}
+
+// Compact is needed since FTS5 keeps the start of each page's first word, even once that is deleted.
+// It merges only if there is more than one segment, which the blank row sees to.
+func (x *sqliteIndex) Compact(ctx context.Context) error {
+	_, err := x.writer.ExecContext(ctx, `INSERT OR REPLACE INTO search_posts (rowid, words) VALUES (0, '_');
+		INSERT INTO search_posts (search_posts) VALUES ('optimize'); DELETE FROM search_posts WHERE rowid = 0`)
+	if err != nil {
+		return err
+	}
+	if _, err := x.scrub(ctx); err != nil {
+		return err
+	}
+	if err := zeroGaps(ctx, x.writer); err != nil {
+		return err
+	}
+	busy, err := x.scrub(ctx)
+	if busy && err == nil {
+		return errors.New("a search still needs the index's log")
+	}
+	return err
 }
 
 func (x *sqliteIndex) put(ctx context.Context, tx *sql.Tx, b IndexBatch) error {

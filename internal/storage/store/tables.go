@@ -14,6 +14,8 @@ var (
 	boardFollows = table("board_follows").cached(byName, byBoard)
 	filters      = table("filters").cached()
 	resources    = table("resources").cached(byName)
+	spaces       = table("spaces").cached(byName)
+	spaceNames   = table("spaces").part("names").cached()
 	routes       = table("routes").cached()
 	proposals    = table("proposals").cached(byID)
 	holds        = table("holds").cached(byID)
@@ -41,6 +43,9 @@ var (
 	principalNotes = table("principals").part("notes") // labelled, noted and acked
 	tokenWarnings  = table("tokens").part("warnings")
 	holdWarnings   = table("holds").part("warnings")
+	rawPages       = table("sqlite_schema")
+	wipes          = table("spaces").part("wipes")
+	talkTexts      = table("texts").part("talk") // of posts that are no reason, description or plan
 	othersOn       = table("on_resource")
 	events         = table("events")
 	addedTexts     = table("texts").part("added")

@@ -16,14 +16,14 @@ type Thread struct {
 }
 
 const (
-	threadColumns = "id, board, kind, members, resources, posts, last_post, answer, locked, slow"
+	threadColumns = "id, board, space, kind, members, resources, posts, last_post, answer, locked, slow"
 	// accessColumns are those of threads t that decide who may read it.
-	accessColumns = "t.id, t.board, t.kind, t.members, t.resources"
+	accessColumns = "t.id, t.board, t.space, t.kind, t.members, t.resources"
 	selectThread  = "SELECT " + threadColumns + " FROM threads"
 )
 
 func accessFields(t *policy.Thread) []any {
-	return []any{&t.ID, &t.Board, &t.Kind, asJSON(&t.Members), asJSON(&t.Resources)}
+	return []any{&t.ID, &t.Board, &t.Space, &t.Kind, asJSON(&t.Members), asJSON(&t.Resources)}
 }
 
 func threadFields(t *Thread) []any {
@@ -57,12 +57,17 @@ func (tx *Tx) ThreadOf(post int64) (Thread, error) {
 
 // Threads lists a board's threads, the most recently active first. The board "" holds the direct threads.
 func (tx *Tx) Threads(board string, w Window) ([]Thread, error) {
-	return list(tx, reads(threads), threadFields, selectThread, new(filter).and(true, "board = ?", board), "last_post", true, w)
+	return list(tx, reads(threads), threadFields, selectThread, new(filter).and(true, "NOT erased AND board = ?", board), "last_post", true, w)
+}
+
+// DirectThreadsIn lists a space's direct threads, the most recently active first.
+func (tx *Tx) DirectThreadsIn(space string, w Window) ([]Thread, error) {
+	return list(tx, reads(threads), threadFields, selectThread, new(filter).and(true, "space <> '' AND NOT erased AND space = ?", space), "last_post", true, w)
 }
 
 // DirectThreads lists the direct threads that a principal is in, the most recently active first.
 func (tx *Tx) DirectThreads(member string, w Window) ([]Thread, error) {
-	f := new(filter).and(true, "id IN (SELECT thread FROM direct_members WHERE principal = ?)", member)
+	f := new(filter).and(true, "NOT erased AND id IN (SELECT thread FROM direct_members WHERE principal = ?)", member)
 	return list(tx, reads(threads, directMembers), threadFields, selectThread, f, "last_post", true, w)
 }
 
@@ -74,4 +79,9 @@ func (tx *Tx) SetAnswer(thread, answer int64) error {
 // SetMembers replaces the members of a thread that is not direct.
 func (tx *Tx) SetMembers(t policy.Thread) error {
 	return tx.exec(writes(threads), `UPDATE threads SET members = ? WHERE id = ?`, asJSON(&t.Members), t.ID)
+}
+
+// MoveThread puts a direct thread in a space, or with "" in none.
+func (tx *Tx) MoveThread(thread int64, space string) error {
+	return tx.exec(writes(threads), `UPDATE threads SET space = ? WHERE id = ?`, space, thread)
 }

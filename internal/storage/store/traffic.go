@@ -11,11 +11,15 @@ func trafficFields(t *api.TrafficItem) []any {
 		&t.Bytes, &t.Browser, &t.Logged}
 }
 
-var addTraffic = inserting(traffic, trafficColumns)
+var addTraffic = inserting(traffic, trafficColumns+", space")
 
 // AddTraffic stores items under the next ids.
 func (tx *Tx) AddTraffic(items []api.TrafficItem) error {
 	last, err := one(tx, writes(lastTraffic), value[int64], `UPDATE head SET last_traffic = last_traffic + ? RETURNING last_traffic`, len(items))
+	if err != nil {
+		return err
+	}
+	spaces, err := tx.SpaceNames()
 	if err != nil {
 		return err
 	}
@@ -24,7 +28,7 @@ func (tx *Tx) AddTraffic(items []api.TrafficItem) error {
 	for _, t := range items {
 		id++
 		rows = append(rows, id, micros(t.At), t.Client, t.Resource, t.What, t.Allowed, t.Read, t.Lease, t.Proposal, t.Result, t.InFlight, t.Dropped,
-			t.Bytes, t.Browser, t.Logged)
+			t.Bytes, t.Browser, t.Logged, spaces.OfTraffic(t))
 	}
 	return tx.execRows(addTraffic.declaration, addTraffic, rows)
 }
@@ -32,8 +36,8 @@ func (tx *Tx) AddTraffic(items []api.TrafficItem) error {
 // TrafficFilter picks traffic. An empty field picks all, and NAME* all that start so.
 // Client is a principal, and so picks nothing from an access log.
 type TrafficFilter struct {
-	Resource, Client string
-	Proposal         int64
+	Resource, Client, Space string
+	Proposal                int64
 }
 
 // resourceColumn keeps one client's rows from being looked for among all of a resource's.
@@ -50,6 +54,7 @@ func (tx *Tx) Traffic(by TrafficFilter, w Window) ([]api.TrafficItem, error) {
 		named(by.resourceColumn(), by.Resource).
 		named("client", by.Client).
 		and(by.Client != "", "NOT logged").
+		and(by.Space != "", "space <> '' AND space = ?", by.Space).
 		and(by.Proposal != 0, "proposal > 0 AND proposal = ?", by.Proposal)
 	return list(tx, reads(traffic), trafficFields, "SELECT "+trafficColumns+" FROM traffic", f, "id", true, w)
 }
@@ -101,4 +106,9 @@ func (tx *Tx) TrafficByClient() (map[string]int, error) {
 		items[r.client] = r.items
 	}
 	return items, err
+}
+
+// DropTrafficOf drops a space's items from an id on.
+func (tx *Tx) DropTrafficOf(space string, from int64) error {
+	return tx.exec(writes(traffic), `DELETE FROM traffic WHERE space <> '' AND space = ? AND id >= ?`, space, from)
 }

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"errors"
 	"strings"
 	"time"
 
@@ -160,4 +161,20 @@ func (tx *Tx) QuietestPlaces(d CrowdedDay, limit int) ([]TrafficSum, error) {
 func (tx *Tx) DropTrafficSum(s TrafficSum) error {
 	return tx.exec(writes(trafficSums), `DELETE FROM traffic_sums WHERE kind = ? AND name = ? AND logged = ? AND resource = ? AND since = ?`,
 		string(s.Kind), s.Name, s.Logged, s.Resource, micros(s.Since))
+}
+
+// TakeFromSums undoes SumTraffic, and drops a sum of which nothing is left.
+func (tx *Tx) TakeFromSums(sums []TrafficSum) error {
+	for _, s := range sums {
+		left, err := one(tx, writes(trafficSums), value[int64], `UPDATE traffic_sums SET reads = reads - ?, writes = writes - ?, refused = refused - ?, total = total - ?
+			WHERE kind = ? AND name = ? AND logged = ? AND resource = ? AND since = ? RETURNING total`,
+			s.Reads, s.Writes, s.Refused, s.Reads+s.Writes+s.Refused, string(s.Kind), s.Name, s.Logged, s.Resource, micros(s.Since))
+		if err == nil && left <= 0 {
+			err = tx.DropTrafficSum(s)
+		}
+		if err != nil && !errors.Is(err, ErrNotFound) {
+			return err
+		}
+	}
+	return nil
 }

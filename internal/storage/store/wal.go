@@ -56,13 +56,16 @@ func (db *DB) Scrub(ctx context.Context) error {
 	}
 	db.wal.copying.Lock()
 	defer db.wal.copying.Unlock()
+	if _, err := db.wal.db.ExecContext(ctx, "PRAGMA wal_checkpoint(PASSIVE)"); err != nil { // beside the writer, which then has little to copy
+		return err
+	}
 	s, _, err := db.writer.get(ctx)
 	if err != nil {
 		return err
 	}
 	defer db.writer.put(s, true) // the next session has the usual timeout
 	// It holds up every write meanwhile, so it does not wait long for readers.
-	if _, err := s.conn.ExecContext(ctx, "PRAGMA busy_timeout = 100"); err != nil {
+	if _, err := s.conn.ExecContext(ctx, "PRAGMA busy_timeout = 20"); err != nil {
 		return err
 	}
 	var busy, frames, moved int

@@ -117,5 +117,8 @@ func (r rule) admit(ctx context.Context, idToken string, now func() time.Time) (
 		subject = append(subject, values[0])
 		return values[0]
 	})
-	return identity.Outsider{Rule: r.Name, Subject: subject, Name: name, Sponsor: r.Sponsor, Scopes: r.Scopes, TTL: cmp.Or(r.TTL.Or(0), workloadTTL)}, refusal, nil
+	return identity.Outsider{
+		Rule: r.Name, Subject: subject, Name: name, Sponsor: r.Sponsor, Space: r.Space, Each: r.Families == api.FamiliesEach,
+		Scopes: r.Scopes, TTL: cmp.Or(r.TTL.Or(0), workloadTTL),
+	}, refusal, nil
 }

@@ -31,7 +31,8 @@ func eachOperation(s *scene, test func(*testing.T, engine.Description, row)) {
 
 func expect(t *testing.T, who string, got st.Reply, want answer) {
 	t.Helper()
-	if !strings.HasPrefix(string(want), strconv.Itoa(got.Status)) || want == open && strings.Contains(string(got.Body), secret) {
+	othersWords := strings.ReplaceAll(string(got.Body), "other."+secret, "") // the rest, its member has made
+	if !strings.HasPrefix(string(want), strconv.Itoa(got.Status)) || (want == open || want == own) && strings.Contains(othersWords, secret) {
 		t.Errorf("%s: want %s, got %d %.600s", who, want, got.Status, got.Body)
 	}
 }
@@ -57,6 +58,8 @@ func TestEveryOperationRefusesStrangers(t *testing.T) {
 			expect(t, "while suspended", try(s.tokens["paused"]), denied)
 		}
 		expect(t, "with no scopes", try(s.tokens[nobody]), r.noScopes)
+		expect(t, "as a member of another space", try(s.tokens[member]), r.member)
+		expect(t, "as the steward of another space", try(s.tokens[steward]), r.steward)
 		// Seeing a thing is no licence to change it.
 		if op.Method != http.MethodGet && r.noScopes == unseen && !slices.Contains(notRefusedToReaders, op.Name) {
 			expect(t, "with read:* alone", try(s.tokens[reader]), denied)

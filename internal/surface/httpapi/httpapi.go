@@ -74,7 +74,7 @@ func pathFields(path string) (names []string) {
 }
 
 func callOf(r *http.Request) engine.Call {
-	return engine.Call{Token: httpio.Token(r), Key: r.Header.Get(api.HeaderIdempotencyKey)}
+	return engine.Call{Token: httpio.Token(r), Key: r.Header.Get(api.HeaderIdempotencyKey), Space: r.Header.Get(api.HeaderSpace)}
 }
 
 // json serves an operation whose input and reply are JSON.

@@ -57,6 +57,12 @@ func describe(registry huma.Registry, d engine.Description) *huma.Operation {
 		op.Parameters = append(op.Parameters, inQuery.Parameters...)
 		op.RequestBody = &huma.RequestBody{Required: true, Content: rawBytes}
 	}
+	if d.BySpace {
+		op.Parameters = append(op.Parameters, &huma.Param{
+			Name: api.HeaderSpace, In: "header", Schema: &huma.Schema{Type: huma.TypeString},
+			Description: "Cover only this space, for its stewards and for operators.",
+		})
+	}
 	if d.In == reflect.TypeFor[api.ForeignRequest]() {
 		op.RequestBody = &huma.RequestBody{Content: content("application/json", &huma.Schema{})}
 	}

@@ -32,12 +32,14 @@ const secret = "s3cr3t"
 
 // The principals of a scene.
 const (
-	operator = "operator" // sets the scene, and takes rights away
-	boss     = "boss"     // another operator
-	sponsor  = "sponsor"  // a person, who owns the resources and moderates their board
-	worker   = "worker"   // the sponsor's agent, which posts, proposes and works
-	nobody   = "nobody"   // has no scopes
-	reader   = "reader"   // has read:* alone
+	operator = "operator"     // sets the scene, and takes rights away
+	boss     = "boss"         // another operator
+	sponsor  = "sponsor"      // a person, who owns the resources and moderates their board
+	worker   = "worker"       // the sponsor's agent, which posts, proposes and works
+	nobody   = "nobody"       // has no scopes
+	reader   = "reader"       // has read:* alone
+	member   = "other.member" // of a space that has nothing to do with the rest
+	steward  = "steward"      // of that space
 )
 
 // scene is a node with one of everything, behind the API. It does timed work only when it is asked to.
@@ -59,6 +61,7 @@ func newScene(t *testing.T) *scene {
 	s.addWork()
 	s.addFinding()
 	s.addOversight()
+	s.addSpaces()
 	return s
 }
 
@@ -182,6 +185,15 @@ func (s *scene) addOversight() {
 	s.values["filter"] = as(s, operator, api.CreateFilter, api.FilterRequest{Pattern: "zebra", Reason: secret}).Filters[0].ID
 	s.values["webhook-url"] = s.server.URL + "/hook"
 	s.values["webhook"] = as(s, operator, api.CreateWebhook, api.WebhookRequest{URL: s.server.URL + "/" + secret}).ID
+}
+
+func (s *scene) addSpaces() {
+	s.spawn(operator, api.SpawnRequest{Name: steward, Kind: api.Human, Scopes: []string{}})
+	as(s, operator, api.CreateSpace, api.SpaceRequest{Name: "other", Stewards: []string{steward}})
+	s.spawn(operator, api.SpawnRequest{Name: member, Scopes: []string{"moderate:*", "dm:*", "use:*", "own:*", "signal:*", "spawn"}})
+	as(s, operator, api.CreateSpace, api.SpaceRequest{Name: "s3cr3t-run"})
+	as(s, operator, api.CreateSpace, api.SpaceRequest{Name: "s3cr3t-done"})
+	as(s, operator, api.CloseSpace, api.EndSpaceRequest{Name: "s3cr3t-done", Reason: secret})
 }
 
 // narrowed gives a token of a principal's that has read:general alone.

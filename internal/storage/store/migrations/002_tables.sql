@@ -235,6 +235,7 @@ CREATE INDEX lease_traffic_unlogged ON lease_traffic (lease) WHERE NOT logged;
 CREATE TABLE findings (
     id       BIGINT PRIMARY KEY,
     resource TEXT NOT NULL,
+    space    TEXT NOT NULL,
     revision BIGINT NOT NULL,
     expected BIGINT NOT NULL,
     summary  TEXT NOT NULL,
@@ -249,3 +250,65 @@ CREATE TABLE finding_stops (
     event     BIGINT NOT NULL,
     PRIMARY KEY (finding, principal)
 );
+
+-- Spaces. A board's, a resource's and a principal's name says which it is in. These columns say it for the rest, or serve an index.
+CREATE TABLE spaces (
+    id            BIGINT PRIMARY KEY,
+    name          TEXT NOT NULL UNIQUE,
+    state         TEXT NOT NULL,
+    created_at    BIGINT NOT NULL,
+    ttl           BIGINT NOT NULL,
+    retain        BIGINT NOT NULL,
+    limits        TEXT NOT NULL,
+    freeze_event  BIGINT NOT NULL,
+    freeze_by     TEXT NOT NULL,
+    freeze_rank   BIGINT NOT NULL,
+    freeze_at     BIGINT NOT NULL,
+    stop_event    BIGINT NOT NULL,
+    stop_by       TEXT NOT NULL,
+    stop_rank     BIGINT NOT NULL,
+    stop_at       BIGINT NOT NULL,
+    wiped_through BIGINT NOT NULL DEFAULT 0
+);
+CREATE INDEX spaces_unwiped ON spaces (state) WHERE state <> 'wiped';
+ALTER TABLE events ADD COLUMN space TEXT NOT NULL DEFAULT '';
+CREATE INDEX events_space ON events ((leaf / 4096), space, id) WHERE space <> '';
+ALTER TABLE principals ADD COLUMN space TEXT NOT NULL DEFAULT '';
+CREATE INDEX principals_space ON principals (space, id) WHERE space <> '' AND state <> 'retired';
+ALTER TABLE threads ADD COLUMN space TEXT NOT NULL DEFAULT '';
+ALTER TABLE invites ADD COLUMN space TEXT NOT NULL DEFAULT '';
+ALTER TABLE proposals ADD COLUMN space TEXT NOT NULL DEFAULT '';
+ALTER TABLE holds ADD COLUMN space TEXT NOT NULL DEFAULT '';
+ALTER TABLE alerts ADD COLUMN space TEXT NOT NULL DEFAULT '';
+ALTER TABLE alerts ADD COLUMN escalated BOOLEAN NOT NULL DEFAULT FALSE;
+ALTER TABLE traffic ADD COLUMN space TEXT NOT NULL DEFAULT '';
+CREATE INDEX traffic_space ON traffic (space, id) WHERE space <> '';
+CREATE INDEX files_uploader ON files (uploader, size);
+
+ALTER TABLE tallies RENAME TO tallies_1;
+CREATE TABLE tallies (
+    minute BIGINT NOT NULL,
+    space  TEXT NOT NULL,
+    what   TEXT NOT NULL,
+    count  BIGINT NOT NULL,
+    CONSTRAINT tallies_key PRIMARY KEY (minute, space, what)
+) /* clustered */;
+INSERT INTO tallies SELECT minute, '', what, count FROM tallies_1;
+DROP TABLE tallies_1;
+
+-- A cohort is limited as one. It is a family, or all whom one invite or rule made families of their own.
+ALTER TABLE principals ADD COLUMN cohort TEXT NOT NULL DEFAULT '';
+UPDATE principals SET cohort = family;
+CREATE INDEX principals_cohort ON principals (cohort, state);
+ALTER TABLE holds ADD COLUMN cohort TEXT NOT NULL DEFAULT '';
+UPDATE holds SET cohort = family;
+ALTER TABLE files RENAME COLUMN family TO cohort;
+ALTER TABLE reports RENAME COLUMN family TO cohort;
+ALTER TABLE invites ADD COLUMN each_own BOOLEAN NOT NULL DEFAULT FALSE;
+
+-- A thread whose posts have all been erased is in no list.
+ALTER TABLE boards ADD COLUMN retain BIGINT NOT NULL DEFAULT 0;
+ALTER TABLE threads ADD COLUMN erased BOOLEAN NOT NULL DEFAULT FALSE;
+DROP INDEX threads_board;
+CREATE INDEX threads_board ON threads (board, last_post) WHERE NOT erased;
+CREATE INDEX threads_space ON threads (space, last_post) WHERE space <> '' AND NOT erased;
