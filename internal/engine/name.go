@@ -30,7 +30,7 @@ func (v *View) BoardMeant(name string) (string, error) {
 	if own == name {
 		return name, nil
 	}
-	if exists, err := v.Tx.HasBoard(own); err != nil || !exists {
+	if exists, err := v.Tx.BoardNames(); err != nil || !exists[own] {
 		return name, err
 	}
 	return own, nil
@@ -42,11 +42,12 @@ func (v *View) ResourceMeant(name string, prevails func(policy.Resource) bool) (
 	if own == name {
 		return name, nil
 	}
-	if exists, err := v.Tx.HasResource(own); err != nil || !exists {
+	exists, err := v.Tx.ResourceNames()
+	if err != nil || !exists[own] {
 		return name, err
 	}
-	if exists, err := v.Tx.HasResource(name); err != nil || !exists {
-		return own, err
+	if !exists[name] {
+		return own, nil
 	}
 	if outside, err := v.Tx.Resource(name); err != nil || prevails(outside) {
 		return name, err
@@ -96,9 +97,11 @@ func (v *View) ScopesIn(space string, giver policy.Actor, field string, in []str
 func (v *View) exists(verb policy.Verb, name string) (bool, error) {
 	switch {
 	case verb.OnResources():
-		return v.Tx.HasResource(name)
+		names, err := v.Tx.ResourceNames()
+		return names[name], err
 	case verb != policy.DM:
-		return v.Tx.HasBoard(name)
+		names, err := v.Tx.BoardNames()
+		return names[name], err
 	}
 	_, err := v.Tx.Lineage(name)
 	if errors.Is(err, store.ErrNotFound) {

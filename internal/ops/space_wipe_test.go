@@ -136,6 +136,9 @@ func fillWithWords(w *world, a, b run) (post int64) {
 	}
 	check(w.Tick(ctx))
 	equal(w.t, len(must(do(w, api.ListFindings, a.steward, api.Page{})).Findings), 1)
+	for must(do(w, api.Search, a.steward, api.SearchRequest{Q: wipedWord})).Incomplete {
+		w.t.Log("the index is catching up")
+	}
 	equal(w.t, len(must(do(w, api.Search, a.steward, api.SearchRequest{Q: wipedWord, Page: api.Page{Limit: 3}})).Posts), 3)
 	return post
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"sync/atomic"
+	"time"
 
 	"example.org/commons/internal/engine"
 	"example.org/commons/internal/ops/board"
@@ -46,7 +47,14 @@ func (s *Scrubber) Finish(ctx context.Context, e *engine.Engine) error {
 	if err := s.files.RemoveAllDoomed(ctx); err != nil {
 		return err
 	}
-	return e.DB.Scrub(ctx)
+	// A busy server nearly always has some reader. Each try waits a moment for them, and leaves the writer free for longer.
+	const tries, pause = 50, 100 * time.Millisecond
+	err := e.DB.Scrub(ctx)
+	for try := 1; err != nil && try < tries && ctx.Err() == nil; try++ {
+		time.Sleep(pause)
+		err = e.DB.Scrub(ctx)
+	}
+	return err
 }
 
 // CompactIndex follows Finish where nothing at all may be left. It is too slow for every erasure.

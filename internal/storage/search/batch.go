@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"example.org/commons/api"
+	"example.org/commons/internal/policy"
 	"example.org/commons/internal/storage/store"
 )
 
@@ -28,7 +30,11 @@ func (x *Index) read(ctx context.Context, from store.Mark) (b store.IndexBatch, 
 	if source := format + " " + head.Origin; from.Source != source || from.Event > head.LastID {
 		b.Clear, from = true, store.Mark{Source: source}
 	}
-	b.To = from
+	spaces, err := tx.UnwipedSpaces()
+	if err != nil {
+		return b, false, err
+	}
+	b.To, b.ThenCompacted = from, slices.ContainsFunc(spaces, func(s policy.Space) bool { return s.State == api.SpaceWiping })
 	for size := 0; b.To.Event < head.LastID; {
 		if len(b.Documents) >= batchPosts || size >= batchBytes {
 			return b, true, nil

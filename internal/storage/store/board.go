@@ -32,8 +32,7 @@ func (tx *Tx) Boards() ([]policy.Board, error) {
 	})
 }
 
-// HasBoard reports whether there is a board of a name. Unlike Board, it does not ask the database about one that is missing.
-func (tx *Tx) HasBoard(name string) (bool, error) {
-	names, err := tx.nameSet(boards, "SELECT name FROM boards")
-	return names[name], err
+// BoardNames gives the name of every board. Unlike Board, it tells without the database that one is missing.
+func (tx *Tx) BoardNames() (map[string]bool, error) {
+	return tx.nameSet(boards, "SELECT name FROM boards")
 }

@@ -57,8 +57,7 @@ func (tx *Tx) ResourceState(name string, now time.Time) (policy.ResourceState, e
 	})
 }
 
-// HasResource is HasBoard for a resource.
-func (tx *Tx) HasResource(name string) (bool, error) {
-	names, err := tx.nameSet(resources, "SELECT name FROM resources")
-	return names[name], err
+// ResourceNames is BoardNames for resources.
+func (tx *Tx) ResourceNames() (map[string]bool, error) {
+	return tx.nameSet(resources, "SELECT name FROM resources")
 }

@@ -39,7 +39,9 @@ type Document struct {
 type IndexBatch struct {
 	Clear     bool // first drop all that is there
 	Documents []Document
-	To        Mark
+	// ThenCompacted says that Compact will follow, so that words need only be marked as removed, which is far quicker.
+	ThenCompacted bool
+	To            Mark
 }
 
 // Lookup asks for the documents with all of All and Phrases, and one of Any if there are any.

@@ -157,6 +157,9 @@ func (x *sqliteIndex) put(ctx context.Context, tx *sql.Tx, b IndexBatch) error {
 			}
 		}
 	}
+	if err := secureDelete(ctx, tx, !b.ThenCompacted); err != nil {
+		return err
+	}
 	// Afterwards, since FTS5 writes a segment whenever the ids stop rising.
 	for _, d := range b.Documents {
 		if d.Again {
@@ -167,6 +170,16 @@ func (x *sqliteIndex) put(ctx context.Context, tx *sql.Tx, b IndexBatch) error {
 		}
 	}
 	return nil
+}
+
+// secureDelete says whether a word that is removed leaves the index at once.
+func secureDelete(ctx context.Context, tx *sql.Tx, on bool) error {
+	var was bool
+	if err := tx.QueryRowContext(ctx, `SELECT v FROM search_posts_config WHERE k = 'secure-delete'`).Scan(&was); err != nil || was == on {
+		return err
+	}
+	_, err := tx.ExecContext(ctx, `INSERT INTO search_posts (search_posts, rank) VALUES ('secure-delete', ?)`, on)
+	return err
 }
 
 func (x *sqliteIndex) Find(ctx context.Context, l Lookup, w Window) ([]int64, error) {
