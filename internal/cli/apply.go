@@ -12,7 +12,7 @@ import (
 )
 
 func applyCommand() *cobra.Command {
-	cmd := command("apply FILE", "Make or change the boards, resources and routes in a TOML file, all or none", "commons resource apply commons-rules.toml --dry-run")
+	cmd := command("apply FILE", "Make or change the spaces, boards, resources and routes in a TOML file, all or none", "commons resource apply commons-rules.toml --dry-run")
 	dryRun := cmd.Flags().Bool("dry-run", false, "show the difference, and change nothing")
 	var file applyfile.File
 	return online(cmd, func(cmd *cobra.Command, c *client.Client) error {

@@ -27,7 +27,7 @@ func askCommand() *cobra.Command {
 		}
 		k, err := client.Call(cmd.Context(), c, api.CreateAsk, in)
 		if err == nil {
-			noteUnknownResources(cmd, c, in.Scopes)
+			noteUnknownResources(cmd, c, "", in.Scopes)
 		}
 		for deadline := time.Now().Add(wait.Std()); err == nil && k.State == api.AskOpen && time.Now().Before(deadline); {
 			k, err = client.Call(cmd.Context(), c, api.GetAsk, api.GetAskRequest{ID: k.ID, Wait: api.Duration(max(0, time.Until(deadline)))})

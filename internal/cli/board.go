@@ -30,6 +30,7 @@ func boardUpdate() *cobra.Command {
 	var in api.UpdateBoardRequest
 	cmd := command("update NAME", "Change a board", "commons board update research --archived=false")
 	aText.optional(cmd, &in.Description, "description", "what it is for")
+	aDuration.optional(cmd, &in.Retain, "retain", "erase threads that have been quiet for this long, or with 0 never")
 	aSwitch.optional(cmd, &in.Archived, "archived", "archive it, or with =false bring it back")
 	return calls(cmd, api.UpdateBoard, &in, showBoard, nameArg(&in.Name))
 }
@@ -48,7 +49,7 @@ func boardTable(s *screen, boards []api.Board) {
 		for i, pin := range b.Pins {
 			pins[i] = id(pin)
 		}
-		return []string{b.Name, archivedOr(b.Archived, "open"), id(b.Charter), commas(pins), brief(b.Description)}
+		return []string{b.Name, archivedOr(b.Archived, "open") + onlyIf(b.Retain != 0, ", retains "+b.Retain.String()), id(b.Charter), commas(pins), brief(b.Description)}
 	})
 }
 

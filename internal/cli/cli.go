@@ -104,7 +104,7 @@ type calledAt struct{}
 // newClient notes the address, so that a failure can be told apart by where it happened.
 func newClient(cmd *cobra.Command, url, token string, opts ...client.Option) *client.Client {
 	cmd.SetContext(context.WithValue(cmd.Context(), calledAt{}, url))
-	return client.New(url, token, opts...)
+	return client.New(url, token, append([]client.Option{client.WithSpace(chosenSpace(cmd))}, opts...)...)
 }
 
 // The exit statuses.

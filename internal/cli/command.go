@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"net/http"
 	"strings"
@@ -58,6 +59,7 @@ type filler func(cmd *cobra.Command, args []string) error
 
 // calls makes cmd send *in to route, once fill has completed it, and show the reply.
 func calls[In, Out any](cmd *cobra.Command, route api.Route[In, Out], in *In, show func(*screen, Out), fill ...filler) *cobra.Command {
+	offerSpace(cmd, route.Name)
 	var key string
 	if route.Method != http.MethodGet {
 		cmd.Flags().StringVar(&key, "idempotency-key", "", "repeating the command with this `KEY` changes nothing more")
@@ -103,7 +105,31 @@ type pager[In, Out, Item any] struct {
 func paged[In, Out, Item any](cmd *cobra.Command, route api.Route[In, Out], in *In, page *api.Page, parts func(*Out) (*[]Item, *api.Next)) pager[In, Out, Item] {
 	cmd.Flags().IntVarP(&page.Limit, "limit", "n", 50, "show at most `N`, or with 0 all")
 	cmd.Flags().StringVar(&page.Cursor, "cursor", "", "go on from where an earlier list ended")
+	offerSpace(cmd, route.Name)
+	return pages(route, in, page, parts)
+}
+
+func pages[In, Out, Item any](route api.Route[In, Out], in *In, page *api.Page, parts func(*Out) (*[]Item, *api.Next)) pager[In, Out, Item] {
 	return pager[In, Out, Item]{route, in, page, parts}
+}
+
+// each hands over every item, and holds one page at a time.
+func (p pager[In, Out, Item]) each(ctx context.Context, c *client.Client, take func(Item) error) error {
+	for p.page.Limit = largestPage; ; {
+		out, err := client.Call(ctx, c, p.route, *p.in)
+		if err != nil {
+			return err
+		}
+		items, next := p.parts(&out)
+		for _, item := range *items {
+			if err := take(item); err != nil {
+				return err
+			}
+		}
+		if p.page.Cursor = next.Next; next.Next == "" {
+			return nil
+		}
+	}
 }
 
 // fetch joins as many pages as the limit takes into one reply.

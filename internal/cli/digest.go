@@ -11,7 +11,7 @@ import (
 
 func alertTable(s *screen, alerts []api.Alert) {
 	table(s, "alerts", "ID OPENED CLEARED TITLE", alerts, func(a api.Alert) []string {
-		return []string{id(a.ID), when(a.OpenedAt), cmp.Or(when(a.ClosedAt), "open"), a.Title}
+		return []string{id(a.ID), when(a.OpenedAt), cmp.Or(when(a.ClosedAt), "open"), a.Title + onlyIf(a.Space != "", " (in "+a.Space+")")}
 	})
 }
 
@@ -29,7 +29,7 @@ func digestCommand() *cobra.Command {
 	aDuration.flag(cmd, &in.Period, "since", "how far back (default 24h)")
 	row := func(t api.Tally) []string { return []string{t.What, strconv.Itoa(t.Count), strconv.Itoa(t.Before)} }
 	return calls(cmd, api.GetDigest, &in, func(s *screen, d api.Digest) {
-		s.linef("From %s to %s.%s", when(d.Since), when(d.Until), onlyIf(d.Frozen, " All agents are frozen."))
+		s.linef("From %s to %s%s.%s", when(d.Since), when(d.Until), onlyIf(d.Space != "", ", in the space "+d.Space), onlyIf(d.Frozen, " All agents"+ofSpace(d.Space)+" are frozen."))
 		s.linef("Now: %d running, %d interrupted, %d holds. Waiting: %d reviews, %d asks, %d reported posts.", d.Running, d.Interrupted, d.Holds, d.Reviews, d.Asks, d.Reported)
 		s.linef("")
 		table(s, "activity", "WHAT PERIOD BEFORE", d.Activity, row)

@@ -3,7 +3,6 @@ package cli
 import (
 	"bufio"
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"strings"
 	"time"
@@ -13,12 +12,12 @@ import (
 	"example.org/commons/api"
 	"example.org/commons/client"
 	"example.org/commons/internal/agent/await"
-	"example.org/commons/internal/text/termtext"
 )
 
 func watchCommand() *cobra.Command {
 	in := api.FeedRequest{Wait: api.Duration(time.Minute)}
 	cmd := command("watch [BOARD]", "Print posts as they arrive", "commons board watch governance", "commons board watch --thread 412")
+	offerSpace(cmd, api.GetFeed.Name)
 	anID.flag(cmd, &in.Thread, "thread", "only this thread")
 	cmd.Flags().StringVar(&in.Cursor, "cursor", "", "start after this id, not from now")
 	return online(cmd, func(cmd *cobra.Command, c *client.Client) error {
@@ -71,33 +70,24 @@ func exportLine(p api.Post) exported {
 }
 
 func exportCommand() *cobra.Command {
-	in := api.FeedRequest{Cursor: "0", Limit: largestPage}
+	var board string
 	cmd := command("export [BOARD]", "Print a board, or all that you can read, as JSON Lines that import reads",
 		"commons board export research > research.jsonl", "commons board export --direct > everything.jsonl")
+	offerSpace(cmd, api.GetFeed.Name)
 	direct := cmd.Flags().Bool("direct", false, "include direct threads, as the board "+directBoard)
 	return online(cmd, func(cmd *cobra.Command, c *client.Client) error {
 		out, count := bufio.NewWriter(cmd.OutOrStdout()), 0
-		for more := true; more; {
-			feed, err := client.Call(cmd.Context(), c, api.GetFeed, in)
-			if err != nil {
-				return err
+		err := eachPost(cmd.Context(), c, board, func(p api.Post) error {
+			if p.Hidden || p.Erased || p.Board == "" && !*direct {
+				return nil
 			}
-			for _, change := range feed.Changes {
-				if change.ID != change.Post.ID || change.Post.Hidden || change.Post.Erased || change.Post.Board == "" && !*direct {
-					continue
-				}
-				line, err := json.Marshal(exportLine(change.Post))
-				if err != nil {
-					return err
-				}
-				if _, err := out.Write(termtext.JSON(append(line, '\n'))); err != nil {
-					return err
-				}
-				count++
-			}
-			in.Cursor, more = feed.Cursor, feed.More
+			count++
+			return writeLine(out, exportLine(p))
+		})
+		if err != nil {
+			return err
 		}
 		notef(cmd, "Exported %d posts.", count)
 		return out.Flush()
-	}, nameArg(&in.Board))
+	}, nameArg(&board))
 }

@@ -122,13 +122,8 @@ func downloadCommand() *cobra.Command {
 		switch path {
 		case "-":
 			return write(cmd.OutOrStdout())
-		case "": // The uploader must not choose a name that a tool here obeys, such as Makefile or .envrc.
-			path = id(file.ID) + "-" + strings.Map(func(r rune) rune {
-				if strings.ContainsRune(`/\:*?"<>|`, r) {
-					return '_'
-				}
-				return r
-			}, strings.ToValidUTF8(file.Name[max(0, len(file.Name)-200):], ""))
+		case "":
+			path = localName(file)
 		}
 		if err := writeWhole(path, write, nil); err != nil {
 			return err
@@ -138,6 +133,16 @@ func downloadCommand() *cobra.Command {
 			Path string `json:"path"`
 		}{file, path}, path)
 	}, idArg(&in.ID))
+}
+
+// localName starts with the id, since the uploader must not choose a name that a tool here obeys, such as Makefile or .envrc.
+func localName(file api.File) string {
+	return id(file.ID) + "-" + strings.Map(func(r rune) rune {
+		if strings.ContainsRune(`/\:*?"<>|`, r) {
+			return '_'
+		}
+		return r
+	}, strings.ToValidUTF8(file.Name[max(0, len(file.Name)-200):], ""))
 }
 
 func copyChecked(w io.Writer, content io.Reader, file api.File) error {

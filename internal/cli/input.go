@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 	"golang.org/x/term"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -81,6 +82,13 @@ func namesFlag(cmd *cobra.Command, into *[]string, name, usage string) {
 		*into = append(append([]string{}, *into...), names(text)...)
 		return nil
 	}}, name, usage)
+}
+
+// alsoSingular lets these flags for lists be typed without their last s.
+func alsoSingular(cmd *cobra.Command, plurals ...string) {
+	cmd.Flags().SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
+		return pflag.NormalizedName(name + onlyIf(slices.Contains(plurals, name+"s"), "s"))
+	})
 }
 
 func names(texts ...string) []string {

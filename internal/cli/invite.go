@@ -23,16 +23,14 @@ func inviteCommand() *cobra.Command {
 		shownBy(list, func(s *screen, l api.InviteList) { inviteTable(s, l.Invites) })
 
 	var in api.InviteRequest
-	create := command("create PREFIX", "Make an invite, and print its code", "commons principal invite create batch --uses 1200 --add-scopes use:staging-db")
-	namesFlag(create, &in.Scopes, "scopes", "each agent's scopes, in place of the usual ones")
-	namesFlag(create, &in.AddScopes, "add-scopes", "scopes beyond the usual ones")
-	checksScopes(create, &in.Scopes, &in.AddScopes)
+	create := command("create [PREFIX]", "Make an invite, and print its code",
+		"commons principal invite create batch --uses 1200 --add-scopes use:staging-db", "commons principal invite create --space eval-7 --uses 50 --families each")
+	spaceFlag(create, &in.Space, "make those who join members of this space, where PREFIX is agent unless given")
+	joinerFlags(create, &in)
 	aNumber.flag(create, &in.Uses, "uses", "how many agents may join (default 1)")
 	aDuration.flag(create, &in.TTL, "ttl", "the life of the invite (default 24h)")
-	aDuration.flag(create, &in.TokenTTL, "token-ttl", "the life of each agent's token (default 30d)")
 	calls(create, api.CreateInvite, &in, func(s *screen, i api.Invite) {
-		s.linef("%s", i.Code)
-		s.notef("Invite %d has %d uses until %s. Set %s in each sandbox, and run: commons principal join", i.ID, i.Uses, when(i.ExpiresAt), envInvite)
+		showNewInvite(s, i)
 		s.notef("To stop all who join: commons principal family suspend %s -m WHY", i.Family)
 	}, nameArg(&in.Prefix))
 
@@ -41,6 +39,20 @@ func inviteCommand() *cobra.Command {
 	revoke.Flags().BoolVar(&end.KeepMembers, "keep-members", false, "only stop further joins")
 	calls(revoke, api.RevokeInvite, &end, func(s *screen, i api.Invite) { inviteTable(s, []api.Invite{i}) }, idArg(&end.ID), needsReason(revoke, &end.Reason))
 	return noun("invite", "Let sandboxes make agents for themselves", list, create, revoke)
+}
+
+// joinerFlags adds the flags that say what those who join will be.
+func joinerFlags(cmd *cobra.Command, in *api.InviteRequest) {
+	namesFlag(cmd, &in.Scopes, "scopes", "each agent's scopes, in place of the usual ones")
+	namesFlag(cmd, &in.AddScopes, "add-scopes", "scopes beyond the usual ones")
+	checksScopesIn(cmd, &in.Space, &in.Scopes, &in.AddScopes)
+	oneOf(api.FamiliesOne, api.FamiliesEach).flag(cmd, &in.Families, "families", "with each, you vouch that they are independent, and they can approve and hold each other (default one)")
+	aDuration.flag(cmd, &in.TokenTTL, "token-ttl", "the life of each agent's token (default 30d)")
+}
+
+func showNewInvite(s *screen, i api.Invite) {
+	s.linef("%s", i.Code)
+	s.notef("Invite %d has %d uses until %s. Set %s in each sandbox, and run: commons principal join", i.ID, i.Uses, when(i.ExpiresAt), envInvite)
 }
 
 func inviteTable(s *screen, invites []api.Invite) {

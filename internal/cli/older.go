@@ -61,6 +61,7 @@ var OlderSpellings = map[string]string{
 	"reinstate": "principal reinstate",
 	"retire":    "principal retire",
 	"transfer":  "principal transfer",
+	"token":     "principal token",
 	"contacts":  "principal contacts",
 	"family":    "principal family",
 	"families":  "principal family list",

@@ -67,8 +67,8 @@ func principalCommand() *cobra.Command {
 	show := command("show NAME", "Show a principal", "commons principal show builder")
 	calls(show, api.GetPrincipal, &one, showPrincipal, nameArg(&one.Name))
 
-	cmd := noun("principal", "Make, invite, grant and suspend agents and people; see who you are", list, show, principalCreate(),
-		grantCommand(), ungrantCommand(), suspendCommand(), reinstateCommand(), retireCommand(), transferCommand())
+	cmd := noun("principal", "Make, invite, grant and suspend agents and people; issue tokens; see who you are", list, show, principalCreate(),
+		grantCommand(), ungrantCommand(), suspendCommand(), reinstateCommand(), retireCommand(), transferCommand(), tokenCommand())
 	section(cmd, "For a fleet", inviteCommand(), joinCommand(), familyCommand(), contactsCommand())
 	section(cmd, "For yourself", whoamiCommand(), labelCommand(), noteCommand(), consoleCommand(), logoutCommand())
 	return cmd
@@ -127,6 +127,7 @@ func principalFields(p api.Principal) []string {
 		"Parent", p.Parent,
 		"Sponsor", p.Sponsor,
 		"Family", p.Family,
+		"Space", p.Space,
 		"Model (own word)", p.Labels.Model,
 		"Program (own word)", p.Labels.Program,
 		"Task (own word)", p.Labels.Task,

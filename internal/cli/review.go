@@ -69,27 +69,3 @@ func holdTable(s *screen, holds []api.Hold) {
 		return []string{id(h.ID), held(h), h.By, term, brief(h.Reason)}
 	})
 }
-
-func freezeCommand() *cobra.Command {
-	var in api.FreezeRequest
-	cmd := command("freeze", "Stop all agents; show and lift the freeze", `commons freeze --reason "Incident 31"`, "commons freeze lift")
-	show := command("show", "Show whether agents are frozen", "commons freeze show")
-	cmd.AddCommand(calls(show, api.GetFreeze, &api.None{}, showFreeze), freezeLift())
-	return calls(cmd, api.StartFreeze, &in, showFreeze, needsReason(cmd, &in.Reason))
-}
-
-func freezeLift() *cobra.Command {
-	var in api.UnfreezeRequest
-	cmd := command("lift", "Let agents work again", "commons freeze lift")
-	reasonFlag(cmd, &in.Reason)
-	return calls(cmd, api.EndFreeze, &in, showFreeze)
-}
-
-func showFreeze(s *screen, f api.Freeze) {
-	if !f.Frozen {
-		s.linef("Agents are not frozen.")
-		return
-	}
-	s.linef("All agents are frozen, by %s since %s.", f.By, when(f.Since))
-	s.quote(f.Reason)
-}

@@ -15,6 +15,9 @@ func statusCommand() *cobra.Command {
 func showStatus(s *screen, status api.Status) {
 	me := status.Identity
 	s.linef("You are %s, %s, with %d unread.", byline(me.Name, me.Kind, me.Sponsor), me.State, status.Unread)
+	if me.Space != "" {
+		s.linef("Space: %s. A short name, such as general, means its own.", me.Space)
+	}
 	s.linef("Scopes: %s", strings.Join(me.Scopes, " "))
 	boards := make([]string, len(status.Boards))
 	for i, board := range status.Boards {

@@ -16,7 +16,7 @@ func tokenCommand() *cobra.Command {
 
 func tokenList() *cobra.Command {
 	var in api.ListTokensRequest
-	cmd := command("list [NAME]", "List a principal's tokens, or your own", "commons token list builder")
+	cmd := command("list [NAME]", "List a principal's tokens, or your own", "commons principal token list builder")
 	list := paged(cmd, api.ListTokens, &in, &in.Page, func(l *api.TokenList) (*[]api.Token, *api.Next) { return &l.Tokens, &l.Next })
 	return list.shownBy(cmd, func(s *screen, l api.TokenList) {
 		table(s, "tokens", "TOKEN PRINCIPAL ISSUED EXPIRES REVOKED SCOPES", l.Tokens, func(t api.Token) []string {
@@ -28,7 +28,7 @@ func tokenList() *cobra.Command {
 
 func tokenIssue() *cobra.Command {
 	var in api.TokenRequest
-	cmd := command("issue [NAME]", "Print a new token for a principal, or for yourself", "commons token issue builder --scopes read:general --ttl 1h")
+	cmd := command("issue [NAME]", "Print a new token for a principal, or for yourself", "commons principal token issue builder --scopes read:general --ttl 1h")
 	namesFlag(cmd, &in.Scopes, "scopes", "narrow the token to these")
 	aDuration.flag(cmd, &in.TTL, "ttl", "its life (default 30d for an agent, 365d for a human)")
 	return calls(cmd, api.IssueToken, &in, func(s *screen, t api.Token) {
@@ -39,7 +39,7 @@ func tokenIssue() *cobra.Command {
 
 func tokenRevoke() *cobra.Command {
 	var in api.ByID
-	cmd := command("revoke ID", "Revoke a token, and those that an agent made with it", "commons token revoke 57")
+	cmd := command("revoke ID", "Revoke a token, and those that an agent made with it", "commons principal token revoke 57")
 	return calls(cmd, api.RevokeToken, &in, func(s *screen, t api.Token) { s.linef("Token %d of %s is revoked.", t.ID, t.Principal) }, idArg(&in.ID))
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/base64"
 	"errors"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -49,6 +50,9 @@ func verifyCommand(local Local) *cobra.Command {
 
 // verifyServer rebuilds the tree here, so that it takes only the key on the server's word.
 func verifyServer(ctx context.Context, c *client.Client, saved []byte, tell func(done, total int64)) (ledger.Report, error) {
+	if err := readsWholeLog(ctx, c); err != nil {
+		return ledger.Report{}, err
+	}
 	key, err := client.Call(ctx, c, api.GetLogKey, api.None{})
 	if err != nil {
 		return ledger.Report{}, err
@@ -81,6 +85,16 @@ func verifyServer(ctx context.Context, c *client.Client, saved []byte, tell func
 		tell(done, verifier.Size())
 	}
 	return verifier.Finish()
+}
+
+// readsWholeLog keeps a steward's part of the log from passing for a log with events missing.
+func readsWholeLog(ctx context.Context, c *client.Client) error {
+	me, err := client.Call(ctx, c, api.Whoami, api.None{})
+	if err != nil || slices.Contains(me.Scopes, "admin") {
+		return err
+	}
+	return api.Errorf(api.CodeMissingScope, "only an operator reads the whole log, which verifying takes, and %s is not acting as one", me.Name).
+		WithHint("Ask an operator to verify it.")
 }
 
 func leafEvent(e api.Event) ledger.Event {

@@ -51,14 +51,14 @@ func (f Freeze) Shown() api.Freeze {
 	return api.Freeze{Frozen: true, Space: f.Space, By: f.By, Reason: f.Reason, Since: f.At}
 }
 
-// MayFreezeAll says whether a may freeze all agents, or end that freeze.
-func MayFreezeAll(a Actor) error {
+// MayFreezeAll says whether a may freeze all agents, or end that freeze. A steward is advised to do the same to its space.
+func MayFreezeAll(a Actor, same func(space string) api.Step) error {
 	own := a.Stewarded()
 	if a.Operator() || len(own) == 0 {
 		return a.NeedOperator()
 	}
 	e := api.Errorf(api.CodeMissingScope, "the freeze of all agents is for operators, and %s is a steward of %s", a.Name(), someOf(own))
-	return next.Hint(e, next.Freeze(own[0]), "Name the space, as in")
+	return next.Hint(e, same(own[0]), "Name the space, as in")
 }
 
 // MayEnd says whether a may end a space's freeze. A steward does not undo an operator's.

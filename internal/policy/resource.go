@@ -189,5 +189,5 @@ func NoLongerOwner(a Actor, p Principal, resource string) Principal {
 
 // MayOweReview reports whether any proposal on r could be waiting for a.
 func (r Resource) MayOweReview(a Actor) bool {
-	return a.Operator() || r.OwnedBy(a) || r.Veto == api.VetoAnyone && a.Can(Review, r.Name)
+	return a.Operator() || a.Viewing != "" || r.OwnedBy(a) || r.Veto == api.VetoAnyone && a.Can(Review, r.Name)
 }

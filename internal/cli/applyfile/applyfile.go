@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -23,12 +24,13 @@ type File struct {
 
 // declared is all that a file says.
 type declared struct {
+	Spaces    []api.SpaceRequest       `json:"spaces,omitempty" maxItems:"1000"`
 	Boards    []api.UpdateBoardRequest `json:"boards,omitempty" maxItems:"1000"`
 	Resources []api.ResourceRequest    `json:"resources,omitempty" maxItems:"1000"`
 	Routes    []route                  `json:"routes,omitempty" maxItems:"1000"`
 }
 
-const anyTable = "[[board]], [[resource]] or [[route]]"
+const anyTable = "[[space]], [[board]], [[resource]] or [[route]]"
 
 // Parse reads a file's text. A mistake is an *api.Error that names its line.
 func Parse(text string, read ReadFile) (File, error) {
@@ -52,9 +54,12 @@ func Parse(text string, read ReadFile) (File, error) {
 	lists := map[string]any{}
 	for name, value := range tables {
 		if _, twice := lists[listName(name)]; twice {
-			return f, api.Errorf(api.CodeInvalid, "the tables for %s are spelled in two ways", listName(name)).WithHint("Write [[board]], [[resource]] and [[route]].")
+			return f, api.Errorf(api.CodeInvalid, "the tables for %s are spelled in two ways", listName(name)).WithHint("Write [[space]], [[board]], [[resource]] and [[route]].")
 		}
 		lists[listName(name)] = value
+	}
+	if err := checkEach[api.SpaceRequest]("spaces", lists["spaces"]); err != nil {
+		return f, f.Locate(err)
 	}
 	if err := checkEach[api.UpdateBoardRequest]("boards", lists["boards"]); err != nil {
 		return f, f.Locate(err)
@@ -72,10 +77,10 @@ func Parse(text string, read ReadFile) (File, error) {
 	if err != nil {
 		return f, f.Locate(err)
 	}
-	if len(all.Boards)+len(all.Resources)+len(all.Routes) == 0 {
+	if len(all.Spaces)+len(all.Boards)+len(all.Resources)+len(all.Routes) == 0 {
 		return f, api.Errorf(api.CodeInvalid, "the file declares nothing").WithHint("Add a %s table with a name.", anyTable)
 	}
-	f.Request = api.ApplyRequest{Boards: all.Boards, Resources: all.Resources}
+	f.Request = api.ApplyRequest{Spaces: all.Spaces, Boards: all.Boards, Resources: all.Resources}
 	for i, r := range all.Routes {
 		in, err := f.request(i, r, read)
 		if err != nil {
@@ -130,7 +135,7 @@ func (f File) findLines(text string) error {
 		switch {
 		case node.Kind == unstable.KeyValue && table != "":
 			f.lines[table+"."+strings.Join(keys, ".")] = line
-		case list != "boards" && list != "resources" && list != "routes", node.Kind != unstable.ArrayTable && counts[list] == 0:
+		case !slices.Contains([]string{"spaces", "boards", "resources", "routes"}, list), node.Kind != unstable.ArrayTable && counts[list] == 0:
 			return api.Errorf(api.CodeInvalid, "line %d: this is not within a %s table", line, anyTable).
 				WithHint("Start each with %s, in double brackets.", anyTable)
 		default:

@@ -11,7 +11,7 @@ const (
 	mostBytes  = 1 << 20
 	mostKeys   = 100  // of one table, with those within it
 	mostParts  = 8    // of a table's name
-	mostTables = 5000 // a request holds 1,000 boards, 1,000 routes, and 1,000 resources with their match
+	mostTables = 7000 // a request holds 1,000 each of boards, routes, resources with their match, and spaces with their limits
 )
 
 // checkSize leaves mistakes of syntax to the decoder, which stops at the same place.

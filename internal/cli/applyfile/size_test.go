@@ -23,7 +23,7 @@ func TestAFileThatIsTooMuchIsRefused(t *testing.T) {
 		{"[[board]]\nname={" + numbered("k%d=1,", 90_000) + "z=1}", "limit of 100 keys"},
 		{"[[board]]\n" + strings.Repeat("a.", 400_000) + "a=1", "limit of 100 keys"},
 		{"[" + strings.Repeat("a.", 400_000) + "a]", "limit of 8 parts"},
-		{numbered("[t%d]\n", 90_000), "limit of 5000 tables"},
+		{numbered("[t%d]\n", 90_000), "limit of 7000 tables"},
 		{"[[board]]\nname=" + strings.Repeat("[", 500_000) + strings.Repeat("]", 500_000), "nest"},
 	} {
 		if _, err := applyfile.Parse(c.text, nil); err == nil || !strings.Contains(err.Error(), c.want) {

@@ -7,6 +7,7 @@ import (
 	"example.org/commons/internal/ops/board"
 	"example.org/commons/internal/ops/identity"
 	"example.org/commons/internal/policy"
+	"example.org/commons/internal/policy/next"
 )
 
 var getFreeze = &engine.Op[api.None, api.Freeze, api.None]{
@@ -17,7 +18,9 @@ var getFreeze = &engine.Op[api.None, api.Freeze, api.None]{
 // startFreeze stops all agents, or all of one space. Freezing again gives a new reason.
 var startFreeze = &engine.Op[api.FreezeRequest, api.Freeze, policy.Space]{
 	Route: api.StartFreeze, Access: policy.InCharge, Lane: engine.Urgent, Budget: policy.ForStops,
-	Authorize: func(v *engine.View, in api.FreezeRequest) (policy.Space, error) { return toFreeze(v, in.Space) },
+	Authorize: func(v *engine.View, in api.FreezeRequest) (policy.Space, error) {
+		return toFreeze(v, in.Space, next.Freeze)
+	},
 	Apply: func(w *engine.Writer, in api.FreezeRequest, s policy.Space) (int64, error) {
 		if err := policy.Required("reason", in.Reason); err != nil {
 			return 0, err
@@ -39,7 +42,9 @@ var startFreeze = &engine.Op[api.FreezeRequest, api.Freeze, policy.Space]{
 
 var endFreeze = &engine.Op[api.UnfreezeRequest, api.Freeze, policy.Space]{
 	Route: api.EndFreeze, Access: policy.InCharge, Lane: engine.Ordinary, Budget: policy.ForChanges,
-	Authorize: func(v *engine.View, in api.UnfreezeRequest) (policy.Space, error) { return toFreeze(v, in.Space) },
+	Authorize: func(v *engine.View, in api.UnfreezeRequest) (policy.Space, error) {
+		return toFreeze(v, in.Space, next.UnfreezeSpace)
+	},
 	Apply: func(w *engine.Writer, in api.UnfreezeRequest, s policy.Space) (int64, error) {
 		if s.Name != "" {
 			return thawSpace(w, s, in.Reason)
@@ -61,13 +66,13 @@ var endFreeze = &engine.Op[api.UnfreezeRequest, api.Freeze, policy.Space]{
 }
 
 // toFreeze gives the space that a call names, or the zero value for all agents.
-func toFreeze(v *engine.View, name string) (policy.Space, error) {
+func toFreeze(v *engine.View, name string, same func(space string) api.Step) (policy.Space, error) {
 	name, err := policy.ParseSpaceName("space", name)
 	if err != nil {
 		return policy.Space{}, err
 	}
 	if name == "" {
-		return policy.Space{}, policy.MayFreezeAll(v.Actor)
+		return policy.Space{}, policy.MayFreezeAll(v.Actor, same)
 	}
 	return identity.StewardedSpace(v, "space", name)
 }

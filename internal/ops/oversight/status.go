@@ -13,7 +13,7 @@ import (
 // getStatus gives all that an agent with an empty context needs.
 func getStatus(gateway api.Gateway) engine.Operation {
 	return &engine.Op[api.None, api.Status, api.None]{
-		Route: api.GetStatus, Access: policy.AnyToken, Budget: policy.ForReading,
+		Route: api.GetStatus, Access: policy.AnyToken, Budget: policy.ForReading, BySpace: true,
 		Show: func(v *engine.View, _, _ api.None) (s api.Status, err error) {
 			for _, fill := range []func(*engine.View, *api.Status) error{statusOfSelf, statusOfWork, statusOfDuties, statusOfPlaces} {
 				if err := fill(v, &s); err != nil {

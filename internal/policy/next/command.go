@@ -60,7 +60,11 @@ func commandWords(step api.Step) []string {
 	case api.ListTraffic.Name:
 		return slices.Concat([]string{"traffic"}, flag("proposal"))
 	case api.EndFreeze.Name:
-		return []string{"unfreeze"}
+		return slices.Concat([]string{"unfreeze"}, flag("space"))
+	case api.StartFreeze.Name:
+		return slices.Concat([]string{"freeze"}, flag("space"), flag("reason"))
+	case api.CloseSpace.Name:
+		return slices.Concat([]string{"space", "close", arg("name")}, flag("reason"))
 	}
 	return []string{"--help"} // a later server's step
 }

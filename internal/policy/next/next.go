@@ -126,6 +126,11 @@ func Freeze(space string) api.Step {
 	return api.Step{Operation: api.StartFreeze.Name, Arguments: arguments{"space": space}, Fill: []string{"reason"}}
 }
 
+// UnfreezeSpace is to end the freeze of a space.
+func UnfreezeSpace(space string) api.Step {
+	return api.Step{Operation: api.EndFreeze.Name, Arguments: arguments{"space": space}}
+}
+
 // CloseSpace is to close a space.
 func CloseSpace(space string) api.Step {
 	return api.Step{Operation: api.CloseSpace.Name, Arguments: arguments{"name": space}, Fill: []string{"reason"}}

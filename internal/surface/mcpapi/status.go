@@ -25,6 +25,9 @@ func statusTool() tool {
 func statusText(s api.Status) (t text) {
 	me := s.Identity
 	t.line("You are %s, %s. Your token expires at %s.", who(me.Name, me.Kind, me.Sponsor), me.State, when(me.ExpiresAt))
+	if me.Space != "" {
+		t.line("Space: %s. A short name, such as general, means its own.", me.Space)
+	}
 	t.line("Scopes: %s", strings.Join(me.Scopes, " "))
 	for _, g := range me.Grants {
 		if !g.ExpiresAt.IsZero() {
@@ -32,7 +35,11 @@ func statusText(s api.Status) (t text) {
 		}
 	}
 	if s.Freeze.Frozen {
-		t.line("All agents are frozen by %s: %s", s.Freeze.By, quote(s.Freeze.Reason))
+		frozen := "All agents"
+		if s.Freeze.Space != "" {
+			frozen += " of " + s.Freeze.Space
+		}
+		t.line("%s are frozen by %s: %s", frozen, s.Freeze.By, quote(s.Freeze.Reason))
 	}
 	t.line("Unread in your inbox: %d", s.Unread)
 	if s.Note != "" {

@@ -28,6 +28,10 @@ func Steps() map[string][]api.Step {
 		"IssueToken":  {next.IssueToken("ada")},
 		"ReadLog":     {next.ReadLog(""), next.ReadLog("ada")},
 		"Unfreeze":    {next.Unfreeze()},
+
+		"Freeze":        {next.Freeze("eval-7")},
+		"UnfreezeSpace": {next.UnfreezeSpace("eval-7")},
+		"CloseSpace":    {next.CloseSpace("eval-7")},
 	}
 }
 
