@@ -12,7 +12,7 @@ import (
 // confirms has what to tell the visitor after each form that leads back to its page. An operation that is not here has no such form.
 var confirms = map[string]string{
 	api.StartFreeze.Name:      "Every agent is frozen.",
-	api.EndFreeze.Name:        "Agents can work again.",
+	api.EndFreeze.Name:        "The freeze of all agents has ended.",
 	api.Approve.Name:          "Approved.",
 	api.Veto.Name:             "Vetoed.",
 	api.Withdraw.Name:         "Withdrawn.",
@@ -48,12 +48,20 @@ var confirms = map[string]string{
 	api.ReinstateFinding.Name: "The agents are reinstated.",
 	api.ExpectFinding.Name:    "The place is expected, and will stay quiet.",
 	api.WatchFinding.Name:     "The place is watched again.",
+	api.CloseSpace.Name:       "The space is closed.",
 	api.CreateAsk.Name:        "Asked. The answer will come to your inbox.",
+
+	api.StartFreeze.Name + inSpace: "That space is frozen. Agents outside it work on.",
+	api.EndFreeze.Name + inSpace:   "That space's freeze has ended.",
 }
+
+// inSpace marks what to tell when the form named a space.
+const inSpace = " in a space"
 
 // actions serves a form for each operation that has one. It posts the operation's fields to /do/ and its name.
 func (s *console) actions() {
 	ownPage := map[string]func(*visit){api.CreatePost.Name: s.post, api.CreateInvite.Name: s.invite, api.CheckLog.Name: s.checkLog}
+	ownPage[api.CreateSpace.Name], ownPage[api.WipeSpace.Name] = s.createSpace, s.wipeSpace
 	for _, op := range s.node.Operations() {
 		name := op.Describe().Name
 		if serve := ownPage[name]; serve != nil {
@@ -73,7 +81,11 @@ func (s *console) act(v *visit, op engine.Operation) {
 	if _, v.err = op.Invoke(v.r.Context(), s.node.Engine, v.call, in); v.err != nil {
 		return
 	}
-	http.SetCookie(v.w, s.cookie(v.r, doneCookie, op.Describe().Name, time.Minute))
+	done := op.Describe().Name
+	if v.r.PostForm.Get("space") != "" {
+		done += inSpace
+	}
+	http.SetCookie(v.w, s.cookie(v.r, doneCookie, done, time.Minute))
 	http.Redirect(v.w, v.r, v.back(), http.StatusSeeOther)
 }
 

@@ -20,8 +20,8 @@ func (s *console) alerts(v *visit) page {
 	signals := must(v, api.ListSignals, api.ListSignalsRequest{Page: api.Page{Cursor: v.r.URL.Query().Get("before")}})
 	data.Signals, data.Older = signals.Signals, v.link("before", signals.Next.Next)
 	var feed url.Values
-	if v.operator() {
-		feed = url.Values{"board": {"alerts"}} // a digest is too much work for every post
+	if v.Counts() {
+		feed = url.Values{"board": {v.Prefix() + "alerts"}} // a digest is too much work for every post
 		data.Digest = may(v, api.GetDigest, api.DigestRequest{})
 	}
 	if data.Digest != nil && len(data.Digest.Traffic.Hours) > 0 {

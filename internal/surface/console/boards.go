@@ -19,6 +19,9 @@ type boardsPage struct {
 }
 
 func (s *console) boards(v *visit) page {
+	if name := v.r.PathValue("name"); name != "" && !strings.HasPrefix(name, v.Prefix()) { // a link to one thing leads there from any space
+		v.call.Space = ""
+	}
 	return s.listThreads(v, api.ListThreadsRequest{Board: v.r.PathValue("name"), Page: v.page()})
 }
 

@@ -28,7 +28,7 @@ type console struct {
 	Options
 	node      *ops.Node
 	mux       *http.ServeMux
-	templates sync.Map // of a page's name to its func() (*template.Template, error)
+	templates sync.Map // of a templateKey to its func() (*template.Template, error)
 }
 
 // Register adds the console to mux. It parses nothing until a page is asked for.
@@ -43,23 +43,25 @@ func Register(mux *http.ServeMux, node *ops.Node, opts Options) {
 	s.page("/boards", s.boards)
 	s.page("/boards/{name}", s.boards)
 	s.page("/direct", s.direct)
-	s.page("/threads/{id}", s.thread)
-	s.page("/posts/{id}", s.history)
+	s.page("/threads/{id}", anywhere(s.thread))
+	s.page("/posts/{id}", anywhere(s.history))
 	s.page("/search", s.search)
 	s.page("/proposals", s.proposals)
-	s.page("/proposals/{id}", s.proposal)
+	s.page("/proposals/{id}", anywhere(s.proposal))
 	s.page("/asks", s.asks)
-	s.page("/asks/{id}", s.ask)
+	s.page("/asks/{id}", anywhere(s.ask))
 	s.page("/alerts", s.alerts)
-	s.page("/findings/{id}", s.finding)
+	s.page("/findings/{id}", anywhere(s.finding))
 	s.page("/resources", s.resources)
-	s.page("/resources/{name}", s.resource)
+	s.page("/resources/{name}", anywhere(s.resource))
 	s.page("/usage", s.usage)
 	s.page("/fleet", s.fleet)
-	s.page("/families/{name}", s.family)
-	s.page("/principals/{name}", s.principal)
+	s.page("/families/{name}", anywhere(s.family))
+	s.page("/principals/{name}", anywhere(s.principal))
 	s.page("/contacts", s.contacts)
 	s.page("/invites", s.invites)
+	s.page("/spaces", s.spaces)
+	s.page("/spaces/{name}", s.space)
 	s.page("/moderation", s.moderation)
 	s.page("/log", s.log)
 
@@ -67,6 +69,7 @@ func Register(mux *http.ServeMux, node *ops.Node, opts Options) {
 	s.signedIn("GET /log/checkpoint", s.checkpoint)
 	s.signedIn("GET /files/{id}", s.download)
 	s.signedIn("GET /live", s.live)
+	s.signedIn("POST /pick", s.pick)
 	s.signedIn("POST /sign-out", s.signOut)
 	s.actions()
 

@@ -22,6 +22,7 @@ func (s *console) export(v *visit) {
 		v.err = api.Invalid("format", "must be jsonl or csv")
 	}
 	in := asked[api.LogRequest](v, "actor", "action", "target")
+	v.lookAtLog(in)
 	in.Limit = 1000
 	list := must(v, api.ListEvents, in)
 	if v.err != nil {

@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"net/url"
 	"slices"
 	"strings"
@@ -60,7 +61,9 @@ func (s *console) fleet(v *visit) page {
 	for _, f := range list.Families {
 		i := slices.IndexFunc(data.Sponsors, func(s sponsor) bool { return s.Name == f.Sponsor })
 		if i < 0 {
-			i, data.Sponsors = len(data.Sponsors), append(data.Sponsors, sponsor{Principal: must(v, api.GetPrincipal, api.ByName{Name: f.Sponsor})})
+			// A steward may know a member's sponsor only by name.
+			person := cmp.Or(may(v, api.GetPrincipal, api.ByName{Name: f.Sponsor}), &api.Principal{Name: f.Sponsor, State: api.Active})
+			i, data.Sponsors = len(data.Sponsors), append(data.Sponsors, sponsor{Principal: *person})
 		}
 		members := must(v, api.ListPrincipals, api.ListPrincipalsRequest{Family: f.Name, Page: api.Page{Limit: shownMembers}}).Principals
 		data.Sponsors[i].Families = append(data.Sponsors[i].Families, family{f, tree(members), f.Members - len(members)})

@@ -57,6 +57,10 @@ func (s *console) offer(step api.Step) offered {
 		o.Label, o.Link = "The log", "/log?actor="+url.QueryEscape(arg["actor"])
 	case api.EndFreeze.Name:
 		o.Label, o.Link = "Now", "/"
+	case api.StartFreeze.Name:
+		o.Label = "Freeze " + arg["space"]
+	case api.CloseSpace.Name:
+		o.Label, o.Link = "The space "+arg["name"], "/spaces/"+url.PathEscape(arg["name"])
 	case api.CreateAsk.Name:
 		o.Label = "Ask"
 	case api.ChangeGrants.Name:

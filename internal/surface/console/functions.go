@@ -62,7 +62,7 @@ func targetLink(target string) string {
 		return "/threads/" + url.PathEscape(id)
 	case "family":
 		return "/families/" + url.PathEscape(id)
-	case "proposal", "ask", "board", "resource", "principal":
+	case "proposal", "ask", "board", "resource", "principal", "space":
 		return "/" + kind + "s/" + url.PathEscape(id)
 	}
 	return "/log?target=" + url.QueryEscape(target)
@@ -89,8 +89,10 @@ func size(bytes int64) string {
 		return count(int(bytes), "byte")
 	case bytes < 1<<20:
 		return fmt.Sprintf("%.1f KiB", float64(bytes)/(1<<10))
+	case bytes < 1<<30:
+		return fmt.Sprintf("%.1f MiB", float64(bytes)/(1<<20))
 	}
-	return fmt.Sprintf("%.1f MiB", float64(bytes)/(1<<20))
+	return fmt.Sprintf("%.1f GiB", float64(bytes)/(1<<30))
 }
 
 func brief(n int, text string) string {
@@ -118,8 +120,8 @@ func isVerdict(kind api.PostKind) bool {
 	return !slices.Contains([]api.PostKind{api.PostMessage, api.PostQuestion, api.PostFinding, api.PostAnnouncement}, kind)
 }
 
-// isName tells a principal from a client that is only an address, or that stands for many.
+// isName tells a principal from a client that is only an address, or from words that stand for many or for a stranger.
 func isName(client string) bool {
 	_, err := netip.ParseAddr(client)
-	return err != nil && !strings.ContainsAny(client, "(:")
+	return err != nil && !strings.ContainsAny(client, "(: ")
 }

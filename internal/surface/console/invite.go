@@ -11,6 +11,7 @@ type invitesPage struct {
 func (s *console) invites(v *visit) page { return s.invitesWith(v, api.Invite{}) }
 
 func (s *console) invitesWith(v *visit, made api.Invite) page {
+	v.look()
 	list := must(v, api.ListInvites, v.page())
 	return page{Template: "invites", Section: "fleet", Title: "Invites", Data: invitesPage{list.Invites, made, v.more(list.Next)}}
 }

@@ -38,7 +38,7 @@ func (s *console) moderation(v *visit) page {
 	if actions := may(v, api.ListActions, api.Page{Cursor: v.r.URL.Query().Get("before")}); actions != nil {
 		data.Actions, data.Older = actions.Actions, v.link("before", actions.Next.Next)
 	}
-	if v.operator() {
+	if v.Operator {
 		data.Filters = may(v, api.ListFilters, api.None{})
 	}
 	return page{Template: "moderation", Section: "moderation", Title: "Moderation", Data: data}

@@ -48,7 +48,7 @@ func (s *console) now(v *visit) page {
 			data.Held++
 		}
 	}
-	if v.operator() {
+	if v.Counts() {
 		in := asked[api.ActivityRequest](v, "period")
 		data.Chart = newChart(must(v, api.GetActivity, in))
 		for _, period := range []string{"15m", "1h", "24h", "7d"} {

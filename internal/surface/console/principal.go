@@ -9,6 +9,7 @@ type principalPage struct {
 	Proposals []api.Proposal
 	Children  []*branch
 	More      string // of its children
+	Logged    bool   // the visitor reads its part of the log
 	Acts      []api.Event
 	Usage     *usage
 }
@@ -24,7 +25,8 @@ func (s *console) principal(v *visit) page {
 	data.Proposals = must(v, api.ListProposals, api.ListProposalsRequest{Proposer: data.Name, Page: few}).Proposals
 	children := must(v, api.ListPrincipals, api.ListPrincipalsRequest{Parent: data.Name, Retired: true, Page: api.Page{Cursor: v.page().Cursor, Limit: few.Limit}})
 	data.Children, data.More = tree(children.Principals), v.more(children.Next)
-	if v.operator() {
+	if data.Logged = v.Operator || v.spaceOf(data.Name) != ""; data.Logged {
+		v.call.Space = data.Space
 		data.Acts = must(v, api.ListEvents, api.LogRequest{Actor: data.Name, Newest: true, Page: few}).Events
 	}
 	return page{Template: "principal", Section: "fleet", Title: data.Name, Data: data}

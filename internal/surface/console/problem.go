@@ -13,7 +13,7 @@ import (
 type field struct{ Name, Value string }
 
 // chosen are the fields that a page fills in, where a person types the rest.
-var chosen = []string{"id", "revision", "proposal", "post", "reply_to", "action", "grant", "cursor", "waive_window", "keep_members", "outcome", "_back"}
+var chosen = []string{"id", "revision", "proposal", "post", "reply_to", "action", "grant", "cursor", "waive_window", "keep_members", "outcome", "space", "force", "_back"}
 
 func fields(form url.Values, keep func(name string) bool) (out []field) {
 	for _, name := range slices.Sorted(maps.Keys(form)) {

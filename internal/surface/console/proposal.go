@@ -18,6 +18,9 @@ type proposalsPage struct {
 
 func (s *console) proposals(v *visit) page {
 	in := asked[api.ListProposalsRequest](v, "all", "resource", "proposer", "cursor")
+	if in.Resource != "" { // a link to one thing leads there from any space
+		v.call.Space = ""
+	}
 	list := must(v, api.ListProposals, in)
 	return page{Template: "proposals", Section: "proposals", Title: "Proposals", Data: proposalsPage{list.Proposals, in.All, v.more(list.Next)}}
 }

@@ -7,7 +7,6 @@ import (
 	"html/template"
 	"net/http"
 	"net/url"
-	"slices"
 	"sync"
 
 	"example.org/commons/api"
@@ -30,19 +29,21 @@ type page struct {
 // frame is a page with what surrounds it.
 type frame struct {
 	page
-	Status   *api.Status // nil when nobody is signed in
-	Live     string
-	Confirm  string
-	Demo     bool
-	Operator bool // only chooses what to offer
-	Waiting  int
-	Alerts   int
+	purview
+	Status  *api.Status // nil when nobody is signed in
+	Live    string
+	Confirm string
+	Demo    bool
+	Waiting int
+	Alerts  int
+	Outside int // what waits for the visitor beyond the space that is picked
 }
 
 func (s *console) page(path string, build func(*visit) page) {
 	s.signedIn("GET "+path, func(v *visit) {
 		// Before the page, so that no post can fall between it and the first refresh.
 		feed := must(v, api.GetFeed, api.FeedRequest{})
+		v.look()
 		p := build(v)
 		switch {
 		case v.err != nil:
@@ -60,12 +61,12 @@ func (s *console) page(path string, build func(*visit) page) {
 
 // show renders a page in the frame of a visitor who is signed in.
 func (s *console) show(v *visit, p page) {
-	f := frame{page: p, Operator: v.operator(), Confirm: confirms[s.takeCookie(v.w, v.r, doneCookie)]}
-	if status, err := do(v, api.GetStatus, api.None{}); err == nil { // else the page is about that
-		f.Status, f.Waiting = &status, len(status.Reviews)+len(status.Asks)+status.Reported
-	}
-	if alerts, err := do(v, api.ListAlerts, api.ListAlertsRequest{}); err == nil {
-		f.Alerts, f.Waiting = len(alerts.Alerts), f.Waiting+len(alerts.Alerts)
+	v.look()
+	f := frame{page: p, purview: v.purview, Confirm: confirms[s.takeCookie(v.w, v.r, doneCookie)]}
+	f.Status, f.Alerts, f.Waiting = v.waiting(v.Space)
+	if v.Space != "" && v.Picks() {
+		_, _, all := v.waiting("")
+		f.Outside = max(0, all-f.Waiting)
 	}
 	if p.Feed != nil && !p.Still {
 		f.Live = "/live?" + p.Feed.Encode()
@@ -73,16 +74,21 @@ func (s *console) show(v *visit, p page) {
 	s.render(v.w, v.r, f)
 }
 
-// operator only saves a visitor from buttons, and logged denials, that would be of no use.
-func (v *visit) operator() bool { return slices.Contains(v.me.Scopes, "admin") }
+// waiting counts what needs the visitor in a space, or with "" anywhere. With no status, the page is about that.
+func (v *visit) waiting(space string) (status *api.Status, alerts, all int) {
+	v.call.Space = space
+	if got, err := do(v, api.GetStatus, api.None{}); err == nil {
+		status, all = &got, len(got.Reviews)+len(got.Asks)+got.Reported
+	}
+	if list, err := do(v, api.ListAlerts, api.ListAlertsRequest{}); err == nil {
+		alerts = len(list.Alerts)
+	}
+	return status, alerts, all + alerts
+}
 
 func (s *console) render(w http.ResponseWriter, r *http.Request, f frame) {
 	f.Demo = s.Demo
-	parse, _ := s.templates.LoadOrStore(f.Template, sync.OnceValues(func() (*template.Template, error) {
-		return template.New("frame.html").Funcs(s.functions()).
-			ParseFS(embedded, "templates/frame.html", "templates/parts.html", "templates/"+f.Template+".html")
-	}))
-	t, err := parse.(func() (*template.Template, error))()
+	t, err := s.template(f)
 	var html bytes.Buffer
 	if err == nil {
 		err = t.Execute(&html, f)
@@ -94,4 +100,25 @@ func (s *console) render(w http.ResponseWriter, r *http.Request, f frame) {
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.WriteHeader(cmp.Or(f.status, http.StatusOK))
 	_, _ = w.Write(reveal(html.Bytes())) // nobody is left to tell
+}
+
+type templateKey struct {
+	name     string
+	confined bool
+}
+
+// template gives a confined visitor a copy that knows their spaces. Only one that has never run can be copied.
+func (s *console) template(f frame) (*template.Template, error) {
+	parse, _ := s.templates.LoadOrStore(templateKey{f.Template, f.Confined()}, sync.OnceValues(func() (*template.Template, error) {
+		return template.New("frame.html").Funcs(s.functions()).Funcs(purview{}.functions()).
+			ParseFS(embedded, "templates/frame.html", "templates/parts.html", "templates/space_parts.html", "templates/"+f.Template+".html")
+	}))
+	t, err := parse.(func() (*template.Template, error))()
+	if err != nil || !f.Confined() {
+		return t, err
+	}
+	if t, err = t.Clone(); err != nil {
+		return nil, err
+	}
+	return t.Funcs(f.functions()), nil
 }

@@ -39,7 +39,7 @@ type moment struct {
 func (s *console) resource(v *visit) page {
 	recent := api.Page{Limit: 25}
 	data := resourcePage{ResourceDetail: must(v, api.GetResource, asked[api.ByName](v, "name"))}
-	if v.operator() || slices.Contains(data.Owners, v.me.Name) {
+	if v.Operator || v.spaceOf(data.Name) != "" || slices.Contains(data.Owners, v.me.Name) {
 		data.Usage = s.usageOf(v, api.UsageRequest{Resource: data.Name})
 	}
 	data.Proposals = must(v, api.ListProposals, api.ListProposalsRequest{Resource: data.Name}).Proposals

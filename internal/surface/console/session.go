@@ -15,6 +15,7 @@ import (
 const (
 	sessionCookie = "session" // a human's token, which only the console takes from a cookie
 	returnCookie  = "return"  // the page that was wanted before signing in
+	spaceCookie   = "space"   // the one that the pages cover
 	doneCookie    = "done"    // the action to confirm on the next page
 )
 
@@ -62,7 +63,7 @@ func local(address string) string {
 // signedIn adds a route for people who are signed in. An error that serve leaves in the visit becomes the page.
 func (s *console) signedIn(pattern string, serve func(*visit)) {
 	s.handle(pattern, func(w http.ResponseWriter, r *http.Request) {
-		v := &visit{w: w, r: r, node: s.node, call: engine.Call{Token: s.Session(r)}}
+		v := &visit{w: w, r: r, node: s.node, call: engine.Call{Token: s.Session(r)}, picked: s.readCookie(r, spaceCookie)}
 		v.me = must(v, api.Whoami, api.None{})
 		if code := api.CodeOf(v.err); code == api.CodeUnauthenticated || code == api.CodeSuspended || v.err == nil && v.me.Kind != api.Human {
 			s.turnAway(v)
@@ -118,6 +119,7 @@ func (s *console) signIn(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	http.SetCookie(w, s.cookie(r, sessionCookie, session.Token, session.ExpiresAt.Sub(s.Clock.Now())))
+	s.takeCookie(w, r, spaceCookie) // it may be another person's
 	http.Redirect(w, r, local(s.takeCookie(w, r, returnCookie)), http.StatusSeeOther)
 }
 

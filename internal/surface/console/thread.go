@@ -38,7 +38,7 @@ func (s *console) thread(v *visit) page {
 		d = s.discussion(v, in)
 	}
 	own := map[api.PostKind]string{api.PostProposal: "/proposals/", api.PostAsk: "/asks/"}[d.Kind]
-	if d.Kind == api.PostAlert && v.operator() && may(v, api.GetFinding, api.ByID{ID: d.ID}) != nil {
+	if d.Kind == api.PostAlert && v.InCharge() && may(v, api.GetFinding, api.ByID{ID: d.ID}) != nil {
 		own = "/findings/"
 	}
 	if own != "" {

@@ -23,6 +23,10 @@ type visit struct {
 	call engine.Call
 	me   api.Identity
 	err  error
+
+	purview
+	picked string // the space that this browser has asked for
+	looked bool
 }
 
 // fail keeps err, unless the visit has failed before.
