@@ -22,7 +22,7 @@ func (e *Engine) Seal(owner string, secret []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return sealer.Seal(nil, nil, secret, []byte(owner)), nil
+	return sealer.Seal(nil, nil, secret, []byte(owner)), nil //nolint:gosec // the sealer draws its own nonce
 }
 
 // Unseal undoes Seal.

@@ -51,7 +51,7 @@ func (w *Writer) spaceOf(actor string, e Entry) (string, error) {
 	case kind == event.OnSpace && spaces[name]:
 		return name, nil
 	case notAnID != nil || kind.HasNames():
-		return spaces.Of(name), nil
+		return spaces.Of(name), nil //nolint:nilerr // a target that is no number is a name
 	case isPost && kind == event.OnThread, isEdit: // it would have said
 		return "", nil
 	}

@@ -29,7 +29,7 @@ func (w *world) run(name string, scopes ...string) run {
 	return r
 }
 
-func days(n time.Duration) api.Duration { return api.Duration(n * 24 * time.Hour) }
+func days(n int) api.Duration { return api.Duration(time.Duration(n) * 24 * time.Hour) }
 
 // join gives the member agent-NAME.
 func (r run) join(name string) engine.Call {

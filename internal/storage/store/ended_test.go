@@ -17,7 +17,7 @@ const endedRows = `
 		SELECT i, 'ada', 'null', CASE WHEN i = 1 THEN 0 ELSE 1 END, 1, until, CASE WHEN i % 2 = 0 THEN 1 ELSE 0 END, hash, 0 FROM n;
 	INSERT INTO leases SELECT i, CASE WHEN i = 2 THEN 'bob' ELSE 'ada' END, 0, '["db"]', 'null', FALSE, 1, 1, until, until, i - 1, '', TRUE, 'null' FROM n;
 	INSERT INTO on_resource SELECT 'db', 'lease', i, CASE WHEN i = 1 THEN 9223372036854775807 ELSE 0 END FROM n;
-	INSERT INTO invites SELECT i, hash, CASE WHEN i = 1 THEN 'bob' ELSE 'ada' END, 0, 'null', 'p', 'null', 1, 1, 1, until, 0 FROM n;
+	INSERT INTO invites SELECT i, hash, CASE WHEN i = 1 THEN 'bob' ELSE 'ada' END, 0, 'null', 'p', 'null', 1, 1, 1, until, 0, '', FALSE FROM n;
 	INSERT INTO threads (id, board, kind, members, resources, posts, last_post) VALUES (1, 'b', 'post', 'null', 'null', 1, 1);
 	INSERT INTO inbox SELECT 'ada', i, 'reply', 1 FROM n;
 	INSERT INTO broadcasts SELECT '', i, 'alert', 1, 'ada' FROM n;

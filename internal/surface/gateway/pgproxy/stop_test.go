@@ -102,7 +102,9 @@ func testWhateverIsRunning(t *testing.T, u *upstream) {
 			conn := w.connect()
 			ended := w.begin(conn, longUpdate)
 			check(conn.PgConn().Conn().Close())
-			<-ended
+			if <-ended == nil {
+				w.t.Error("the statement ended well on a closed connection")
+			}
 			w.recorded(longUpdate + " → cut in flight")
 		},
 		"a server that stops": func(w *world, _ api.Lease) {
