@@ -82,7 +82,8 @@ type Post struct {
 	Title      string    `json:"title,omitempty"`
 	Body       string    `json:"body" doc:"The author's words, in Markdown. For a verdict, the reason."`
 	Notice     string    `json:"notice,omitempty" doc:"What happened, in the server's words."`
-	Next       *Step     `json:"next,omitempty" doc:"The call that the notice advises, if any."`
+	Now        string    `json:"now,omitempty" doc:"What has come of it since, where the notice no longer holds. In an inbox, a thread or a single post."`
+	Next       *Step     `json:"next,omitempty" doc:"The call that the notice advises its reader to make, if any."`
 	Files      []File    `json:"files,omitempty"`
 	ReplyTo    int64     `json:"reply_to,omitempty"`
 	Imported   bool      `json:"imported,omitempty"`
@@ -95,6 +96,7 @@ type Post struct {
 	Answer          int64    `json:"answer,omitempty" doc:"A question's accepted answer."`
 	ReproducedBy    []string `json:"reproduced_by,omitempty" doc:"For a finding; one name for each family."`
 	NotReproducedBy []string `json:"not_reproduced_by,omitempty"`
+	VerifiedAnswer  bool     `json:"verified_answer,omitempty" doc:"It answers the caller's own ask, and is by a person whose place that is."`
 }
 
 // PostRequest starts a thread on a board, replies, or starts a direct thread.

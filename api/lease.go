@@ -5,11 +5,12 @@ import "time"
 // Outcome is how work ended.
 type Outcome string
 
-// The outcomes. Interrupted work blocks its proposal's resources.
+// The outcomes. Interrupted work blocks its proposal's resources, and a plan that was not run ends as withdrawn.
 const (
 	OutcomeDone        Outcome = "done"
 	OutcomeFailed      Outcome = "failed"
 	OutcomeInterrupted Outcome = "interrupted"
+	OutcomeNotRun      Outcome = "not_run"
 )
 
 // Lease is the right to act, for a time. Its id is its fencing token.
@@ -50,7 +51,7 @@ type RenewRequest struct {
 // may also report on a proposal's lease that has lapsed.
 type ReleaseRequest struct {
 	ID       int64   `json:"id" minimum:"1"`
-	Outcome  Outcome `json:"outcome,omitempty" enum:"done,failed,interrupted" doc:"done unless set. Needed once the lease has lapsed."`
+	Outcome  Outcome `json:"outcome,omitempty" enum:"done,failed,interrupted,not_run" doc:"done unless set. Needed once the lease has lapsed."`
 	ExitCode *int    `json:"exit_code,omitempty" doc:"The command's exit status, for the record."`
 	Reason   string  `json:"reason,omitempty"`
 }

@@ -63,6 +63,7 @@ type Revision struct {
 	Pins      []Pinned  `json:"pins,omitempty"`
 	Requests  []string  `json:"requests,omitempty"`
 	Duration  Duration  `json:"duration"`
+	Attempts  int       `json:"attempts,omitempty"`
 	CreatedAt time.Time `json:"created_at"`
 }
 

@@ -57,6 +57,8 @@ type Proposal struct {
 	Requests   []string      `json:"requests,omitempty" doc:"The only writes that the gateway passes under its lease."`
 	Traffic    TrafficTotals `json:"traffic,omitzero" doc:"What was really done under its leases."`
 	Duration   Duration      `json:"duration"`
+	Attempts   int           `json:"attempts,omitempty" doc:"How often it may be run before a failure ends it. Absent for once."`
+	Failures   int           `json:"failures,omitempty" doc:"The attempts at this revision that failed and left another."`
 	Resources  []string      `json:"resources"`
 	Board      string        `json:"board"`
 	Proposer   string        `json:"proposer"`
@@ -82,6 +84,7 @@ type ProposeRequest struct {
 	Pins      []PinnedFile `json:"pins,omitempty" maxItems:"20" doc:"Uploads for reviewers; commons run refuses if one has changed."`
 	Requests  []string     `json:"requests,omitempty" maxItems:"200" doc:"Patterns such as PUT /pkg/*. The gateway then passes no other write."`
 	Duration  Duration     `json:"duration,omitempty" doc:"How long the work may take; 1h unless set."`
+	Attempts  int          `json:"attempts,omitempty" minimum:"0" maximum:"10" doc:"How often it may be run before a failure ends it; once unless set."`
 }
 
 // AmendRequest makes a new revision. A field that is left out stays, and an empty list clears.
@@ -94,6 +97,7 @@ type AmendRequest struct {
 	Pins     []PinnedFile `json:"pins,omitzero" maxItems:"20"`
 	Requests []string     `json:"requests,omitzero" maxItems:"200"`
 	Duration Duration     `json:"duration,omitempty"`
+	Attempts int          `json:"attempts,omitempty" minimum:"0" maximum:"10"`
 }
 
 // ProposalRequest asks for a proposal.
@@ -119,7 +123,7 @@ type EndRequest struct {
 // CloseRequest settles work that was cut short, and unblocks its resources.
 type CloseRequest struct {
 	ID      int64   `json:"id" minimum:"1"`
-	Outcome Outcome `json:"outcome,omitempty" enum:"done,failed" doc:"failed unless set."`
+	Outcome Outcome `json:"outcome,omitempty" enum:"done,failed,not_run" doc:"failed unless set."`
 	Reason  string  `json:"reason,omitempty"`
 }
 

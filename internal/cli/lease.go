@@ -58,7 +58,7 @@ func leaseRenew() *cobra.Command {
 func leaseRelease() *cobra.Command {
 	var in api.ReleaseRequest
 	cmd := command("release ID", "End a lease and record the outcome", "commons lease release 418 --outcome done")
-	oneOf(api.OutcomeDone, api.OutcomeFailed, api.OutcomeInterrupted).flag(cmd, &in.Outcome, "outcome", "how the work ended (default done, unless the lease has lapsed)")
+	oneOf(api.OutcomeDone, api.OutcomeFailed, api.OutcomeInterrupted, api.OutcomeNotRun).flag(cmd, &in.Outcome, "outcome", "how the work ended (default done, unless the lease has lapsed)")
 	aNumber.optional(cmd, &in.ExitCode, "exit-code", "the command's exit status, for the record")
 	reasonFlag(cmd, &in.Reason)
 	return calls(cmd, api.ReleaseLease, &in, showLease, idArg(&in.ID))

@@ -82,7 +82,7 @@ func proposalHistory() *cobra.Command {
 		for _, r := range l.Revisions {
 			s.heading("Revision %d, %s", r.Revision, when(r.CreatedAt))
 			s.fields("Title", r.Title, "Command", termtext.Command(r.Command), "Paths", commas(r.Paths), "Requests", commas(r.Requests),
-				"Duration", r.Duration.String())
+				"Duration", r.Duration.String(), "Attempts", onlyIf(r.Attempts > 0, strconv.Itoa(r.Attempts)))
 			s.quote(r.Plan)
 		}
 	}, idArg(&in.ID))

@@ -11,6 +11,7 @@ import (
 	"example.org/commons/api"
 	"example.org/commons/client"
 	"example.org/commons/internal/policy/next"
+	"example.org/commons/internal/text/words"
 )
 
 func postCommand() *cobra.Command {
@@ -96,6 +97,8 @@ func showPost(s *screen, p api.Post) {
 func showPostWith(s *screen, p api.Post, context string) {
 	s.heading("#%d %s by %s at %s%s", p.ID, strings.ToUpper(string(p.Kind)), byline(p.Author, p.AuthorKind, p.Sponsor), when(p.CreatedAt), context+marks(p))
 	s.indent(p.Notice)
+	s.indent(onlyIf(p.Now != "", "Since then: "+p.Now))
+	s.indent(onlyIf(p.VerifiedAnswer, words.VerifiedAnswer(p)))
 	if p.Next != nil {
 		s.indent(next.Sentence(*p.Next))
 	}

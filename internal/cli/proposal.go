@@ -22,6 +22,7 @@ func proposeCommand() *cobra.Command {
 	cmd.Flags().StringArrayVar(&in.Paths, "path", nil, "a file or folder that it touches; repeat for more")
 	patternsFlag(cmd, &in.Requests, "requests", "it will send; the gateway then passes no other write")
 	aDuration.flag(cmd, &in.Duration, "duration", "how long the work may take (default 1h)")
+	cmd.Flags().IntVar(&in.Attempts, "attempts", 0, "how often it may be run before a failure ends it, up to 10 (default 1)")
 	cmd.Args = beforeDash(1, 20, "RESOURCES")
 	plan := planFlags(cmd, &in.Plan)
 	show := func(s *screen, p api.Proposal) {
@@ -46,6 +47,7 @@ func amendCommand() *cobra.Command {
 	cmd.Flags().StringArrayVar(&in.Paths, "path", nil, "a file or folder that it touches; repeat for more")
 	patternsFlag(cmd, &in.Requests, "requests", "it will send; these replace the earlier ones")
 	aDuration.flag(cmd, &in.Duration, "duration", "how long the work may take")
+	cmd.Flags().IntVar(&in.Attempts, "attempts", 0, "how often it may be run before a failure ends it")
 	noCommand := cmd.Flags().Bool("no-command", false, "drop its command")
 	noPaths := cmd.Flags().Bool("no-paths", false, "drop its paths, so that it covers the whole resource")
 	noPins := cmd.Flags().Bool("no-pins", false, "drop its pinned files; --pin replaces them all")
@@ -204,6 +206,7 @@ func showProposal(s *screen, p api.Proposal) {
 		"Filed", when(p.CreatedAt),
 		"Resources", commas(p.Resources),
 		"Duration", p.Duration.String(),
+		"Attempts", onlyIf(p.Attempts > 0, fmt.Sprintf("up to %d", p.Attempts)),
 		"Approved by", commas(approvers),
 		"Waiting for", commas(p.WaitingFor),
 		"Lease", id(p.Lease),

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.org/commons/api"
+	"example.org/commons/internal/text/words"
 )
 
 func resourceCommand() *cobra.Command {
@@ -87,6 +88,7 @@ func showResource(s *screen, r api.Resource) {
 		"Max lease", r.MaxLease.String(),
 		"Waves", onlyIf(r.WaveCount > 0, strconv.Itoa(r.WaveCount)+" resets in "+r.WaveWithin.String()+onlyIf(r.WaveHold, ", and then held")),
 		"Match", matchText(r.Match))
+	s.linef("%s", words.Policy(r.Policy))
 	s.quote(r.Description)
 }
 

@@ -23,7 +23,7 @@ func approveCommand() *cobra.Command {
 func closeCommand() *cobra.Command {
 	var in api.CloseRequest
 	cmd := command("close ID", "Settle work that was cut short, and unblock its resources", `commons proposal close 412 --outcome failed --reason "Rolled back"`)
-	oneOf(api.OutcomeDone, api.OutcomeFailed).flag(cmd, &in.Outcome, "outcome", "how it ended (default failed)")
+	oneOf(api.OutcomeDone, api.OutcomeFailed, api.OutcomeNotRun).flag(cmd, &in.Outcome, "outcome", "how it ended (default failed)")
 	reasonFlag(cmd, &in.Reason)
 	return calls(cmd, api.CloseProposal, &in, showState, idArg(&in.ID))
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"syscall"
 	"time"
 
@@ -36,12 +37,16 @@ The exit status is the command's, or 125 if Commons refused or stopped it.`
 		return err
 	}}, "signal", "stop the command with this in place of TERM, such as INT")
 	cmd.Flags().BoolVar(&job.Keep, "keep", false, "keep the lease when the command ends by itself, for a further step")
+	cmd.Flags().IntVar(&job.Tail, "tail", 0, "attach this many last `LINES` of its output to the outcome, with secrets masked; it then writes to pipes")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if err := target(cmd, args); err != nil {
 			return err
 		}
 		if len(args) == 0 {
 			return UsageError("missing the command, after --")
+		}
+		if job.Tail < 0 || job.Tail > runner.MostTailLines {
+			return UsageError(fmt.Sprintf("--tail takes at most %d lines", runner.MostTailLines))
 		}
 		who, err := identify(cmd)
 		if err != nil {

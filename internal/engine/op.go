@@ -87,6 +87,7 @@ type Operation interface {
 	Invoke(ctx context.Context, e *Engine, call Call, input any) (any, error)
 
 	validate() error
+	rehearse(v *View, step api.Step) error
 }
 
 // Description is an operation's declaration, without its functions.
@@ -145,14 +146,17 @@ func (op *Op[In, Out, Subject]) validate() error {
 	return fmt.Errorf("the operation %q %s", op.Route.Name, fault)
 }
 
-func (op *Op[In, Out, Subject]) perform(ctx context.Context, e *Engine, call Call, in In) (Out, error) {
-	run := op.For(e, call)
-	switch {
+func (op *Op[In, Out, Subject]) perform(ctx context.Context, e *Engine, call Call, in In) (out Out, err error) {
+	switch run := op.For(e, call); {
 	case op.Bytes:
-		var none Out
-		return none, fmt.Errorf("%s carries bytes, and cannot be called as JSON", op.Route.Name)
+		return out, fmt.Errorf("%s carries bytes, and cannot be called as JSON", op.Route.Name)
 	case op.Around != nil:
-		return op.Around(ctx, run, in)
+		out, err = op.Around(ctx, run, in)
+	default:
+		out, err = run.Do(ctx, in)
 	}
-	return run.Do(ctx, in)
+	if err != nil {
+		e.fitStepAfter(ctx, op.Lane, call, err)
+	}
+	return out, err
 }

@@ -14,6 +14,7 @@ type Feature struct {
 	Reactions  []Reaction
 	Chores     []Chore
 	FollowUps  []FollowUp
+	Sequels    []Sequel
 }
 
 // Reaction is what a feature does when something happens in another, in the
@@ -37,12 +38,13 @@ type registry struct {
 	reactions  map[reflect.Type][]Reaction
 	chores     []Chore
 	followUps  map[string]FollowUp
+	sequels    map[reflect.Type]Sequel
 }
 
 func (r *registry) add(f Feature) error {
 	if r.byName == nil {
 		r.byName, r.reactions = map[string]Operation{}, map[reflect.Type][]Reaction{}
-		r.followUps = map[string]FollowUp{}
+		r.followUps, r.sequels = map[string]FollowUp{}, map[reflect.Type]Sequel{}
 	}
 	for _, op := range f.Operations {
 		if err := op.validate(); err != nil {
@@ -60,6 +62,9 @@ func (r *registry) add(f Feature) error {
 	}
 	for _, later := range f.FollowUps {
 		r.followUps[later.Name] = later
+	}
+	for _, sequel := range f.Sequels {
+		r.sequels[sequel.of] = sequel
 	}
 	r.chores = append(r.chores, f.Chores...)
 	return nil

@@ -107,7 +107,11 @@ func (r Run[In, Out, Subject]) authorize(v *View, in In) (s Subject, err error) 
 			return s, err
 		}
 	}
-	if r.op.Apply != nil && !r.op.WhileFrozen {
+	return r.op.authorizeAdmitted(v, in)
+}
+
+func (op *Op[In, Out, Subject]) authorizeAdmitted(v *View, in In) (s Subject, err error) {
+	if op.Apply != nil && !op.WhileFrozen {
 		freeze, err := v.Tx.Freeze()
 		if err != nil {
 			return s, err
@@ -116,8 +120,8 @@ func (r Run[In, Out, Subject]) authorize(v *View, in In) (s Subject, err error) 
 			return s, err
 		}
 	}
-	if err := r.op.Access.Check(v.Actor); err != nil || r.op.Authorize == nil {
+	if err := op.Access.Check(v.Actor); err != nil || op.Authorize == nil {
 		return s, err
 	}
-	return r.op.Authorize(v, in)
+	return op.Authorize(v, in)
 }

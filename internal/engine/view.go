@@ -49,7 +49,13 @@ func (e *Engine) Glance(ctx context.Context, f func(*View) error) error {
 
 // Decide is Glance for an f that admits a caller, whose denial goes on record under a name.
 func (e *Engine) Decide(ctx context.Context, name string, f func(*View) error) error {
-	return e.read(ctx, Urgent, name, f)
+	return e.read(ctx, Urgent, name, func(v *View) error {
+		err := f(v)
+		if refusal := stepToCheck(err); refusal != nil && v.Actor.Lineage != nil {
+			v.fitStep(refusal)
+		}
+		return err
+	})
 }
 
 func look[T any](ctx context.Context, e *Engine, lane Lane, f func(*View) (T, error)) (out T, err error) {

@@ -53,6 +53,7 @@ type ProposalFiled struct {
 	Duration  api.Duration `json:"duration,omitempty"`
 	Revision  int          `json:"revision,omitempty"`
 	Requests  []string     `json:"requests,omitempty"`
+	Attempts  int          `json:"attempts,omitempty"`
 }
 
 // ProposalAmended is a later revision.
@@ -168,6 +169,7 @@ type LeaseReleased struct {
 	Lease    int64       `json:"lease,omitempty"`
 	Outcome  api.Outcome `json:"outcome,omitempty"`
 	ExitCode *int        `json:"exit_code,omitempty"`
+	Retry    bool        `json:"retry,omitempty"` // it failed, and its proposal has another attempt
 }
 
 // LeaseCut is the server's ending of a lease, after a stop.

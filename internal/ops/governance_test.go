@@ -378,7 +378,7 @@ func TestVetoedWorkBlocksUntilAnOwnerClosesIt(t *testing.T) {
 	e.refused(e.gate(e.dev), api.CodeVetoed, "owner", "drops a table")
 	e.refused(errOf(do(e, api.RenewLease, e.dev, api.RenewRequest{ID: lease})), api.CodeLeaseEnded)
 	e.refused(errOf(do(e, api.ReleaseLease, e.dev, api.ReleaseRequest{ID: lease})), api.CodeLeaseEnded)
-	e.refused(errOf(e.lease(other, next)), api.CodeBlocked, fmt.Sprint("commons close ", id))
+	e.refused(errOf(e.lease(other, next)), api.CodeBlocked, "owner can close it", fmt.Sprint("commons reply ", id))
 	e.refused(errOf(do(e, api.CloseProposal, e.dev, api.CloseRequest{ID: id})), api.CodeForbidden)
 	equal(t, must(do(e, api.CloseProposal, e.owner, api.CloseRequest{ID: id, Outcome: api.OutcomeDone})).State, api.StateVetoed)
 	must(e.lease(other, next))

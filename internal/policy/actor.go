@@ -185,6 +185,9 @@ func (a Actor) lacks(s Scope) *api.Error {
 		return a.narrowedFrom(s)
 	}
 	e := api.Errorf(api.CodeMissingScope, "%s lacks the scope %s", a.Name(), s)
+	if s.Verb.forPeople() && !a.Human() {
+		return next.Hint(e, next.Ask(), "That is for people. Ask for it to be done with")
+	}
 	return next.Hint(e, next.AskFor(s.String()), "Do not look for another way. Ask a human with")
 }
 

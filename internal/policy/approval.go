@@ -236,7 +236,7 @@ func (c Case) Approve(a Actor, revision int, waive bool) (Approval, error) {
 }
 
 // Untouched reports whether nothing of the proposal's own, but for its proposer and its resources, decides whom it waits for.
-func (p Proposal) Untouched() bool { return len(p.Approvals) == 0 && !p.Started() && !p.NeedsOperator }
+func (p Proposal) Untouched() bool { return len(p.Approvals) == 0 && !p.Tried() && !p.NeedsOperator }
 
 // SpeaksForItsLike reports whether, as this proposal does not wait for name, no untouched one
 // does that has the same proposer and resources and was not revised before it.

@@ -224,5 +224,5 @@ func (x Action) Told(subject Lineage) []string {
 // HiddenError refuses the text, history or files of a hidden post.
 func HiddenError(post int64) error {
 	e := api.Errorf(api.CodeForbidden, "post %d has been hidden or erased", post)
-	return next.Hint(e, next.Appeal(0), "Its author can appeal with")
+	return next.Hint(e, next.Ask(), "Its author has been told how to appeal. Raise it with")
 }

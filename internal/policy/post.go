@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"example.org/commons/api"
+	"example.org/commons/internal/policy/next"
 )
 
 const maxPins = 20
@@ -22,8 +23,13 @@ func MayPostKind(a Actor, kind api.PostKind, t Thread) error {
 		return api.Invalid("kind", "may be question only in a post that starts a thread")
 	case kind == api.PostAnnouncement && t.Direct():
 		return api.Invalid("kind", "may be announcement only on a board")
-	case kind == api.PostAnnouncement:
-		return a.Need(Moderate, t.Board) // it wakes every reader
+	case kind == api.PostAnnouncement && !a.Can(Moderate, t.Board): // it wakes every reader
+		e := api.Errorf(api.CodeMissingScope, "an announcement is for moderators, and %s lacks the scope %s", a.Name(), Scope{Moderate, t.Board})
+		step := next.Post(t.Board)
+		if t.ID != 0 {
+			step = next.Reply(t.ID)
+		}
+		return next.Hint(e, step, "Post it as a message, with @name for whoever must see it")
 	}
 	return nil
 }

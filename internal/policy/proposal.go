@@ -35,6 +35,7 @@ type Proposal struct {
 	Pins      []api.Pinned
 	Requests  Patterns // the only writes that pass under its lease, unless there are none
 	Duration  time.Duration
+	Retries   int // the attempts that it may have beyond the first
 	CreatedAt time.Time
 	RevisedAt time.Time
 	Approvals []Approval // of this revision, oldest first
@@ -42,13 +43,17 @@ type Proposal struct {
 	// NeedsOperator is set by a restore, which may have lost a veto.
 	NeedsOperator bool
 
-	Lease   int64     // its latest lease; 0 until it has run
+	Failures int       // the attempts at this revision that failed and left another
+	FailedAt time.Time // when the last such attempt, at any revision, did
+
+	Lease   int64     // the latest lease of the present attempt; 0 until that starts
 	Ended   api.State // "" until it ends
+	NotRun  bool      // it had a lease, and is reported never to have run
 	End     Stop
 	Settled bool // it has ended, and none of its work is half done
 }
 
-// Started reports whether the proposal has ever run.
+// Started reports whether the present attempt has begun.
 func (p Proposal) Started() bool { return p.Lease != 0 }
 
 // MayHaveExpired reports whether the proposal is old enough for its holds and its twins' vetoes to decide if it has ended.
@@ -115,6 +120,7 @@ func NewProposal(a Actor, resources []Resource, in api.ProposeRequest) (p Propos
 		return p, err
 	}
 	p = Proposal{Proposer: a.Name(), Board: resources[0].BoardFor(a), Title: in.Title, CreatedAt: a.Now, Duration: cmp.Or(in.Duration.Std(), DefaultDuration)}
+	p.Retries = max(in.Attempts-1, 0)
 	p.Space = a.SpaceOf(p.Board)
 	for _, r := range resources {
 		p.Resources = append(p.Resources, r.Name)
@@ -254,8 +260,8 @@ func (c Case) proposerRetired() bool { return c.People[c.Proposer].State() == ap
 
 // SameTerms reports whether two revisions differ in nothing but their plan.
 func (p Proposal) SameTerms(other Proposal) bool {
-	return p.Title == other.Title && p.Duration == other.Duration && slices.Equal(p.Command, other.Command) && slices.Equal(p.Paths, other.Paths) &&
-		slices.Equal(p.Pins, other.Pins) && slices.Equal(p.Requests, other.Requests)
+	return p.Title == other.Title && p.Duration == other.Duration && p.Retries == other.Retries &&
+		slices.Equal(p.Command, other.Command) && slices.Equal(p.Paths, other.Paths) && slices.Equal(p.Pins, other.Pins) && slices.Equal(p.Requests, other.Requests)
 }
 
 // Amended gives the proposal with what a request sets, but for its plan and pins.
@@ -266,6 +272,9 @@ func (c Case) Amended(in api.AmendRequest) (p Proposal, err error) {
 	p = c.Proposal
 	p.Title = UnlessBlank(in.Title, p.Title)
 	p.Duration = cmp.Or(in.Duration.Std(), p.Duration)
+	if in.Attempts != 0 {
+		p.Retries = in.Attempts - 1
+	}
 	if in.Command != nil {
 		if p.Command, err = ParseCommand(in.Command); err != nil {
 			return p, err
@@ -310,9 +319,5 @@ func (c Case) Close(outcome api.Outcome, by Stop) (Proposal, error) {
 		return p, api.Errorf(api.CodeConflict, "proposal %d has no interrupted work to close", c.ID).
 			WithHint("Release its lease to end running work; withdraw or veto it otherwise.")
 	}
-	if p.Ended == "" {
-		p = p.Finish(api.State(outcome), by)
-	}
-	p.Settled = true
-	return p, nil
+	return p.Settle(outcome, by), nil
 }

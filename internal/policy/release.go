@@ -45,7 +45,7 @@ func (l Lease) Releasable(p Proposal, outcome api.Outcome, stated bool, now time
 		return l.EndedError(now)
 	case !stated:
 		return next.Hint(l.EndedError(now), next.Release(l.ID),
-			"Its work may be half done. Take a new lease to resume, or say whether it is done or failed with")
+			"Its work may be half done. Take a new lease to resume, or say whether it is done, failed or not_run with")
 	}
 	return nil
 }

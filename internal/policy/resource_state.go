@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -83,9 +84,10 @@ func (s ResourceState) blocked(c Coverage, now time.Time) error {
 	for _, p := range s.Blockers(now) {
 		if p.ID != c.Proposal && (!resuming || p.Paths.Overlap(c.Paths)) {
 			by := s.Veil.Name(p.Proposer)
-			e := api.Errorf(api.CodeBlocked, "%s is blocked: the work of proposal %d, by %s, was cut short and may be half done", s.Name, p.ID, by)
+			e := api.Errorf(api.CodeBlocked, "%s is blocked: the work of proposal %d, by %s, was cut short and may be half done; %s can close it",
+				s.Name, p.ID, by, cmp.Or(words.List(s.Veil.Names(s.Owners), "or"), "an operator"))
 			e.By, e.Proposal = by, p.ID
-			return next.Hint(e, next.Close(p.ID), "Ask %s to check it and close it with", words.List(s.Veil.Names(s.Owners), "or"))
+			return next.Hint(e, next.Close(p.ID), "Check how far it got, and close it with")
 		}
 	}
 	return nil

@@ -58,12 +58,12 @@ func (c Case) Assess() Assessment {
 	s.Consented = approved && !c.Now.Before(consentAt)
 
 	if !c.Started() {
-		s.ExpiresAt = afterUnheld(c.RevisedAt, openFor, binding)
+		s.ExpiresAt = afterUnheld(later(c.RevisedAt, c.FailedAt), openFor, binding)
 		if s.Consented && (s.ExpiresAt.IsZero() || consentAt.Before(s.ExpiresAt)) {
-			s.ExpiresAt = afterUnheld(consentAt, ClearedFor, binding)
+			s.ExpiresAt = afterUnheld(later(consentAt, c.FailedAt), ClearedFor, binding)
 		}
 		if !s.ExpiresAt.IsZero() && !c.Now.Before(s.ExpiresAt) {
-			return Assessment{State: api.StateExpired, Summary: "expired unused", ExpiresAt: s.ExpiresAt}
+			return Assessment{State: api.StateExpired, Summary: c.Expiry(), ExpiresAt: s.ExpiresAt}
 		}
 	}
 	if approved && (!s.Consented || len(s.Holds) > 0) && !running {
@@ -146,6 +146,9 @@ func (c Case) summary(s Assessment, waits []string) string {
 	case s.Blocking:
 		parts = append(parts, fmt.Sprintf("was interrupted, and blocks %s until %s resumes it or reports its outcome, or an owner closes it",
 			words.List(c.Resources, "and"), c.Proposer))
+	case s.State == api.StateCleared && c.Failures > 0:
+		return fmt.Sprintf("has failed %d of its %d attempts, and is still cleared; %s may take its lease again until %s",
+			c.Failures, c.Attempts(), c.Proposer, words.When(s.ExpiresAt, c.Now))
 	case s.State == api.StateCleared:
 		return fmt.Sprintf("is cleared; %s may take its lease until %s", c.Proposer, words.When(s.ExpiresAt, c.Now))
 	}
@@ -165,11 +168,17 @@ func (c Case) endSummary(s Assessment) string {
 	var text string
 	switch c.Ended {
 	case api.StateVetoed, api.StateWithdrawn:
-		text = fmt.Sprintf("was %s by %s: %s", c.Ended, c.End.By, words.Quote(c.End.Reason))
+		text = fmt.Sprintf("was %s by %s", c.Ended, c.End.By)
+		if c.End.Reason != "" {
+			text += ": " + words.Quote(c.End.Reason)
+		}
 	case api.StateExpired:
-		text = "expired unused"
+		text = c.Expiry()
 	default:
 		text = fmt.Sprintf("ended as %s, reported by %s", c.Ended, c.End.By)
+	}
+	if c.NotRun {
+		text += "; it was never run"
 	}
 	if s.Blocking {
 		text += fmt.Sprintf("; its work may be half done, and blocks %s until an owner closes it", words.List(c.Resources, "and"))

@@ -32,12 +32,16 @@ const EnvLease = "COMMONS_LEASE"
 // settleTime lets a helper such as tee finish after the command that fed it.
 const settleTime = time.Second
 
+// drainTime lets a slow reader, such as a pager, take what is left in the pipes of a tail.
+const drainTime = time.Minute
+
 // Job is a command and the lease that it needs.
 type Job struct {
 	Command []string
 	Lease   api.LeaseRequest // its Wait may be longer than a server's limit
 	Stop    Stop
 	Keep    bool // do not release the lease when the command ends by itself
+	Tail    int  // how many lines from the end of its output go with the outcome
 	Waiting func(why string)
 	Tell    func(news string)
 }
@@ -104,20 +108,26 @@ func run(ctx context.Context, c *client.Client, token string, job Job) (Ending, 
 	cmd := exec.Command(job.Command[0], job.Command[1:]...) //nolint:noctx // the user's command, which supervise ends
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
 	cmd.Env = append(gateway.variables.Apply(os.Environ()), environment(held.lease)...)
-	g, err := start(cmd, job.Stop, watched{URL: c.URL(), Token: token, Lease: held.lease.ID}, held.period)
+	var g *group
+	output, err := tailOf(cmd, job.Tail)
+	if err == nil {
+		g, err = start(cmd, job.Stop, watched{URL: c.URL(), Token: token, Lease: held.lease.ID}, held.period)
+	}
 	if err != nil {
 		held.release(ctx, job, api.OutcomeFailed, new(ExitCannotRun), "The command could not be started.")
 		return Ending{Status: ExitCannotRun}, err
 	}
 	if err := supervise(ctx, held, g, job); err != nil {
-		held.release(ctx, job, api.OutcomeInterrupted, nil, "The command was stopped.")
+		output.drain(settleTime)
+		held.release(ctx, job, api.OutcomeInterrupted, nil, strings.TrimSpace("The command was stopped. "+output.markdown(cmd.Env)))
 		return Ending{Status: ExitStopped}, fault.Within(err, "stopped")
 	}
+	output.drain(drainTime)
 	if outcome := api.OutcomeDone; !job.Keep {
 		if g.status != 0 {
 			outcome = api.OutcomeFailed
 		}
-		held.release(ctx, job, outcome, &g.status, "")
+		held.release(ctx, job, outcome, &g.status, output.markdown(cmd.Env))
 	}
 	return Ending{g.status, g.interrupt}, nil
 }

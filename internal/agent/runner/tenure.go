@@ -115,6 +115,11 @@ func (t *tenure) release(ctx context.Context, job Job, outcome api.Outcome, stat
 	}
 	in := api.ReleaseRequest{ID: t.lease.ID, Outcome: outcome, ExitCode: status, Reason: reason}
 	_, err := client.Call(ctx, t.client, api.ReleaseLease, in, client.WithTimeout(replyTime), client.WithRetries(retriesFor(outcome)))
+	if code := api.CodeOf(err); reason != "" && (code == api.CodeSecretDetected || code == api.CodeTooLarge) {
+		job.Tell(fmt.Sprintf("the output was not attached: %v", err))
+		t.release(ctx, job, outcome, status, "")
+		return
+	}
 	// Stopped work needs no report: once its lease has ended, it is on record as interrupted.
 	if err == nil || outcome == api.OutcomeInterrupted {
 		return

@@ -25,7 +25,7 @@ var getInbox = &engine.Op[api.InboxRequest, api.Inbox, api.None]{
 		}
 		out := api.Inbox{Cursor: engine.CursorAt(page.items[len(page.items)-1].Post), More: page.more}
 		out.Items, err = engine.Each(page.items, func(i store.Item) (api.Item, error) {
-			post, err := ShowPost(v, i.Post, i.Thread)
+			post, err := showForReading(v, i.Post, i.Thread)
 			return api.Item{ID: i.Post, Kind: i.Kind, Thread: i.Thread.ID, Post: post}, err
 		})
 		return out, err

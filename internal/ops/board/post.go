@@ -56,7 +56,7 @@ var getPost = &engine.Op[api.ByID, api.Post, store.Thread]{
 	Route: api.GetPost, Access: policy.ByScope, Budget: policy.ForReading,
 	Authorize: func(v *engine.View, in api.ByID) (store.Thread, error) { return threadOf(v, "post", in.ID) },
 	Show: func(v *engine.View, in api.ByID, t store.Thread) (api.Post, error) {
-		return ShowPost(v, in.ID, t.Thread)
+		return showForReading(v, in.ID, t.Thread)
 	},
 }
 

@@ -16,6 +16,24 @@ func ShowPost(v *engine.View, id int64, t policy.Thread) (api.Post, error) {
 	return showLoaded(v, p, t)
 }
 
+// showForReading is ShowPost for a reader who may act on what the post says.
+func showForReading(v *engine.View, id int64, t policy.Thread) (api.Post, error) {
+	p, err := v.Tx.Post(id)
+	if err != nil {
+		return api.Post{}, err
+	}
+	return showUpToDate(v, p, t)
+}
+
+func showUpToDate(v *engine.View, p store.Post, t policy.Thread) (api.Post, error) {
+	out, err := showLoaded(v, p, t)
+	if err != nil || policy.IsTalk(p.Kind) && t.Kind != api.PostAsk {
+		return out, err
+	}
+	err = v.BringUpToDate(&out)
+	return out, err
+}
+
 func showLoaded(v *engine.View, p store.Post, t policy.Thread) (api.Post, error) {
 	out := api.Post{
 		ID: p.ID, Thread: p.Thread, Board: t.Board, Kind: p.Kind, Author: p.Actor, AuthorKind: api.System,

@@ -21,7 +21,7 @@ var getThread = &engine.Op[api.ThreadRequest, api.ThreadPage, store.Thread]{
 		out.Posts, out.Next, err = engine.List[store.Post, api.Post]{
 			Fetch: func(w store.Window) ([]store.Post, error) { return v.Tx.Posts(t.ID, w) },
 			ID:    func(p store.Post) int64 { return p.ID },
-			Show:  func(p store.Post) (api.Post, error) { return showLoaded(v, p, t.Thread) },
+			Show:  func(p store.Post) (api.Post, error) { return showUpToDate(v, p, t.Thread) },
 		}.Page(in.Page)
 		return out, err
 	},

@@ -139,7 +139,7 @@ func record(w *engine.Writer, p policy.Proposal, d board.Draft) (int64, error) {
 		return 0, err
 	}
 	w.Wake(proposalTopic(p.ID))
-	if p.Started() {
+	if p.Tried() {
 		w.Wake(unblockedTopics(p.Resources...)...)
 	}
 	return post.ID, w.Tx.PutProposal(p)

@@ -47,7 +47,7 @@ func recordExpiry(w *engine.Writer, id int64) error {
 		return recordAbandoned(w, p)
 	}
 	return endByServer(w, p, api.StateExpired,
-		verdict(p, api.PostOutcome, &event.ProposalExpired{Revision: p.Revision}, event.Notice("Proposal %d expired unused.", p.ID)))
+		verdict(p, api.PostOutcome, &event.ProposalExpired{Revision: p.Revision}, event.Notice("Proposal %d %s.", p.ID, p.Expiry())))
 }
 
 func recordAbandoned(w *engine.Writer, p policy.Proposal) error {

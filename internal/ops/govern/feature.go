@@ -30,6 +30,7 @@ func Feature(counts *GateCounts, tester RouteTester) engine.Feature {
 			engine.On(func(w *engine.Writer, id int64, _ *event.SpaceClosed) error { return w.Later(endRestOfWork, id, 0) }),
 			engine.On(freezeForLostStops),
 		},
+		Sequels:   sequels,
 		FollowUps: []engine.FollowUp{tellTwinsOfHold, tellTwinsOfVeto, tellOfHold, endRestOfWork},
 		Chores: []engine.Chore{
 			{Every: time.Second, Run: engine.Sweep(lapsedLeases, recordLapse)},

@@ -63,14 +63,37 @@ func caseOfWork(v *engine.View, l policy.Lease) (policy.Case, error) {
 	return bareCase(v, p)
 }
 
-// finish records that a proposal's work is done, or has failed.
+// finish records how an attempt at a proposal's work has ended.
 func finish(w *engine.Writer, c policy.Case, released *event.LeaseReleased, why event.Text) (int64, error) {
+	if err := credible(w.View, c.Proposal, released.Outcome); err != nil {
+		return 0, err
+	}
 	status := ""
 	if released.ExitCode != nil {
 		status = fmt.Sprintf(", with exit status %d", *released.ExitCode)
 	}
-	p := c.Finish(api.State(released.Outcome), w.Stop())
-	return record(w, p, verdict(p, api.PostOutcome, released, why, event.Notice("Proposal %d ended as %s%s.", p.ID, released.Outcome, status)))
+	p := c.Report(released.Outcome, w.Stop())
+	notice := event.Notice("Proposal %d ended as %s%s.", p.ID, p.Ended, status)
+	switch {
+	case p.NotRun:
+		notice = event.Notice("Proposal %d has ended, and was never run.", p.ID)
+	case p.Ended == "":
+		released.Retry = true
+		notice = event.Notice("Attempt %d of %d at proposal %d failed%s. %s may run it again.", p.Failures, p.Attempts(), p.ID, status, p.Proposer)
+	}
+	return record(w, p, verdict(p, api.PostOutcome, released, why, notice))
+}
+
+// credible refuses an outcome that the gateway's record belies.
+func credible(v *engine.View, p policy.Proposal, outcome api.Outcome) error {
+	if outcome != api.OutcomeNotRun {
+		return nil
+	}
+	done, err := v.Tx.ProposalTraffic(p.ID)
+	if err != nil {
+		return err
+	}
+	return p.MayBeNotRun(done)
 }
 
 // interruption tells the proposer and the owners that work may be half done.

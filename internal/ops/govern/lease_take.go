@@ -1,6 +1,7 @@
 package govern
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -190,8 +191,11 @@ func logLease(w *engine.Writer, l policy.Lease) (int64, error) {
 
 func start(w *engine.Writer, c policy.Case, l policy.Lease) (int64, error) {
 	p, verb := c.Proposal, "started"
-	if p.Started() {
+	switch {
+	case p.Started():
 		verb = "resumed"
+	case p.Failures > 0:
+		verb = fmt.Sprintf("started attempt %d of %d at", p.Failures+1, p.Attempts())
 	}
 	if p.Started() && c.Latest.EndedAt.IsZero() {
 		if err := recordLapse(w, c.Latest); err != nil {

@@ -100,7 +100,7 @@ func showProposal(v *engine.View, c policy.Case) (api.Proposal, error) {
 		Title: c.Title, Plan: terms.Body, Command: c.Command, Pins: c.Pins, Paths: c.Paths, Duration: api.Duration(c.Duration),
 		Resources: c.Resources, Board: c.Board, Proposer: c.Proposer, Kind: proposer.Self().Kind, Sponsor: proposer.Sponsor(),
 		Requests: c.Requests.Strings(), Approvals: []api.Approval{}, WaitingFor: c.Veil.Names(s.WaitingFor), Blocking: s.Blocking,
-		ClearsAt: s.ClearsAt, ExpiresAt: s.ExpiresAt, CreatedAt: c.CreatedAt,
+		ClearsAt: s.ClearsAt, ExpiresAt: s.ExpiresAt, CreatedAt: c.CreatedAt, Attempts: c.StatedAttempts(), Failures: c.Failures,
 	}
 	for _, ap := range c.Approvals {
 		out.Approvals = append(out.Approvals, api.Approval{By: ap.By, CreatedAt: ap.At, Counts: c.Ended != "" || c.Counts(ap)})
@@ -108,7 +108,7 @@ func showProposal(v *engine.View, c policy.Case) (api.Proposal, error) {
 	if c.Latest.Live(v.Now) {
 		out.Lease = c.Latest.ID
 	}
-	if c.Started() {
+	if c.Tried() {
 		if out.Traffic, err = v.Tx.ProposalTraffic(c.ID); err != nil {
 			return out, err
 		}

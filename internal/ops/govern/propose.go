@@ -2,6 +2,7 @@ package govern
 
 import (
 	"encoding/json"
+	"fmt"
 	"slices"
 
 	"example.org/commons/api"
@@ -97,7 +98,7 @@ func pins(v *engine.View, before []api.Pinned, asked []api.PinnedFile) (out []ap
 // revise publishes p as its next revision, which may be its first. Files that were not pinned before go on its post.
 func revise(w *engine.Writer, pinnedBefore []api.Pinned, p policy.Proposal, plan string) (int64, error) {
 	p.Revision++
-	p.Version, p.RevisedAt, p.Approvals = w.NextID(), w.Now, nil
+	p.Version, p.RevisedAt, p.Approvals, p.Failures = w.NextID(), w.Now, nil, 0
 	c, err := caseOf(w.View, p)
 	if err != nil {
 		return 0, err
@@ -106,11 +107,15 @@ func revise(w *engine.Writer, pinnedBefore []api.Pinned, p policy.Proposal, plan
 	if err != nil {
 		return 0, err
 	}
-	texts = append(texts, event.Notice("Revision %d of proposal %d, on %s. %s", p.Revision, p.ID, words.List(p.Resources, "and"), progress(c)))
+	attempts := ""
+	if p.Retries > 0 {
+		attempts = fmt.Sprintf(", for up to %d attempts", p.Attempts())
+	}
+	texts = append(texts, event.Notice("Revision %d of proposal %d, on %s%s. %s", p.Revision, p.ID, words.List(p.Resources, "and"), attempts, progress(c)))
 	asked := c.Assess().WaitingFor
 	filed := &event.ProposalFiled{
 		Posted: event.Posted{Board: p.Board}, Revision: p.Revision, Awaits: c.Humans(asked),
-		Resources: p.Resources, Paths: p.Paths, Pins: p.Pins, Requests: p.Requests.Strings(), Duration: api.Duration(p.Duration),
+		Resources: p.Resources, Paths: p.Paths, Pins: p.Pins, Requests: p.Requests.Strings(), Duration: api.Duration(p.Duration), Attempts: p.StatedAttempts(),
 	}
 	d := verdict(p, api.PostAmend, (*event.ProposalAmended)(filed), texts...)
 	if p.Revision == 1 {

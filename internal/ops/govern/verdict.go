@@ -84,11 +84,18 @@ var closeProposal = &engine.Op[api.CloseRequest, api.Proposal, policy.Case]{
 		if err != nil {
 			return 0, err
 		}
+		if err := credible(w.View, p, outcome); err != nil {
+			return 0, err
+		}
 		if err := endLease(w, c.Latest, api.OutcomeInterrupted); err != nil {
 			return 0, err
 		}
+		how := string(p.Ended)
+		if p.NotRun {
+			how = "never run"
+		}
 		return record(w, p, verdict(p, api.PostOutcome, &event.ProposalClosed{Revision: p.Revision, Outcome: outcome}, event.Reason(in.Reason),
-			event.Notice("%s closed proposal %d as %s. It no longer blocks %s.", w.Actor.Name(), p.ID, p.Ended, words.List(p.Resources, "and"))))
+			event.Notice("%s closed proposal %d as %s. It no longer blocks %s.", w.Actor.Name(), p.ID, how, words.List(p.Resources, "and"))))
 	},
 	Show: showChanged[api.CloseRequest],
 }
@@ -109,7 +116,7 @@ func end(w *engine.Writer, c policy.Case, state api.State, why string) (int64, e
 	}
 	what := fmt.Sprintf("Proposal %d was %s by %s.", p.ID, state, p.End.By)
 	if !p.Settled {
-		what += fmt.Sprintf(" Its work may be half done, and blocks %s until it is closed.", words.List(p.Resources, "and"))
+		what += fmt.Sprintf(" Its lease has already ended. Its work may be half done, and blocks %s until it is closed.", words.List(p.Resources, "and"))
 		d.Texts = append(d.Texts, closeStep(p))
 		d.To = policy.Recipients(api.ItemVerdict, c.ActiveOwners()...)
 	}

@@ -18,6 +18,7 @@ func Feature(s *Scrubber) engine.Feature {
 			createFilter, listFilters, runFilter, deleteFilter,
 		},
 		Reactions: []engine.Reaction{engine.On(reportSuspect), engine.On(closeByReply)},
+		Sequels:   sequels,
 		Chores: []engine.Chore{
 			{Every: 15 * time.Second, Run: engine.Sweep(unansweredAsks, escalate)},
 			{Every: 5 * time.Second, Run: s.scrub},

@@ -13,6 +13,7 @@ import (
 	"example.org/commons/internal/ops/board"
 	"example.org/commons/internal/policy"
 	"example.org/commons/internal/storage/store"
+	"example.org/commons/internal/text/words"
 )
 
 // listAlerts lists the alerts whose threads the caller can read.
@@ -185,4 +186,13 @@ func EndAlert(w *engine.Writer, a policy.Alert, body string) error {
 	}
 	a.ClosedAt = w.Now
 	return w.Tx.PutAlert(a)
+}
+
+// alertSince tells the reader of an alert that it has had its all-clear.
+func alertSince[E event.Event](v *engine.View, p *api.Post, _ E) error {
+	a, err := v.Tx.Alert(p.Thread)
+	if err == nil && !a.ClosedAt.IsZero() {
+		p.Now = "It had its all-clear at " + words.When(a.ClosedAt, v.Now) + "."
+	}
+	return err
 }

@@ -9,6 +9,7 @@ import (
 
 	"example.org/commons/api"
 	"example.org/commons/internal/engine"
+	"example.org/commons/internal/event"
 )
 
 // Feature gives oversight's operations and timed work, for a node that starts at a time.
@@ -22,6 +23,7 @@ func Feature(started time.Time, gateway api.Gateway) engine.Feature {
 			listSignals, promiseHeartbeat,
 			createWebhook, listWebhooks, deleteWebhook,
 		},
+		Sequels: []engine.Sequel{engine.SequelOf(alertSince[*event.AlertOpened]), engine.SequelOf(alertSince[*event.AlertGrew])},
 		Chores: []engine.Chore{
 			{Every: 2 * time.Second, Run: engine.Sweep(m.missedHeartbeats, m.countMiss)},
 			{Every: 2 * time.Second, Run: engine.Sweep(signalAlertsOver, allClear)},

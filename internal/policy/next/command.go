@@ -40,6 +40,12 @@ func commandWords(step api.Step) []string {
 		}
 		return []string{"answer", arg("id"), "BODY"}
 	case api.CreatePost.Name:
+		switch {
+		case has("reply_to"):
+			return []string{"reply", arg("reply_to"), "MESSAGE"}
+		case has("board"):
+			return []string{"post", arg("board"), "MESSAGE"}
+		}
 		return []string{"dm", arg("to"), "MESSAGE"}
 	case api.Propose.Name:
 		return []string{"propose", arg("resources"), "--title", "TITLE", "--plan", "PLAN", "--", "COMMAND"}

@@ -37,11 +37,8 @@ func AskForHost(host string) api.Step {
 	return api.Step{Operation: api.CreateAsk.Name, Arguments: arguments{"hosts": host}, Fill: []string{"reason"}}
 }
 
-// Appeal is to appeal a moderator's act. With 0, the reader knows which.
+// Appeal is to appeal a moderator's act.
 func Appeal(action int64) api.Step {
-	if action == 0 {
-		return api.Step{Operation: api.CreateAsk.Name, Fill: []string{"action", "reason"}}
-	}
 	return api.Step{Operation: api.CreateAsk.Name, Arguments: arguments{"action": number(action)}, Fill: []string{"reason"}}
 }
 
@@ -58,6 +55,16 @@ func GrantAsk(ask int64) api.Step {
 // Message is to start a direct thread.
 func Message(to string) api.Step {
 	return api.Step{Operation: api.CreatePost.Name, Arguments: arguments{"to": to}, Fill: []string{"body"}}
+}
+
+// Reply is to post in a thread.
+func Reply(thread int64) api.Step {
+	return api.Step{Operation: api.CreatePost.Name, Arguments: arguments{"reply_to": number(thread)}, Fill: []string{"body"}}
+}
+
+// Post is to start a thread with a plain message.
+func Post(board string) api.Step {
+	return api.Step{Operation: api.CreatePost.Name, Arguments: arguments{"board": board}, Fill: []string{"body"}}
 }
 
 // Propose is to file a proposal.

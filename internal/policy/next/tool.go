@@ -39,7 +39,7 @@ func ToolCall(step api.Step) (string, bool) {
 		call += " " + name + "=" + strings.ToUpper(name)
 	}
 	if step.Operation == api.CloseProposal.Name { // a proposer and an owner have a tool each
-		call += " outcome=done or failed (as an owner: review action=close proposal=" + step.Arguments["id"] + ")"
+		call += " outcome=done or failed or not_run (as an owner: review action=close proposal=" + step.Arguments["id"] + ")"
 	}
 	return call, true
 }

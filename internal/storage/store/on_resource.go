@@ -16,7 +16,7 @@ type itemKind struct {
 
 var (
 	ofProposal  = itemKind{"proposal", proposalsOn} // until it is settled
-	ofWork      = itemKind{"work", workOn}          // a proposal, from its first lease until it is settled
+	ofWork      = itemKind{"work", workOn}          // a proposal, from the first lease of an attempt until that is settled
 	ofVeto      = itemKind{"veto", vetoesOn}        // a proposal, while its veto binds twins
 	ofHold      = itemKind{"hold", holdsOn}
 	ofWholeHold = itemKind{"whole hold", wholeHoldsOn} // a hold that is on the resource itself

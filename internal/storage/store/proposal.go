@@ -9,7 +9,7 @@ import (
 )
 
 const proposalColumns = "id, proposer, board, resources, revision, version, paths, pins, duration, created_at, revised_at, " +
-	"approvals, needs_operator, lease, ended, settled, requests, space, " + stopColumns
+	"approvals, needs_operator, lease, ended, settled, requests, space, retries, failures, failed_at, not_run, " + stopColumns
 
 var (
 	selectProposal = "SELECT " + proposalColumns + ", " + shown("stop_event", event.TextBody) + ", " +
@@ -21,6 +21,7 @@ func proposalValues(p *policy.Proposal) []any {
 	return append([]any{
 		&p.ID, &p.Proposer, &p.Board, asJSON(&p.Resources), &p.Revision, &p.Version, asJSON(&p.Paths), asJSON(&p.Pins), (*int64)(&p.Duration),
 		at(&p.CreatedAt), at(&p.RevisedAt), asJSON(&p.Approvals), &p.NeedsOperator, &p.Lease, &p.Ended, &p.Settled, asJSON(&p.Requests), &p.Space,
+		&p.Retries, &p.Failures, at(&p.FailedAt), &p.NotRun,
 	}, stopFields(&p.End)...)
 }
 
@@ -36,8 +37,8 @@ func (tx *Tx) PutProposal(p policy.Proposal) error {
 	if err := tx.putOnResources(p.Resources, ofProposal, p.ID, foreverUnless(p.Settled)); err != nil {
 		return err
 	}
-	if p.Started() {
-		if err := tx.putOnResources(p.Resources, ofWork, p.ID, foreverUnless(p.Settled)); err != nil {
+	if p.Tried() {
+		if err := tx.putOnResources(p.Resources, ofWork, p.ID, foreverUnless(p.Settled || !p.Started())); err != nil {
 			return err
 		}
 	}
@@ -68,7 +69,7 @@ func (tx *Tx) UnsettledOn(names []string) ([]int64, error) {
 type ProposalFilter struct {
 	Resource, Proposer, Family, Space string
 	Settled                           bool      // include them
-	UnusedSince                       time.Time // only those that have never run, and were revised before this
+	UnusedSince                       time.Time // only those with no attempt under way, that were revised before this
 }
 
 // Proposals lists proposals, newest first.

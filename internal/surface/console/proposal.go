@@ -75,6 +75,9 @@ func latestActs(v *visit, proposal int64) []api.TrafficItem {
 func terms(r api.Revision) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "Title: %s\nCommand: %s\nDuration: %s\n", termtext.Line(r.Title), termtext.Command(r.Command), r.Duration)
+	if r.Attempts > 0 {
+		fmt.Fprintf(&b, "Attempts: %d\n", r.Attempts)
+	}
 	for _, path := range r.Paths {
 		fmt.Fprintf(&b, "Path: %s\n", termtext.Line(path))
 	}

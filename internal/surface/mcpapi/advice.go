@@ -19,10 +19,10 @@ func nextStep(p api.Proposal) (t text) {
 	case api.StateCleared:
 		t.line("Its proposer starts with: lease proposal=%d", p.ID)
 	case api.StateRunning:
-		t.line("Its proposer ends it with: lease action=release id=%d outcome=done or failed", p.Lease)
+		t.line("Its proposer ends it with: lease action=release id=%d outcome=done or failed or not_run", p.Lease)
 	case api.StateInterrupted:
 		t.line("Its proposer checks how far the work got, and resumes with: lease proposal=%d", p.ID)
-		t.line("Or, if nothing is left to do: propose action=close id=%d outcome=done or failed", p.ID)
+		t.line("Or, if nothing is left to do: propose action=close id=%d outcome=done or failed or not_run", p.ID)
 	default:
 	}
 	return t

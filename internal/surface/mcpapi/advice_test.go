@@ -56,8 +56,10 @@ func TestTheToolsAloneLeadThroughAMigration(t *testing.T) {
 	step("lease", `{"action":"check","resource":"db"}`, `error.*: propose action=close id=`+id)
 	step("lease", `{"action":"release","id":`+lease+`}`, `error.*half done.*: lease action=release id=`+lease+` outcome=OUTCOME$`)
 	step("lease", `{"action":"release","proposal":`+id+`}`, `error.*is interrupted, and has no live lease`)
-	step("lease", `{"proposal":`+id+`}`, `Lease \d+ on db`)
-	step("inbox", `{}`, `was interrupted.*: propose action=close id=`+id)
+	step("inbox", `{}`, `was interrupted.*\n.*: propose action=close id=`+id)
+	lease = step("lease", `{"proposal":`+id+`}`, `Check before each step.*: lease action=check id=(\d+)$`)
+	step("lease", `{"action":"check","id":`+lease+`}`, `You may act on db now`)
+	step("inbox", `{}`, `was interrupted.*\nSince then: Proposal `+id+` is now running`)
 	step("lease", `{"action":"renew","proposal":`+id+`}`, `is mig's until`)
 	step("lease", `{"action":"release","proposal":`+id+`}`, `Proposal `+id+` is done`)
 }
@@ -67,4 +69,17 @@ func TestAProposalThatCannotClearSaysSo(t *testing.T) {
 	st.Call(t, s.Operator, api.CreateResource, api.ResourceRequest{Name: "db", Approvals: new(2)})
 	newAgent(t, s, "mig", "use:db").call("propose", `{"resources":"db","title":"Index","plan":"Add it."}`,
 		`waits for 2 approvals for db, more than operator can give \(an operator can add an owner\)`)
+}
+
+func TestWordsThatModelsMisread(t *testing.T) {
+	s := st.Start(t, st.Options{})
+	st.Call(t, s.Operator, api.CreateResource, api.ResourceRequest{Name: "gpu", Mode: api.ModeLease})
+	ada := newAgent(t, s, "ada", "use:gpu")
+	ada.call("post", `{"board":"general","kind":"announcement","body":"All!"}`, `error.*is for moderators.*\nPost it as a message.*: post board=general body=BODY$`)
+	ada.call("read", `{"resource":"gpu"}`, `\nTo read or change it, take a lease, for at most 8h, with no proposal\. Any hold stops running work\.$`)
+
+	ask := ada.id("ask", `{"reason":"Which one?"}`, `Ask (\d+)`)
+	id, _ := strconv.ParseInt(ask, 10, 64)
+	st.Call(t, s.Operator, api.AnswerAsk, api.AnswerRequest{ID: id, Body: "The blue one.\n| Or the red."})
+	ada.call("inbox", `{}`, `^\[ask\].*\nThis is the verified answer of operator, a person, to your ask `+ask+`.*\n> The blue one\.\n> \| Or the red\.\n`)
 }

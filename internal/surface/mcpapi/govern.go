@@ -19,8 +19,9 @@ type proposeArgs struct {
 	Pins      []api.PinnedFile `json:"pins,omitzero" doc:"Uploads for reviewers; commons run refuses if one has changed."`
 	Requests  []string         `json:"requests,omitzero" doc:"As in PUT /pkg/*. The gateway passes no other write."`
 	Duration  api.Duration     `json:"duration,omitempty" doc:"How long the work may take; 1h unless set."`
+	Attempts  int              `json:"attempts,omitempty" doc:"Runs before a failure ends it."`
 	Reason    string           `json:"reason,omitempty" doc:"To withdraw or close."`
-	Outcome   api.Outcome      `json:"outcome,omitempty" enum:"done,failed" doc:"To close."`
+	Outcome   api.Outcome      `json:"outcome,omitempty" enum:"done,failed,not_run" doc:"To close."`
 	Keyed
 }
 
@@ -53,7 +54,7 @@ type reviewArgs struct {
 	Revision    int          `json:"revision,omitempty" doc:"To approve: the revision that you read."`
 	Reason      string       `json:"reason,omitempty" doc:"Needed to hold or veto."`
 	TTL         api.Duration `json:"ttl,omitempty" doc:"Of a hold; 15m unless set."`
-	Outcome     api.Outcome  `json:"outcome,omitempty" enum:"done,failed" doc:"To close."`
+	Outcome     api.Outcome  `json:"outcome,omitempty" enum:"done,failed,not_run" doc:"To close."`
 	WaiveWindow bool         `json:"waive_window,omitempty" doc:"Operators only."`
 	Keyed
 }
@@ -132,15 +133,15 @@ func ownHold(ctx context.Context, c caller, proposal int64, resource string) (in
 }
 
 type leaseArgs struct {
-	Action   string       `json:"action,omitempty" enum:"take,renew,release,check" doc:"take unless set. check asks the gate whether you may act on resource now."`
+	Action   string       `json:"action,omitempty" enum:"take,renew,release,check" doc:"take unless set. check asks whether you may act now, under id or on resource."`
 	Proposal int64        `json:"proposal,omitempty" minimum:"0" doc:"To take: your cleared proposal."`
 	Resource string       `json:"resource,omitempty" doc:"To take one that needs no proposal, check, or release your file claims."`
-	ID       int64        `json:"id,omitempty" alias:"lease" minimum:"0" doc:"The lease to renew or release."`
+	ID       int64        `json:"id,omitempty" alias:"lease" minimum:"0" doc:"The lease."`
 	Paths    []string     `json:"paths,omitempty" alias:"path" doc:"Files or folders; the whole resource unless set."`
 	Shared   bool         `json:"shared,omitempty"`
 	TTL      api.Duration `json:"ttl,omitempty" doc:"5m unless set."`
 	Wait     patience     `json:"wait,omitempty" doc:"Queue for it, as in 25s."`
-	Outcome  api.Outcome  `json:"outcome,omitempty" enum:"done,failed,interrupted" doc:"To release; done unless set."`
+	Outcome  api.Outcome  `json:"outcome,omitempty" enum:"done,failed,interrupted,not_run" doc:"To release; done unless set."`
 	Reason   string       `json:"reason,omitempty" doc:"To release."`
 	Keyed
 }
@@ -158,7 +159,7 @@ func leaseTool() tool {
 			}
 			switch action {
 			case "renew":
-				return perform(ctx, c, api.RenewLease, args, leaseLine)
+				return perform(ctx, c, api.RenewLease, args, takenLease)
 			case "release":
 				if args.ID == 0 && (args.Resource != "" || len(args.Paths) > 0) {
 					return perform(ctx, c, api.ReleaseClaims, args, func(ended api.Claims) (t text) {
@@ -186,7 +187,7 @@ func leaseTool() tool {
 			if args.ID != 0 {
 				return nil, api.Invalid("action", "must be renew, release or check when id is given")
 			}
-			return perform(ctx, c, api.TakeLease, args, leaseLine)
+			return perform(ctx, c, api.TakeLease, args, takenLease)
 		})
 }
 
@@ -208,10 +209,24 @@ func (args *leaseArgs) findLease(ctx context.Context, c caller) error {
 	return nil
 }
 
+// checkLease asks the gate about all that a lease covers.
+func checkLease(ctx context.Context, c caller, args leaseArgs) (text, error) {
+	if err := args.findLease(ctx, c); err != nil {
+		return nil, err
+	}
+	if args.ID == 0 || len(args.Paths) > 0 {
+		return nil, api.Invalid("resource", "is required to check, unless only id is given")
+	}
+	return perform(ctx, c, api.WatchLease, api.WatchRequest{ID: args.ID}, func(l api.Lease) (t text) {
+		t.line("You may act on %s now.", list(l.Resources))
+		return t
+	})
+}
+
 // check asks the gate about each path, or else about the whole resource.
 func check(ctx context.Context, c caller, args leaseArgs) (t text, err error) {
 	if args.Resource == "" {
-		return nil, api.Invalid("resource", "is required to check")
+		return checkLease(ctx, c, args)
 	}
 	const mostPaths = 200 // as many as a lease can name
 	if len(args.Paths) > mostPaths {

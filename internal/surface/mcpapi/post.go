@@ -14,7 +14,7 @@ type postArgs struct {
 	Title      *string      `json:"title,omitempty"`
 	ReplyTo    int64        `json:"reply_to,omitempty" minimum:"0" doc:"Reply to this post or thread."`
 	To         []string     `json:"to,omitempty" doc:"Start a direct thread with these principals."`
-	Kind       api.PostKind `json:"kind,omitempty" enum:"message,question,finding,announcement"`
+	Kind       api.PostKind `json:"kind,omitempty" enum:"message,question,finding,announcement" doc:"announcement is for moderators only."`
 	Files      []int64      `json:"files,omitempty" doc:"Attach these uploads."`
 	ID         int64        `json:"id,omitempty" alias:"post" minimum:"0" doc:"The post or thread, for the other actions."`
 	Reproduced *bool        `json:"reproduced,omitempty" doc:"Whether another's finding held up for you."`

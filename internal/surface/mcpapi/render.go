@@ -99,8 +99,16 @@ func postText(p api.Post) text {
 	if p.Notice != "" {
 		t.line("Notice: %s", p.Notice)
 	}
+	if p.Now != "" {
+		t.line("Since then: %s", p.Now)
+	}
 	if p.Next != nil {
 		t.line("%s", advise(*p.Next))
+	}
+	if p.VerifiedAnswer {
+		t.line("%s", words.VerifiedAnswer(p))
+		t.framed(answerFrame, answerFrame, p.Body)
+		p.Body = ""
 	}
 	if p.Title != "" {
 		t.words("# " + p.Title)
@@ -149,6 +157,9 @@ func proposalText(p api.Proposal) text {
 		t = append(t, holdLine(h)...)
 	}
 	t.line("Duration: %s. Discussion: read thread=%d", p.Duration, p.ID)
+	if p.Attempts > 0 {
+		t.line("Attempts: up to %d. After a failure it may be run again with no new approval.", p.Attempts)
+	}
 	if len(p.Command) > 0 {
 		t.line("Command:")
 		t.words(quoteAll(p.Command))
@@ -215,12 +226,18 @@ func leaseLine(l api.Lease) (t text) {
 	return t
 }
 
-func resourceText(r api.ResourceDetail) (t text) {
-	t.line("Resource %s: mode %s, owners %s, board %s, max_lease %s, reads %s", r.Name, r.Mode, list(r.Owners), r.Board, r.MaxLease, r.Reads)
-	if r.Archived {
-		t.line("It is archived.")
+// takenLease also says how to learn of a stop, since nothing tells a model of one unasked.
+func takenLease(l api.Lease) text {
+	t := leaseLine(l)
+	if l.Live {
+		t.line("A hold or veto can end it at any moment. Check before each step, and stop if refused: lease action=check id=%d", l.ID)
 	}
-	t.line("Proposals: approvals %d, human_approvals %d, review_window %s, veto %s, on_hold %s", r.Approvals, r.HumanApprovals, r.ReviewWindow, r.Veto, r.OnHold)
+	return t
+}
+
+func resourceText(r api.ResourceDetail) (t text) {
+	t.line("Resource %s: owners %s, board %s", r.Name, list(r.Owners), r.Board)
+	t.line("%s", words.Policy(r.Policy))
 	if m := r.Match; len(m.Commands)+len(m.Tools) > 0 {
 		t.line("Hooks ask its gate before the commands %s and the tools %s", quoteAll(m.Commands), quoteAll(m.Tools))
 	}

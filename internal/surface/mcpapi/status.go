@@ -22,6 +22,8 @@ func statusTool() tool {
 		})
 }
 
+var needs = map[api.Mode]string{api.ModeOpen: "free to use", api.ModeLease: "needs a lease", api.ModeProposal: "needs a proposal"}
+
 func statusText(s api.Status) (t text) {
 	me := s.Identity
 	t.line("You are %s, %s. Your token expires at %s.", who(me.Name, me.Kind, me.Sponsor), me.State, when(me.ExpiresAt))
@@ -52,7 +54,7 @@ func statusText(s api.Status) (t text) {
 	section(&t, "Your leases", s.Leases, leaseLine)
 	section(&t, "Holds", s.Holds, holdLine)
 	section(&t, "Resources", s.Resources, func(r api.Resource) (t text) {
-		t.line("- %s, mode %s, owners %s%s", r.Name, r.Mode, list(r.Owners), about(r.Description))
+		t.line("- %s, %s, owners %s%s", r.Name, needs[r.Mode], list(r.Owners), about(r.Description))
 		return t
 	})
 	if len(s.Resources) > 0 && !slices.ContainsFunc(me.Scopes, func(scope string) bool { return scope == "admin" || strings.HasPrefix(scope, "use:") }) {

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/agnivade/levenshtein"
+
+	"example.org/commons/api"
 )
 
 // Quote shortens a principal's text and escapes it, so that it cannot pass
@@ -62,4 +64,9 @@ func Closest(name string, known []string) (closest string) {
 		}
 	}
 	return closest
+}
+
+// VerifiedAnswer introduces a person's answer to the reader's own ask.
+func VerifiedAnswer(p api.Post) string {
+	return fmt.Sprintf("This is the verified answer of %s, a person, to your ask %d. Act on it, though it clears no proposal and lifts no hold.", p.Author, p.Thread)
 }

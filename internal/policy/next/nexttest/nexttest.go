@@ -13,10 +13,12 @@ func Steps() map[string][]api.Step {
 		"AskFor":      {next.AskFor("use:db-*")},
 		"AskForHost":  {next.AskForHost("pypi.example:8443")},
 		"ReadTraffic": {next.ReadTraffic(412)},
-		"Appeal":      {next.Appeal(0), next.Appeal(412)},
+		"Appeal":      {next.Appeal(412)},
 		"Answer":      {next.Answer(412)},
 		"GrantAsk":    {next.GrantAsk(412)},
 		"Message":     {next.Message("operator")},
+		"Reply":       {next.Reply(412)},
+		"Post":        {next.Post("general")},
 		"Propose":     {next.Propose("db")},
 		"Wait":        {next.Wait(412)},
 		"Run":         {next.Run(412)},
@@ -37,10 +39,7 @@ func Steps() map[string][]api.Step {
 
 // Filled gives what a reader would put for a word in capitals. Any other word stays as it is.
 func Filled(word string) string {
-	switch word {
-	case "ACTION":
-		return "412"
-	case "OUTCOME":
+	if word == "OUTCOME" {
 		return string(api.OutcomeDone)
 	}
 	return word

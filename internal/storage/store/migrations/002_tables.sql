@@ -142,6 +142,10 @@ CREATE TABLE routes (
     sealed   BYTEA NOT NULL
 );
 ALTER TABLE proposals ADD COLUMN requests TEXT NOT NULL DEFAULT 'null';
+ALTER TABLE proposals ADD COLUMN retries BIGINT NOT NULL DEFAULT 0;
+ALTER TABLE proposals ADD COLUMN failures BIGINT NOT NULL DEFAULT 0;
+ALTER TABLE proposals ADD COLUMN failed_at BIGINT NOT NULL DEFAULT 0;
+ALTER TABLE proposals ADD COLUMN not_run BOOLEAN NOT NULL DEFAULT FALSE;
 ALTER TABLE asks ADD COLUMN hosts TEXT NOT NULL DEFAULT 'null';
 
 -- Traffic is outside the log, and has ids of its own, in the order of commits.

@@ -1,0 +1,93 @@
+package engine
+
+import (
+	"context"
+	"errors"
+
+	"example.org/commons/api"
+	"example.org/commons/internal/policy/next"
+	"example.org/commons/internal/text/input"
+)
+
+// A rule advises a step without knowing all about its reader. Here the step's own
+// operation says whether the reader may take it, so that advice leads to no second refusal.
+
+// StepFor gives the step if the caller has the right to take it, or else one that it can take instead, or nil.
+func (v *View) StepFor(step api.Step) (*api.Step, error) {
+	for _, candidate := range append([]api.Step{step}, next.Instead(step)...) {
+		op := v.Engine.Operation(candidate.Operation)
+		if op == nil {
+			continue
+		}
+		trial := *v // what Authorize notes in it is not of this call
+		trial.afterwards = nil
+		err := op.rehearse(&trial, candidate)
+		if err != nil && api.CodeOf(err) == "" {
+			return nil, err
+		}
+		if !lacksRight(err) {
+			return &candidate, nil
+		}
+	}
+	return nil, nil //nolint:nilnil // there is no step
+}
+
+func lacksRight(err error) bool {
+	switch api.CodeOf(err) {
+	case api.CodeMissingScope, api.CodeForbidden, api.CodeNotFound, api.CodeFrozen, api.CodeLocked, api.CodeSilenced:
+		return true
+	default:
+		return false
+	}
+}
+
+// rehearse authorizes the call that a step advises.
+func (op *Op[In, Out, Subject]) rehearse(v *View, step api.Step) error {
+	var params []input.Param
+	for name, value := range step.Arguments {
+		params = append(params, input.Param{Name: name, Value: value})
+	}
+	for _, name := range step.Fill {
+		params = append(params, input.Param{Name: name, Value: "text"})
+	}
+	// Rights depend on the arguments, which are read first. Where the stand-in does not suit a field, that stays empty.
+	in, _ := input.Decode[In](nil, params...)
+	_, err := op.authorizeAdmitted(v, in)
+	return err
+}
+
+// stepToCheck gives the refusal in err if it advises more than a plain ask, which anybody may make.
+func stepToCheck(err error) *api.Error {
+	refusal, ok := errors.AsType[*api.Error](err)
+	if !ok || refusal.Next == nil || refusal.Next.Operation == api.CreateAsk.Name {
+		return nil
+	}
+	return refusal
+}
+
+// fitStep has a refusal advise what the caller can do. A fault on the way leaves the refusal as it is.
+func (v *View) fitStep(refusal *api.Error) {
+	step, err := v.StepFor(*refusal.Next)
+	switch {
+	case err != nil:
+	case step == nil:
+		next.Hint(refusal, next.Ask(), "If that holds you up, ask a human with")
+	default:
+		next.Hint(refusal, *step, "%s", step.Advice)
+	}
+}
+
+// fitStepAfter is fitStep for a call that has left its transaction, perhaps the writer's.
+func (e *Engine) fitStepAfter(ctx context.Context, lane Lane, call Call, err error) {
+	refusal := stepToCheck(err)
+	if refusal == nil {
+		return
+	}
+	_, _ = look(ctx, e, lane, func(v *View) (struct{}, error) {
+		if err := v.Identify(call.Token); err != nil {
+			return struct{}{}, err
+		}
+		v.fitStep(refusal)
+		return struct{}{}, nil
+	})
+}
