@@ -30,7 +30,7 @@ func ensureAgents(cmd *cobra.Command, tree worktree.Tree, want api.SpawnRequest,
 		return err
 	}
 	exists := err == nil
-	if exists && want.Name != "" && !strings.EqualFold(want.Name, have.Name) {
+	if exists && want.Name != "" && !mayMean(want.Name, have.Name) {
 		return api.Errorf(api.CodeConflict, "this working tree is already %s", have.Name).WithHint("Leave out --name, or first undo with: commons connect %s --undo", out.Client)
 	}
 	parent, err := maker(cmd)
@@ -64,6 +64,12 @@ func ensureAgents(cmd *cobra.Command, tree worktree.Tree, want api.SpawnRequest,
 		}
 	}
 	return makeAgent(cmd, parent, tree, repo, want, give, out)
+}
+
+// mayMean reports whether a name is another, as it is or as a member of a space would write it.
+func mayMean(typed, full string) bool {
+	_, short, _ := strings.Cut(full, ".")
+	return strings.EqualFold(typed, full) || strings.EqualFold(typed, short)
 }
 
 func sortedSet(lists ...[]string) []string {
@@ -116,7 +122,7 @@ func ensureInvites(cmd *cobra.Command, parent *client.Client, tree worktree.Tree
 func inviteWorks(cmd *cobra.Command, c *client.Client, program string, invite connection.Invite) bool {
 	for page := (api.Page{Limit: largestPage}); ; {
 		list, err := client.Call(cmd.Context(), c, api.ListInvites, page)
-		if i := slices.IndexFunc(list.Invites, func(i api.Invite) bool { return i.ID == invite.ID && i.Prefix == program }); i >= 0 {
+		if i := slices.IndexFunc(list.Invites, func(i api.Invite) bool { return i.ID == invite.ID && mayMean(program, i.Prefix) }); i >= 0 {
 			return list.Invites[i].RevokedAt.IsZero() && list.Invites[i].Used < list.Invites[i].Uses
 		}
 		if page.Cursor = list.Next.Next; err != nil || page.Cursor == "" {

@@ -135,7 +135,7 @@ func spaceFields(sp api.Space) []string {
 }
 
 func showSpaceDetail(s *screen, d api.SpaceDetail) {
-	s.fields(append(spaceFields(d.Space), "Holds", onlyIf(d.State != api.SpaceWiped, amounts(d)), "Still open", commas(d.Open))...)
+	s.fields(append(spaceFields(d.Space), "Contains", onlyIf(d.State != api.SpaceWiped, amounts(d)), "Still open", commas(d.Open))...)
 	if d.Freeze.Frozen {
 		s.linef("")
 		showFreeze(s, d.Freeze)

@@ -19,8 +19,18 @@ func Lend(ctx context.Context, c *client.Client, me api.Identity, life time.Dura
 			scopes = append(scopes, scope)
 		}
 	}
-	if slices.Contains(me.Scopes, "admin") {
+	switch {
+	case slices.Contains(me.Scopes, "admin"):
 		scopes = []string{"use:*"}
+	case slices.ContainsFunc(me.Scopes, func(scope string) bool { return strings.HasPrefix(scope, "steward:") }):
+		const newest = 100 // a token has room for 200 scopes
+		own, err := client.Call(ctx, c, api.ListSpaces, api.ListSpacesRequest{Page: api.Page{Limit: newest}})
+		if err != nil {
+			return api.Token{}, err
+		}
+		for _, space := range own.Spaces {
+			scopes = append(scopes, "use:"+space.Name+".*")
+		}
 	}
 	return client.Call(ctx, c, api.IssueToken, api.TokenRequest{Name: me.Name, Scopes: scopes, TTL: api.Duration(life)})
 }

@@ -2,6 +2,8 @@ package console
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"example.org/commons/api"
 )
@@ -20,11 +22,16 @@ type askPage struct {
 	api.Ask
 	Discussion discussion
 	Appealed   *api.Action
+	Beyond     bool // it is for more than the visitor has to give
 }
 
 func (s *console) ask(v *visit) page {
 	in := asked[api.ThreadRequest](v, "id", "cursor")
 	data := askPage{Ask: must(v, api.GetAsk, api.GetAskRequest{ID: in.ID}), Discussion: s.discussion(v, in)}
+	data.Beyond = v.Confined() && slices.ContainsFunc(data.Scopes, func(scope string) bool {
+		_, name, _ := strings.Cut(scope, ":")
+		return v.spaceOf(name) == ""
+	})
 	if data.Action != 0 {
 		// The list is newest first, so the action is the first before the id that follows it.
 		list := may(v, api.ListActions, api.Page{Cursor: fmt.Sprint(data.Action + 1), Limit: 1})

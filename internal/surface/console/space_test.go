@@ -1,6 +1,7 @@
 package console_test
 
 import (
+	"fmt"
 	"html"
 	"maps"
 	"net/url"
@@ -32,6 +33,7 @@ func play(t *testing.T, s *st.Server, space string) *client.Client {
 	st.Call(t, ada, api.CreatePost, api.PostRequest{To: []string{"agent-bob"}, Body: said})
 	st.Call(t, bob, api.CreateReport, api.ReportRequest{Post: post, Reason: said})
 	st.Call(t, ada, api.CreateAsk, api.AskRequest{Reason: said})
+	st.Call(t, bob, api.CreateAsk, api.AskRequest{Reason: said, Scopes: []string{"spawn"}})
 	st.Call(t, ada, api.TakeLease, api.LeaseRequest{Resource: "cache"})
 	for _, resource := range []string{"db", "gpu"} {
 		plan := st.Call(t, ada, api.Propose, api.ProposeRequest{Resources: []string{resource}, Title: said, Plan: said}).ID
@@ -108,6 +110,8 @@ func TestAStewardsConsoleCoversOneSpaceAndOffersNothingThatIsDenied(t *testing.T
 		pages[path].has(t, 200, "Words of run-a", ">Freeze run-a<")
 	}
 	pages["/contacts"].has(t, 200, "run-a.agent-bob")
+	ask := st.Call(t, client.New(s.URL, s.Token, client.WithSpace("run-a")), api.ListAsks, api.ListAsksRequest{}).Asks[0]
+	pages[fmt.Sprint("/asks/", ask.ID)].has(t, 200, "An operator can grant it")
 	pages["/alerts"].has(t, 200, "The last 24 hours")
 
 	forms := filledForms(pages)
