@@ -37,7 +37,7 @@ var arrows = map[string]string{
 	"ops/oversight":  belowFeatures + " ops/board ops/identity ops/govern ops/traffic ops/moderation",
 	"ops/finding":    belowFeatures + " ops/board ops/identity ops/govern ops/traffic ops/oversight",
 	"ops/space":      belowFeatures + " ops/board ops/identity ops/govern ops/traffic ops/moderation ops/oversight ops/finding",
-	"engine":         "api event policy storage/ledger storage/reserve storage/store text/secrets",
+	"engine":         "api event policy storage/ledger storage/reserve storage/store text/input text/secrets",
 
 	"storage":        "api event policy storage text",
 	"storage/ledger": "",

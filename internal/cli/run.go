@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"fmt"
 	"syscall"
 	"time"
 
@@ -46,7 +45,7 @@ The exit status is the command's, or 125 if Commons refused or stopped it.`
 			return UsageError("missing the command, after --")
 		}
 		if job.Tail < 0 || job.Tail > runner.MostTailLines {
-			return UsageError(fmt.Sprintf("--tail takes at most %d lines", runner.MostTailLines))
+			return UsageError("--tail takes at most %d lines", runner.MostTailLines)
 		}
 		who, err := identify(cmd)
 		if err != nil {

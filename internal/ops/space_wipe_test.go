@@ -278,3 +278,19 @@ func TestRetentionErasesQuietThreadsThatNothingNeeds(t *testing.T) {
 	equal(t, fmt.Sprint(erased()), fmt.Sprint([]int64{long, direct, lively, outside}))
 	w.verify()
 }
+
+func TestNoAlertOpensInASpaceThatHasEnded(t *testing.T) {
+	t.Parallel()
+	e := &estate{world: newWorld(t)}
+	for _, name := range []string{"over", "going"} {
+		member := e.run(name, "spawn").join("a")
+		for i := range 50 {
+			e.spawn(e.spawn(member, fmt.Sprint("child-", i), "spawn"), fmt.Sprint("grandchild-", i))
+		}
+	}
+	must(do(e, api.CloseSpace, e.op, api.EndSpaceRequest{Name: "over", Reason: "done"}))
+	check(e.Tick(ctx))
+	open := must(do(e, api.ListAlerts, e.op, api.ListAlertsRequest{})).Alerts
+	equal(t, len(open), 1)
+	equal(t, open[0].Space, "going")
+}

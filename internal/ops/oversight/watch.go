@@ -59,7 +59,15 @@ func look(v *engine.View, finders []finder) (sighting, error) {
 		if err != nil {
 			return seen, err
 		}
-		seen.conditions = append(seen.conditions, found...)
+		for _, c := range found {
+			space, err := v.Tx.Space(c.space)
+			if err != nil {
+				return seen, err
+			}
+			if !space.Ended(v.Now) { // nobody is left there to stop
+				seen.conditions = append(seen.conditions, c)
+			}
+		}
 	}
 	alerts, err := v.Tx.Alerts(false, engine.Everything)
 	seen.open = slices.DeleteFunc(alerts, func(a policy.Alert) bool { return a.Public() || a.OfFinding() })
