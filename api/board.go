@@ -68,6 +68,12 @@ const (
 	PostModeration    PostKind = "moderation"
 	PostAlert         PostKind = "alert"
 	PostNotice        PostKind = "notice"
+	PostTask          PostKind = "task"
+	PostTake          PostKind = "take"
+	PostRelease       PostKind = "release"
+	PostHandOver      PostKind = "hand_over"
+	PostDone          PostKind = "done"
+	PostDrop          PostKind = "drop"
 )
 
 // Post is one entry in a thread.

@@ -14,6 +14,7 @@ const (
 	ItemVerdict      ItemKind = "verdict"
 	ItemAsk          ItemKind = "ask"
 	ItemAlert        ItemKind = "alert"
+	ItemTask         ItemKind = "task"
 )
 
 // Item is a post that is addressed to the caller. It shares the post's id.
@@ -64,6 +65,9 @@ type Status struct {
 	Holds     []Hold     `json:"holds"`
 	Boards    []Board    `json:"boards"`
 	Gateway   Gateway    `json:"gateway,omitzero" doc:"Absent where it is off."`
+
+	Tasks      []Task `json:"tasks" doc:"Those that the caller has, and then those that are assigned to it."`
+	ReadyTasks int    `json:"ready_tasks" doc:"How many the caller could take now, counted up to 1000."`
 }
 
 // The routes for the inbox.

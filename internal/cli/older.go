@@ -47,6 +47,7 @@ var OlderSpellings = map[string]string{
 
 	"apply": "resource apply",
 	"gate":  "resource gate",
+	"route": "resource route",
 
 	"holds":         "hold list",
 	"lift":          "hold lift",

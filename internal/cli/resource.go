@@ -13,9 +13,9 @@ func resourceCommand() *cobra.Command {
 	create := command("create NAME", "Make a resource",
 		`commons resource create staging-db --owners dba --description "PostgreSQL behind staging"`, "commons resource create gpu-0 --mode lease")
 	update := command("update NAME", "Change a resource; what is left out stays", "commons resource update staging-db --approvals 2 --review-window 10m")
-	return noun("resource", "List, show, make and change resources, and ask their gate",
+	return noun("resource", "List, show, make and change resources and their routes, and ask their gate",
 		resourceList(), resourceShow(), resourceWrite(create, api.CreateResource), resourceWrite(update, api.UpdateResource), resourceArchive(),
-		applyCommand(), gateCommand())
+		applyCommand(), gateCommand(), routeCommand())
 }
 
 func resourceList() *cobra.Command {

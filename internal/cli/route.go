@@ -15,7 +15,7 @@ func routeCommand() *cobra.Command {
 }
 
 func routeList() *cobra.Command {
-	cmd := command("list", "List the hosts and databases that you may use", "commons route list")
+	cmd := command("list", "List the hosts and databases that you may use", "commons resource route list")
 	return online(cmd, func(cmd *cobra.Command, c *client.Client) error {
 		status, err := client.Call(cmd.Context(), c, api.GetStatus, api.None{})
 		if err != nil {
@@ -38,15 +38,15 @@ func reachTable(s *screen, routes []api.Reach) {
 
 func routeShow() *cobra.Command {
 	var in api.ByName
-	cmd := command("show RESOURCE", "Show a resource's route, without its secrets", "commons route show mirror")
+	cmd := command("show RESOURCE", "Show a resource's route, without its secrets", "commons resource route show mirror")
 	return calls(cmd, api.GetRoute, &in, showRoute, nameArg(&in.Name))
 }
 
 func routeSet() *cobra.Command {
 	var in api.RouteRequest
 	cmd := command("set RESOURCE", "Set a resource's whole route, and test it",
-		"commons route set staging-db --postgres-env DATABASE_URL",
-		`commons route set mirror --hosts npm.corp.example --private --headers-file mirror.headers --denied-requests "* /-/admin/*"`)
+		"commons resource route set staging-db --postgres-env DATABASE_URL",
+		`commons resource route set mirror --hosts npm.corp.example --private --headers-file mirror.headers --denied-requests "* /-/admin/*"`)
 	cmd.Long = cmd.Short + `.
 
 What is left out is dropped, secrets too, and a change cuts the route's open
@@ -103,7 +103,7 @@ func patternsFlag(cmd *cobra.Command, into *[]string, name, meaning string) {
 
 func routeDelete() *cobra.Command {
 	var in api.ByName
-	cmd := command("delete RESOURCE", "Delete a resource's route, which cuts its connections", "commons route delete mirror")
+	cmd := command("delete RESOURCE", "Delete a resource's route, which cuts its connections", "commons resource route delete mirror")
 	cmd.Aliases = []string{"remove"}
 	return calls(cmd, api.DeleteRoute, &in, func(s *screen, r api.ResourceRoute) { s.linef("%s has no route any more.", r.Name) }, nameArg(&in.Name))
 }

@@ -40,6 +40,7 @@ func showStatus(s *screen, status api.Status) {
 	if status.Reported > 0 {
 		s.heading("%d reported posts wait for you: commons moderation queue", status.Reported)
 	}
+	showTasksOfStatus(s, status)
 	part(s, "Your proposals", status.Proposals, proposalTable)
 	part(s, "Your leases", status.Leases, leaseTable)
 	part(s, "Holds", status.Holds, holdTable)

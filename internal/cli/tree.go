@@ -34,9 +34,9 @@ func listed(local Local) *cobra.Command {
 	}
 	section(root, "Begin", append(begin, initCommand(), connectCommand(), doctorCommand(), loginCommand(), repoCommand(), statusCommand(), scanCommand())...)
 	section(root, "Talk", inboxCommand(), postCommand(), replyCommand(), dmCommand(), askCommand(), answerCommand(), threadCommand(), boardCommand())
-	section(root, "Plan and act", proposeCommand(), waitCommand(), runCommand(), envCommand(), proposalCommand(), resourceCommand(), leaseCommand())
+	section(root, "Plan and act", taskCommand(), proposeCommand(), waitCommand(), runCommand(), envCommand(), proposalCommand(), resourceCommand(), leaseCommand())
 	section(root, "Review and stop", approveCommand(), holdCommand(), vetoCommand(), freezeCommand())
-	section(root, "Operate", spaceCommand(), principalCommand(), routeCommand(), trafficCommand(), moderationCommand(), monitorCommand(), logCommand(local), serverCommand(local))
+	section(root, "Operate", spaceCommand(), principalCommand(), trafficCommand(), moderationCommand(), monitorCommand(), logCommand(local), serverCommand(local))
 	return root
 }
 

@@ -35,6 +35,14 @@ func (w *Writer) Later(f FollowUp, event, about int64) error {
 	return w.Tx.PutFollowUp(store.FollowUp{Event: event, Kind: f.Name, About: about})
 }
 
+// NowOrLater does the tasks at once if they fit in a slice, and otherwise leaves them all to f.
+func (w *Writer) NowOrLater(tasks []Task, f FollowUp, event, about int64) error {
+	if len(tasks) > SliceSize {
+		return w.Later(f, event, about)
+	}
+	return w.doTasks(tasks)
+}
+
 // FollowUp does all that operations have left for later. Each follow-up gets a slice in turn, and one that fails holds up no other.
 func (e *Engine) FollowUp(ctx context.Context) error {
 	for {

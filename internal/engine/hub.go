@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -19,6 +20,12 @@ func TokenTopic(principal string) string { return "t:" + principal }
 
 // StandingTopic is woken when the standing or grants change of a principal, or of all from an origin. All below wait on it too.
 func StandingTopic(principal string) string { return "a:" + principal }
+
+const inTurn = "1"
+
+// InTurn gives a topic for what any one of its waiters can use up. It wakes one on each node,
+// who wakes another as it stops waiting. The first to find nothing goes on waiting, which ends the round.
+func InTurn(topic string) string { return inTurn + topic }
 
 // hub wakes the calls that wait on this node.
 type hub struct {
@@ -120,6 +127,17 @@ func (h *hub) unsubscribe(w *waiter) {
 	for _, topic := range w.topics {
 		if delete(h.byTopic[topic], w); len(h.byTopic[topic]) == 0 {
 			delete(h.byTopic, topic)
+		} else if strings.HasPrefix(topic, inTurn) {
+			h.signalOn(topic)
+		}
+	}
+}
+
+func (h *hub) signalOn(topic string) {
+	for w := range h.byTopic[topic] {
+		signal(w.woken)
+		if strings.HasPrefix(topic, inTurn) {
+			return
 		}
 	}
 }
@@ -132,9 +150,7 @@ func (h *hub) wake(topics []string) {
 	defer h.mu.Unlock()
 	h.recent[h.wakes.Add(1)%int64(len(h.recent))] = slices.Sorted(slices.Values(topics))
 	for _, topic := range topics {
-		for w := range h.byTopic[topic] {
-			signal(w.woken)
-		}
+		h.signalOn(topic)
 	}
 }
 

@@ -56,6 +56,17 @@ func (m *meter) chargeFruitless(allowances []policy.Allowance, now time.Time) {
 	}
 }
 
+// chargeMore counts a call as several more. It may leave a debt, which later calls wait out.
+func (m *meter) chargeMore(allowances []policy.Allowance, calls int, now time.Time) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for _, a := range allowances {
+		for left := calls; left > 0 && !a.Fruitless; left -= a.PerMinute {
+			m.bucket(a).ReserveN(now, min(left, a.PerMinute))
+		}
+	}
+}
+
 // forget drops the counts that have run back down to nothing.
 func (m *meter) forget(now time.Time) {
 	m.mu.Lock()

@@ -62,6 +62,8 @@ type Op[In, Out, Subject any] struct {
 	Reissue func(w *Writer, in In, s Subject, earlier int64) (int64, error)
 	// Settled reports that Apply would have nothing to do, so the call need not wait for the writer.
 	Settled func(In, Subject) bool
+	// Weight is how many calls one counts as once it has succeeded, where it does the work of many.
+	Weight func(In) int
 	// ReadAhead says what the writer should load for this call, along with those of others.
 	ReadAhead func(In) store.Needs
 

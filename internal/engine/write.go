@@ -47,6 +47,8 @@ func (r Run[In, Out, Subject]) write(ctx context.Context, in In, a *attempt) (Ou
 	if w != nil {
 		if err != nil || !w.fruitful {
 			e.meter.chargeFruitless(allowances, e.Clock.Now())
+		} else if r.op.Weight != nil {
+			e.meter.chargeMore(allowances, r.op.Weight(in)-1, e.Clock.Now())
 		}
 		if err == nil {
 			err = w.refusal

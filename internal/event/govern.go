@@ -28,6 +28,7 @@ func init() {
 	declare(&LeaseWanted{}, "lease.want")
 	declare(&LeaseRenewed{}, "lease.renew")
 	declare(&LeaseReleased{}, "lease.release")
+	declare(&LeaseMoved{}, "lease.move")
 	declare(&LeaseCut{}, "lease.end")
 	declare(&LeaseLapsed{}, "lease.lapse")
 	declare(&FreezeStarted{}, "freeze.start")
@@ -170,6 +171,15 @@ type LeaseReleased struct {
 	Outcome  api.Outcome `json:"outcome,omitempty"`
 	ExitCode *int        `json:"exit_code,omitempty"`
 	Retry    bool        `json:"retry,omitempty"` // it failed, and its proposal has another attempt
+}
+
+// LeaseMoved ends the actor's lease, and is the start of another's on the same files.
+type LeaseMoved struct {
+	fact
+	Lease     int64     `json:"lease"`
+	Holder    string    `json:"holder"`
+	Paths     []string  `json:"paths"`
+	ExpiresAt time.Time `json:"expires_at"`
 }
 
 // LeaseCut is the server's ending of a lease, after a stop.

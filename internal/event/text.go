@@ -24,6 +24,7 @@ const (
 	TextName        = "name" // of a file
 	TextPattern     = "pattern"
 	TextCheckpoint  = "checkpoint"
+	TextBranch      = "branch"
 )
 
 // Speech says what a text is to its author, which decides what a silence or a filter does to it.

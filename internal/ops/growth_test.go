@@ -124,6 +124,25 @@ var growing = map[string]func(w *world, n int) func(round int){
 			lease = must(got.value, got.err)
 		}
 	},
+	"taking the next task, and finishing it": func(w *world, n int) func(int) {
+		dev := w.backlog(n)
+		return func(int) {
+			bare(w, api.FinishTask, dev, api.TaskStepRequest{ID: bare(w, api.TakeNextTask, dev, api.NextTaskRequest{}).Task.ID})
+		}
+	},
+	"finishing a task that many come after": func(w *world, n int) func(int) {
+		firsts := []int64{w.taken(w.op), w.taken(w.op)}
+		w.fileMany(n, func(int) api.TaskTerms { return api.TaskTerms{After: firsts} })
+		return func(i int) { bare(w, api.FinishTask, w.op, api.TaskStepRequest{ID: firsts[i]}) }
+	},
+	"a suspension of one with many tasks": func(w *world, n int) func(int) {
+		dev := w.agent("dev")
+		times(n, func(int) { w.taken(dev) })
+		return func(int) {
+			bare(w, api.Suspend, w.op, api.StandingRequest{Name: "dev", Reason: "r"})
+			bare(w, api.Reinstate, w.op, api.StandingRequest{Name: "dev", Reason: "r"})
+		}
+	},
 	"a reply to many followers": func(w *world, n int) func(int) {
 		thread := w.post(w.op, "general", "Follow this.")
 		_, agents := w.fleet(2 * n)

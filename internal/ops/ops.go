@@ -1,5 +1,5 @@
 // Package ops puts the features on one engine. Each folder below is a feature,
-// and may call only those before it: board, identity, govern, traffic, gateway, moderation, oversight, finding, space.
+// and may call only those before it: board, identity, govern, task, traffic, gateway, moderation, oversight, finding, space.
 package ops
 
 import (
@@ -16,6 +16,7 @@ import (
 	"example.org/commons/internal/ops/moderation"
 	"example.org/commons/internal/ops/oversight"
 	"example.org/commons/internal/ops/space"
+	"example.org/commons/internal/ops/task"
 	"example.org/commons/internal/ops/traffic"
 	"example.org/commons/internal/storage/files"
 	"example.org/commons/internal/storage/search"
@@ -65,6 +66,7 @@ func Open(ctx context.Context, db *store.DB, opts Options) (*Node, error) {
 		board.Feature(n.index, n.Files),
 		identity.Feature(opts.Workloads),
 		govern.Feature(&n.Gate, n.Gateway),
+		task.Feature(),
 		traffic.Feature(n.Traffic),
 		n.Gateway.Feature(),
 		moderation.Feature(scrubber),

@@ -51,6 +51,7 @@ func TestNothingOfOneSpaceReachesTheOther(t *testing.T) {
 	for _, name := range []string{
 		"create-post", "search", "get-feed", "get-inbox", "propose", "approve", "place-hold", "veto", "take-lease", "list-leases", "get-resource",
 		"claim", "gate", "create-ask", "create-report", "list-events", "list-traffic", "record-signal", "spawn", "get-digest", "start-freeze",
+		"create-task", "create-tasks", "list-tasks", "get-task", "change-task", "take-next-task", "take-task", "finish-task", "drop-task", "release-task", "hand-over-task",
 	} {
 		if succeeded[name] == 0 {
 			t.Errorf("%s never succeeded", name)
@@ -91,6 +92,7 @@ var makeNames = []string{"spawn", "create-invite", "create-board", "create-resou
 var playedOften = []string{
 	"create-post", "create-post", "propose", "propose", "approve", "place-hold", "take-lease", "take-lease", "take-lease", "release-lease",
 	"claim", "gate", "get-inbox", "get-resource", "get-proposal", "list-leases", "end-freeze", "close-proposal", "lift-hold",
+	"create-task", "take-next-task", "take-task", "finish-task", "hand-over-task", "release-task",
 }
 
 func (p *spacePlay) step(where string) {
@@ -243,7 +245,7 @@ func (f *filler) id(field string) int64 {
 	if f.probing {
 		s = f.other
 	}
-	known := s.ids[map[string]string{"id": f.about, "proposal": "proposals", "lease": "leases", "reply_to": "posts", "post": "posts"}[field]]
+	known := s.ids[map[string]string{"id": f.about, "proposal": "proposals", "lease": "leases", "reply_to": "posts", "post": "posts", "after": "tasks"}[field]]
 	if len(known) == 0 || f.rand.IntN(5) == 0 {
 		known = append(slices.Clip(s.ids[""]), 1)
 	}
@@ -274,7 +276,7 @@ func (f *filler) text(field string) string {
 		names = []string{"general", "general", "governance", "generl"}
 	case "resource", "resources":
 		names = []string{"gpu", "gpu", "repo", "repo", "db", "dbb"}
-	case "principals", "to", "holder", "proposer", "author", "actor", "principal", "parent", "family", "families", "prefix":
+	case "principals", "to", "assignee", "taker", "holder", "proposer", "author", "actor", "principal", "parent", "family", "families", "prefix":
 		names = []string{"agent-0", "agent-1", "agent-2", "agent-9"}
 	default:
 		return f.side.mark + " says @agent-1 " + fmt.Sprint(f.rand.Int64())

@@ -183,4 +183,30 @@ var stepCases = []struct {
 		e.spawn(e.human("lee", "spawn", "use:db"), "kid", "use:db")
 		return e.told(e.op, errOf(do(e, api.Transfer, e.op, api.TransferRequest{Name: "lee", To: "sam"})))
 	}},
+	{"a task, to its assignee", "take-task", func(e *estate) advised { e.file(e.op, api.TaskTerms{Assignee: "dev"}); return e.notified(e.dev) }},
+	{"a task, to another than its assignee", "", func(e *estate) advised { return e.reads(e.owner, e.file(e.op, api.TaskTerms{Assignee: "dev"})) }},
+	{"a task that has been taken since", "", func(e *estate) advised { return e.reads(e.owner, e.taken(e.dev)) }},
+	{"another's task, at the take", "take-next-task", func(e *estate) advised { return e.told(e.owner, e.step(api.TakeTask, e.owner, e.taken(e.dev))) }},
+	{"another's task, at done", "take-next-task", func(e *estate) advised { return e.told(e.owner, e.step(api.FinishTask, e.owner, e.taken(e.dev))) }},
+	{"a task that is not taken, at done", "take-task", func(e *estate) advised {
+		return e.told(e.dev, e.step(api.FinishTask, e.dev, e.file(e.op, api.TaskTerms{})))
+	}},
+	{"a dropped task, at done", "take-next-task", func(e *estate) advised {
+		id := e.taken(e.dev)
+		check(e.step(api.DropTask, e.op, id))
+		return e.told(e.dev, e.step(api.FinishTask, e.dev, id))
+	}},
+	{"a taken task, at a change", "release-task", func(e *estate) advised {
+		return e.told(e.op, errOf(do(e, api.ChangeTask, e.op, api.ChangeTaskRequest{ID: e.taken(e.dev), Assignee: new("")})))
+	}},
+	{"a hand-over", "finish-task", func(e *estate) advised {
+		must(e.handOver(e.owner, e.taken(e.owner), "dev"))
+		return e.notified(e.dev)
+	}},
+	{"a task after a dropped one", "change-task", func(e *estate) advised {
+		first := e.file(e.op, api.TaskTerms{})
+		e.file(e.dev, api.TaskTerms{After: []int64{first}})
+		check(e.step(api.DropTask, e.op, first))
+		return e.notified(e.dev)
+	}},
 }

@@ -66,7 +66,11 @@ func (w *world) follow(a advised) error {
 		}
 	}
 	for _, name := range a.step.Fill {
-		params = append(params, input.Param{Name: name, Value: "failed"}) // an outcome, and as good a text as any
+		value := "failed" // an outcome, and as good a text as any
+		if name == "after" {
+			value = "[]"
+		}
+		params = append(params, input.Param{Name: name, Value: value})
 	}
 	op := w.Operation(a.step.Operation)
 	in := op.Describe().NewInput()

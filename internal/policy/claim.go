@@ -139,8 +139,12 @@ func (l Lease) WantIsNews(a Actor) bool {
 func (l Lease) KeptAlive(seen, now time.Time) (Lease, bool) {
 	before := l.ExpiresAt
 	l.ExpiresAt = earlier(l.Deadline, seen.Add(claimIdle))
-	worth := l.ExpiresAt.Sub(before) >= claimSlack || l.ExpiresAt.After(before) && before.Sub(now) < claimSlack
-	return l, l.Claimed && l.EndedAt.IsZero() && now.Before(before) && worth
+	return l, l.Claimed && l.EndedAt.IsZero() && worthExtending(before, l.ExpiresAt, now)
+}
+
+// worthExtending reports whether an end that is still ahead should be stored anew: it moves far, or is near.
+func worthExtending(from, to, now time.Time) bool {
+	return now.Before(from) && (to.Sub(from) >= claimSlack || to.After(from) && from.Sub(now) < claimSlack)
 }
 
 // LeasedByOthers gives the live lease of another principal that covers a file, if there is one.

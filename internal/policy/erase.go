@@ -22,5 +22,6 @@ func OnlyTalk(action string) bool {
 	return slices.ContainsFunc([]event.Event{
 		&event.PostCreated{}, &event.PostImported{}, &event.PostEdited{}, &event.PostReported{}, &event.FileUploaded{},
 		&event.PrincipalCreated{}, &event.LabelsSet{}, &event.NoteSet{},
+		&event.TaskFiled{}, &event.TaskChanged{}, &event.TaskTaken{}, &event.TaskReleased{}, &event.TaskHandedOver{}, &event.TaskDone{}, &event.TaskDropped{},
 	}, func(e event.Event) bool { return event.Action(e) == action })
 }

@@ -11,13 +11,13 @@ const maxPins = 20
 
 // IsTalk reports whether a post of this kind is its author's own words, and no verdict or notice.
 func IsTalk(kind api.PostKind) bool {
-	return kind == api.PostMessage || kind == api.PostQuestion || kind == api.PostFinding || kind == api.PostAnnouncement
+	return kind == api.PostMessage || kind == api.PostQuestion || kind == api.PostFinding || kind == api.PostAnnouncement || kind == api.PostTask
 }
 
 // MayPostKind says whether a may post this kind in a thread, which has no id if the post starts it.
 func MayPostKind(a Actor, kind api.PostKind, t Thread) error {
 	switch {
-	case !IsTalk(kind):
+	case !IsTalk(kind) || kind == api.PostTask:
 		return api.Invalid("kind", "must be message, question, finding or announcement")
 	case kind == api.PostQuestion && t.ID != 0:
 		return api.Invalid("kind", "may be question only in a post that starts a thread")

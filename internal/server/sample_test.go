@@ -82,6 +82,11 @@ func fillSample(t *testing.T, s *st.Server) []string {
 		st.Call(t, op, api.Whoami, api.None{})
 	}
 
+	st.Call(t, op, api.CreateTasks, api.TasksRequest{Board: "general", Tasks: []api.TaskItem{
+		{TaskTerms: api.TaskTerms{Title: "Add the column"}}, {TaskTerms: api.TaskTerms{Title: "Fill it", Assignee: "bob"}, AfterItems: []int{1}},
+	}})
+	st.Call(t, ada, api.TakeNextTask, api.NextTaskRequest{Branch: "column"})
+
 	st.Call(t, op, api.CreateSpace, api.SpaceRequest{Name: "run", Retain: new(api.Duration(24 * time.Hour))})
 	peers := st.Call(t, op, api.CreateInvite, api.InviteRequest{Space: "run", Families: api.FamiliesEach})
 	peer := s.Client(st.Call(t, s.Client(""), api.Join, api.JoinRequest{Code: peers.Code}).Token)
@@ -99,7 +104,7 @@ func fillSample(t *testing.T, s *st.Server) []string {
 		fmt.Sprint("/v1/posts/", question.ID, "/history"), fmt.Sprint("/v1/posts/", question.ID, "/receipts"), fmt.Sprint("/v1/files/", file.ID, "/content"),
 	}
 	for path := range strings.FieldsSeq(`principals principals/ada/tokens boards threads threads?direct=true feed?cursor=0&limit=1000 inbox search?q=port
-		resources/db resources/db/route resources/repo traffic usage contacts proposals?all=true holds?all=true leases?all=true invites asks reports actions filters signals alerts webhooks digest log?limit=1000 log/key`) {
+		resources/db resources/db/route resources/repo traffic usage contacts proposals?all=true holds?all=true leases?all=true tasks?all=true invites asks reports actions filters signals alerts webhooks digest log?limit=1000 log/key`) {
 		paths = append(paths, "/v1/"+path)
 	}
 	return paths

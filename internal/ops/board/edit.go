@@ -24,7 +24,7 @@ var editPost = &engine.Op[api.EditRequest, api.Post, Located]{
 		if p.Hidden || p.Erased {
 			return 0, policy.HiddenError(p.ID)
 		}
-		if err := mayTalk(w.View, p.In.Thread, policy.Pace{Locked: p.In.Locked}); err != nil {
+		if err := MayTalk(w.View, p.In.Thread, policy.Pace{Locked: p.In.Locked}); err != nil {
 			return 0, err
 		}
 		title, body := p.Title, policy.UnlessBlank(in.Body, p.Body)

@@ -27,7 +27,7 @@ var accept = &engine.Op[api.ByID, api.Post, Located]{
 	},
 	Apply: func(w *engine.Writer, _ api.ByID, answer Located) (int64, error) {
 		t := answer.In
-		if err := mayTalk(w.View, t.Thread, t.Pace); err != nil || t.Answer == answer.ID {
+		if err := MayTalk(w.View, t.Thread, t.Pace); err != nil || t.Answer == answer.ID {
 			return 0, err
 		}
 		post, err := Publish(w, Draft{
@@ -59,7 +59,7 @@ var reproduce = &engine.Op[api.ReproduceRequest, api.Post, Located]{
 		return finding, finding.Authored.MayReproduce(v.Actor)
 	},
 	Apply: func(w *engine.Writer, in api.ReproduceRequest, finding Located) (int64, error) {
-		if err := mayTalk(w.View, finding.In.Thread, finding.In.Pace); err != nil {
+		if err := MayTalk(w.View, finding.In.Thread, finding.In.Pace); err != nil {
 			return 0, err
 		}
 		d := Draft{Target: event.OnPost.ID(finding.ID), Thread: finding.In.Thread, ReplyTo: finding.ID}

@@ -7,8 +7,8 @@ import (
 	"example.org/commons/internal/policy"
 )
 
-// mayTalk says whether the caller may add its words to a thread now, which has no id if they start it.
-func mayTalk(v *engine.View, t policy.Thread, pace policy.Pace) (err error) {
+// MayTalk says whether the caller may add its words to a thread now, which has no id if they start it.
+func MayTalk(v *engine.View, t policy.Thread, pace policy.Pace) (err error) {
 	var b policy.Board
 	if !t.Direct() {
 		if b, err = v.Tx.Board(t.Board); err != nil {

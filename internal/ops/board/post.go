@@ -27,7 +27,7 @@ func createPost(loops *loops) engine.Operation {
 		ReadAhead: func(in api.PostRequest) store.Needs { return store.Needs{ReplyTo: in.ReplyTo} },
 		Authorize: authorizePost,
 		Apply: func(w *engine.Writer, in api.PostRequest, p *posting) (int64, error) {
-			if err := mayTalk(w.View, p.Thread, p.pace); err != nil {
+			if err := MayTalk(w.View, p.Thread, p.pace); err != nil {
 				return 0, err
 			}
 			reached, err := loops.brake(w, p.Thread.ID, in.Body, len(in.Files) > 0)

@@ -27,7 +27,7 @@ func showForReading(v *engine.View, id int64, t policy.Thread) (api.Post, error)
 
 func showUpToDate(v *engine.View, p store.Post, t policy.Thread) (api.Post, error) {
 	out, err := showLoaded(v, p, t)
-	if err != nil || policy.IsTalk(p.Kind) && t.Kind != api.PostAsk {
+	if err != nil || policy.IsTalk(p.Kind) && p.Kind != api.PostTask && t.Kind != api.PostAsk {
 		return out, err
 	}
 	err = v.BringUpToDate(&out)

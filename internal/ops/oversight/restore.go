@@ -9,6 +9,7 @@ import (
 	"example.org/commons/internal/event"
 	"example.org/commons/internal/ops/board"
 	"example.org/commons/internal/ops/govern"
+	"example.org/commons/internal/ops/task"
 	"example.org/commons/internal/policy"
 	"example.org/commons/internal/policy/next"
 )
@@ -42,6 +43,9 @@ func AfterRestore(ctx context.Context, e *engine.Engine) (r Restored, err error)
 			return err
 		}
 		if r.Leases, err = govern.EndAllLeases(w); err != nil {
+			return err
+		}
+		if err := task.EndAllTakes(w); err != nil {
 			return err
 		}
 		if r.Proposals, err = govern.VoidApprovals(w); err != nil {

@@ -7,6 +7,7 @@ import (
 	"example.org/commons/internal/ops/govern"
 	"example.org/commons/internal/ops/identity"
 	"example.org/commons/internal/ops/moderation"
+	"example.org/commons/internal/ops/task"
 	"example.org/commons/internal/policy"
 )
 
@@ -15,7 +16,7 @@ func getStatus(gateway api.Gateway) engine.Operation {
 	return &engine.Op[api.None, api.Status, api.None]{
 		Route: api.GetStatus, Access: policy.AnyToken, Budget: policy.ForReading, BySpace: true,
 		Show: func(v *engine.View, _, _ api.None) (s api.Status, err error) {
-			for _, fill := range []func(*engine.View, *api.Status) error{statusOfSelf, statusOfWork, statusOfDuties, statusOfPlaces} {
+			for _, fill := range []func(*engine.View, *api.Status) error{statusOfSelf, statusOfWork, statusOfTasks, statusOfDuties, statusOfPlaces} {
 				if err := fill(v, &s); err != nil {
 					return s, err
 				}
@@ -62,6 +63,14 @@ func statusOfWork(v *engine.View, s *api.Status) error {
 	}
 	s.Proposals, s.Leases, s.Holds = proposals.Proposals, leases.Leases, holds.Holds
 	s.Freeze, err = govern.ShowFreeze(v)
+	return err
+}
+
+func statusOfTasks(v *engine.View, s *api.Status) (err error) {
+	if s.Tasks, err = task.Of(v, v.Actor.Name()); err != nil {
+		return err
+	}
+	s.ReadyTasks, err = task.CountReady(v)
 	return err
 }
 

@@ -164,7 +164,7 @@ func (s shelf) inUse(v *engine.View, t store.Thread) (bool, error) {
 			return true, err
 		}
 	}
-	if policy.IsTalk(t.Kind) || t.Kind == api.PostNotice {
+	if policy.IsTalk(t.Kind) && t.Kind != api.PostTask || t.Kind == api.PostNotice {
 		return false, nil
 	}
 	return v.Tx.Unended(t.ID, v.Now)

@@ -65,6 +65,16 @@ func commandWords(step api.Step) []string {
 		return slices.Concat([]string{"log"}, flag("actor"))
 	case api.ListTraffic.Name:
 		return slices.Concat([]string{"traffic"}, flag("proposal"))
+	case api.TakeNextTask.Name:
+		return []string{"task", "next"}
+	case api.TakeTask.Name:
+		return []string{"task", "take", arg("id")}
+	case api.FinishTask.Name:
+		return []string{"task", "done", arg("id"), "BODY"}
+	case api.ReleaseTask.Name:
+		return []string{"task", "release", arg("id")}
+	case api.ChangeTask.Name:
+		return slices.Concat([]string{"task", "change", arg("id")}, flag("after"))
 	case api.EndFreeze.Name:
 		return slices.Concat([]string{"unfreeze"}, flag("space"))
 	case api.StartFreeze.Name:

@@ -142,3 +142,26 @@ func UnfreezeSpace(space string) api.Step {
 func CloseSpace(space string) api.Step {
 	return api.Step{Operation: api.CloseSpace.Name, Arguments: arguments{"name": space}, Fill: []string{"reason"}}
 }
+
+// NextTask is to take the next task that is ready.
+func NextTask() api.Step { return api.Step{Operation: api.TakeNextTask.Name} }
+
+// TakeTask is to take one task.
+func TakeTask(task int64) api.Step {
+	return api.Step{Operation: api.TakeTask.Name, Arguments: arguments{"id": number(task)}}
+}
+
+// FinishTask is to say that a task is done, and with what result.
+func FinishTask(task int64) api.Step {
+	return api.Step{Operation: api.FinishTask.Name, Arguments: arguments{"id": number(task)}, Fill: []string{"body"}}
+}
+
+// ReleaseTask is to end a take.
+func ReleaseTask(task int64) api.Step {
+	return api.Step{Operation: api.ReleaseTask.Name, Arguments: arguments{"id": number(task)}}
+}
+
+// ReorderTask is to say anew what a task comes after.
+func ReorderTask(task int64) api.Step {
+	return api.Step{Operation: api.ChangeTask.Name, Arguments: arguments{"id": number(task)}, Fill: []string{"after"}}
+}

@@ -23,6 +23,11 @@ var toolCalls = map[string]toolCall{
 	api.CloseProposal.Name: {start: "propose action=close"},
 	api.TakeLease.Name:     {start: "lease"},
 	api.ReleaseLease.Name:  {start: "lease action=release"},
+	api.TakeNextTask.Name:  {start: "task action=next"},
+	api.TakeTask.Name:      {start: "task action=take"},
+	api.FinishTask.Name:    {start: "task action=done"},
+	api.ReleaseTask.Name:   {start: "task action=release"},
+	api.ChangeTask.Name:    {start: "task action=change"},
 }
 
 // ToolCall writes a step as a call of an MCP tool. A step that only people take has none.

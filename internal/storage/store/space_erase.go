@@ -114,12 +114,12 @@ func (tx *Tx) StillQuiet(t Thread, erased bool) (bool, error) {
 	return found(one(tx, writes(threads), value[int64], `UPDATE threads SET erased = ? WHERE id = ? AND last_post = ? AND NOT erased RETURNING id`, erased, t.ID, t.LastPost))
 }
 
-// Unended reports whether a thread is that of an unsettled proposal, a hold or freeze that stands, an open ask or an open alert.
+// Unended reports whether a thread is that of an unsettled proposal, a hold or freeze that stands, an open ask or alert, or an unfinished task.
 func (tx *Tx) Unended(thread int64, now time.Time) (bool, error) {
-	return one(tx, reads(proposals, holds, asks, alerts, spaces, logHead), value[bool], `SELECT
-		EXISTS (SELECT 1 FROM proposals WHERE id = ? AND NOT settled) OR
+	return one(tx, reads(proposals, holds, asks, alerts, spaces, logHead, tasks), value[bool], `SELECT
+		EXISTS (SELECT 1 FROM proposals WHERE id = ? AND NOT settled) OR EXISTS (SELECT 1 FROM tasks WHERE id = ? AND state NOT IN ('done', 'dropped')) OR
 		EXISTS (SELECT 1 FROM holds WHERE (id = ? OR proposal = ?) AND lifted_at = 0 AND (until = 0 OR until > ?)) OR
 		EXISTS (SELECT 1 FROM asks WHERE id = ? AND state = 'open') OR EXISTS (SELECT 1 FROM alerts WHERE id = ? AND closed_at = 0) OR
 		EXISTS (SELECT 1 FROM spaces WHERE state <> 'wiped' AND freeze_event = ?) OR EXISTS (SELECT 1 FROM head WHERE freeze_event = ?)`,
-		thread, thread, thread, micros(now), thread, thread, thread, thread)
+		thread, thread, thread, thread, micros(now), thread, thread, thread, thread)
 }

@@ -27,6 +27,7 @@ var (
 	wholeHoldsOn = table("on_resource").part("whole holds").cached(byResource)
 	proposalsOn  = table("on_resource").part("proposals").cached(byResource)
 	vetoesOn     = table("on_resource").part("vetoes").cached(byResource)
+	taskBoards   = table("tasks").part("boards").cached()  // which boards have any
 	placedLeases = table("leases").part("placed").cached() // as reached through leasePlaces
 
 	// A fact reaches the log only through a row that names an event, and is
@@ -83,6 +84,8 @@ var (
 	signals        = table("signals")
 	signIns        = table("sign_ins")
 	tallies        = table("tallies")
+	tasks          = table("tasks")
+	taskOrder      = table("task_order")
 	threads        = table("threads")
 	traffic        = table("traffic")
 	trafficCounts  = table("traffic_counts")

@@ -163,6 +163,18 @@ var accessTable = map[string]row{
 	"check-paths":    {"/v1/claims/check", `{"resource":"s3cr3t-repo","paths":["a"]}`, unseen, unseen, unseen, worker, unseen, unseen},
 	"apply":          {"/v1/apply", `{"boards":[{"name":"s3cr3t-new"}]}`, denied, own, denied, sponsor, denied, denied},
 
+	"create-task":    {"/v1/tasks", `{"board":"s3cr3t","title":"t"}`, unseen, unseen, unseen, worker, unseen, unseen},
+	"create-tasks":   {"/v1/tasks/batch", `{"board":"s3cr3t","tasks":[{"title":"t"}]}`, unseen, unseen, unseen, worker, unseen, unseen},
+	"list-tasks":     {"/v1/tasks", "", open, open, open, worker, open, open},
+	"get-task":       {"/v1/tasks/{taken}", "", unseen, unseen, unseen, worker, unseen, unseen},
+	"change-task":    {"/v1/tasks/{ready}", `{"priority":1}`, unseen, unseen, unseen, worker, unseen, unseen},
+	"take-next-task": {"/v1/tasks/next", `{"board":"s3cr3t"}`, unseen, unseen, unseen, worker, unseen, unseen},
+	"take-task":      {"/v1/tasks/{ready}/take", "", unseen, unseen, unseen, worker, unseen, unseen},
+	"finish-task":    {"/v1/tasks/{taken}/done", "", unseen, unseen, unseen, worker, unseen, unseen},
+	"drop-task":      {"/v1/tasks/{taken}/drop", "", unseen, unseen, unseen, sponsor, unseen, unseen},
+	"release-task":   {"/v1/tasks/{taken}/release", "", unseen, unseen, unseen, worker, unseen, unseen},
+	"hand-over-task": {"/v1/tasks/{taken}/hand-over", `{"to":"sponsor","paths":["claimed"]}`, unseen, unseen, unseen, worker, unseen, unseen},
+
 	"create-space": {"/v1/spaces", `{"name":"s3cr3t-new"}`, denied, denied, denied, boss, denied, denied},
 	"update-space": {"/v1/spaces/s3cr3t-run", `{"retain":"7d"}`, denied, denied, denied, boss, denied, denied},
 	"list-spaces":  {"/v1/spaces", "", open, open, open, boss, open, open},

@@ -59,6 +59,7 @@ func newScene(t *testing.T) *scene {
 	s.addPrincipals()
 	s.addTalk()
 	s.addWork()
+	s.addTasks()
 	s.addFinding()
 	s.addOversight()
 	s.addSpaces()
@@ -166,6 +167,12 @@ func (s *scene) addWork() {
 	s.values["hold"] = as(s, sponsor, api.PlaceHold, api.HoldRequest{Proposal: proposal, Reason: secret}).ID
 	s.values["lease"] = as(s, worker, api.TakeLease, api.LeaseRequest{Resource: "s3cr3t-repo", Paths: []string{"leased"}}).ID
 	as(s, worker, api.Claim, api.ClaimRequest{Resource: "s3cr3t-repo", Paths: []string{"claimed"}})
+}
+
+func (s *scene) addTasks() {
+	task := api.TaskRequest{Board: secret, TaskTerms: api.TaskTerms{Title: secret, Branch: secret}}
+	s.values["ready"] = as(s, worker, api.CreateTask, task).ID
+	s.values["taken"] = as(s, worker, api.TakeTask, api.TaskStepRequest{ID: as(s, worker, api.CreateTask, task).ID, Body: secret}).ID
 }
 
 func (s *scene) addFinding() {

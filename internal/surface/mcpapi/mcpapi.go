@@ -44,7 +44,7 @@ func Handler(node *ops.Node, log *slog.Logger, version string, requestBytes int6
 		SetCacheable: func(_ context.Context, _ mcp.Request, c *mcp.Cacheable) { c.CacheScope = "private" },
 	})
 	// Every caller is offered every tool, since a client lists them once and a grant may come later.
-	for _, t := range []tool{statusTool(), readTool(), searchTool(), postTool(), inboxTool(), fileTool(), proposeTool(), reviewTool(), leaseTool(), askTool(), reportTool(), spawnTool()} {
+	for _, t := range []tool{statusTool(), readTool(), searchTool(), postTool(), inboxTool(), fileTool(), taskTool(), proposeTool(), reviewTool(), leaseTool(), askTool(), reportTool(), spawnTool()} {
 		server.AddTool(t.Tool, s.serve(t))
 	}
 	protocol := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{

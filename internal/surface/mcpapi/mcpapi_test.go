@@ -84,7 +84,7 @@ func TestToolList(t *testing.T) {
 	}
 	raw := agent{t, s, s.Token}.rpc("tools/list", "{}", &list)
 	t.Logf("tools/list is %d bytes", len(raw))
-	if len(raw) >= 12_000 || len(list.Tools) != 12 || list.CacheScope != "private" {
+	if len(raw) >= 13_000 || len(list.Tools) != 13 || list.CacheScope != "private" {
 		t.Errorf("%d tools in %d bytes, cached as %s", len(list.Tools), len(raw), list.CacheScope)
 	}
 	if bad := regexp.MustCompile(`\$ref|anyOf|"type":\[|"(items|additionalProperties)":(true|false)`).Find(raw); bad != nil {
@@ -102,7 +102,7 @@ func TestToolList(t *testing.T) {
 	for _, tool := range list.Tools {
 		names = append(names, tool.Name)
 	}
-	if want := []string{"ask", "file", "inbox", "lease", "post", "propose", "read", "report", "review", "search", "spawn", "status"}; !slices.Equal(names, want) {
+	if want := []string{"ask", "file", "inbox", "lease", "post", "propose", "read", "report", "review", "search", "spawn", "status", "task"}; !slices.Equal(names, want) {
 		t.Errorf("offered %v, want %v", names, want)
 	}
 	plain.call("ask", `{"reason":"to migrate","scopes":"use:db","ttl":"10 minutes"}`, `Ask \d+ \(scope use:db\) from plain waits for operator`)

@@ -49,6 +49,7 @@ func statusText(s api.Status) (t text) {
 		t.words(s.Note)
 	}
 	section(&t, "Reviews that you owe (read proposal=ID, then review)", s.Reviews, proposalLine)
+	t = append(t, tasksOfStatus(s)...)
 	section(&t, "Your proposals", s.Proposals, proposalLine)
 	section(&t, "Open asks", s.Asks, askLine)
 	section(&t, "Your leases", s.Leases, leaseLine)

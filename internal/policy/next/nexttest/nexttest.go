@@ -34,12 +34,21 @@ func Steps() map[string][]api.Step {
 		"Freeze":        {next.Freeze("eval-7")},
 		"UnfreezeSpace": {next.UnfreezeSpace("eval-7")},
 		"CloseSpace":    {next.CloseSpace("eval-7")},
+
+		"NextTask":    {next.NextTask()},
+		"TakeTask":    {next.TakeTask(412)},
+		"FinishTask":  {next.FinishTask(412)},
+		"ReleaseTask": {next.ReleaseTask(412)},
+		"ReorderTask": {next.ReorderTask(412)},
 	}
 }
 
 // Filled gives what a reader would put for a word in capitals. Any other word stays as it is.
 func Filled(word string) string {
-	if word == "OUTCOME" {
+	switch word {
+	case "AFTER":
+		return "412"
+	case "OUTCOME":
 		return string(api.OutcomeDone)
 	}
 	return word

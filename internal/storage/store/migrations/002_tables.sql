@@ -316,3 +316,33 @@ ALTER TABLE threads ADD COLUMN erased BOOLEAN NOT NULL DEFAULT FALSE;
 DROP INDEX threads_board;
 CREATE INDEX threads_board ON threads (board, last_post) WHERE NOT erased;
 CREATE INDEX threads_space ON threads (space, last_post) WHERE space <> '' AND NOT erased;
+
+-- A task shares its thread's id. branched and noted name the events that hold those texts, and place is its order in every list.
+CREATE TABLE tasks (
+    id         BIGINT PRIMARY KEY,
+    board      TEXT NOT NULL,
+    author     TEXT NOT NULL,
+    state      TEXT NOT NULL,
+    priority   BIGINT NOT NULL,
+    assignee   TEXT NOT NULL,
+    taker      TEXT NOT NULL,
+    expires_at BIGINT NOT NULL,
+    branched   BIGINT NOT NULL,
+    noted      BIGINT NOT NULL,
+    changed    BIGINT NOT NULL,
+    created_at BIGINT NOT NULL,
+    changed_at BIGINT NOT NULL,
+    place      BIGINT NOT NULL
+);
+CREATE INDEX tasks_board ON tasks (board, state, place);
+CREATE INDEX tasks_ready ON tasks (board, assignee, state, place) WHERE state = 'ready';
+CREATE INDEX tasks_taken ON tasks (expires_at) WHERE state = 'taken';
+CREATE INDEX tasks_taker ON tasks (taker, state, place) WHERE taker <> '';
+CREATE INDEX tasks_assignee ON tasks (assignee, state, place) WHERE assignee <> '';
+
+CREATE TABLE task_order (
+    task    BIGINT NOT NULL,
+    earlier BIGINT NOT NULL,
+    PRIMARY KEY (task, earlier)
+) /* clustered */;
+CREATE INDEX task_order_earlier ON task_order (earlier, task);

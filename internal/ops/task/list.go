@@ -1,0 +1,141 @@
+package task
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"example.org/commons/api"
+	"example.org/commons/internal/engine"
+	"example.org/commons/internal/ops/board"
+	"example.org/commons/internal/policy"
+	"example.org/commons/internal/storage/store"
+	"example.org/commons/internal/text/words"
+)
+
+// noteInLists is how much of a note a list has.
+const noteInLists = 300
+
+var unfinished = []api.TaskState{api.TaskWaiting, api.TaskReady, api.TaskTaken}
+
+var listTasks = &engine.Op[api.ListTasksRequest, api.TaskList, api.None]{
+	Route: api.ListTasks, Access: policy.AnyToken, Budget: policy.ForReading, BySpace: true,
+	Show: func(v *engine.View, in api.ListTasksRequest, _ api.None) (api.TaskList, error) { return List(v, in) },
+}
+
+// List lists the tasks that the caller can read.
+func List(v *engine.View, in api.ListTasksRequest) (out api.TaskList, err error) {
+	if in, err = withFullNames(v, in); err != nil {
+		return out, err
+	}
+	parts, err := partsOf(v, in)
+	if err != nil {
+		return out, err
+	}
+	out.Tasks, out.Next, err = engine.List[policy.Task, api.Task]{
+		Fetch: func(w store.Window) ([]policy.Task, error) { return merged(v, parts, w) },
+		ID:    policy.Task.Place,
+		Keep:  func(t policy.Task) (bool, error) { return matches(v, t, in) },
+		Show:  func(t policy.Task) (api.Task, error) { return showBriefly(v, t) },
+	}.Page(in.Page)
+	return out, err
+}
+
+// Of gives the tasks that a principal has, and then the others that are assigned to it, as far as the caller can read them.
+func Of(v *engine.View, name string) ([]api.Task, error) {
+	taken, err := List(v, api.ListTasksRequest{Taker: name, State: api.TaskTaken})
+	if err != nil {
+		return nil, err
+	}
+	assigned, err := List(v, api.ListTasksRequest{Assignee: name})
+	if err != nil {
+		return nil, err
+	}
+	all := append(taken.Tasks, slices.DeleteFunc(assigned.Tasks, func(t api.Task) bool { return t.State == api.TaskTaken })...)
+	return all[:min(len(all), engine.UsualPage)], nil
+}
+
+func withFullNames(v *engine.View, in api.ListTasksRequest) (_ api.ListTasksRequest, err error) {
+	if in.Taker, err = v.PrincipalFilter("taker", in.Taker); err != nil {
+		return in, err
+	}
+	if in.Assignee, err = v.PrincipalFilter("assignee", in.Assignee); err != nil {
+		return in, err
+	}
+	if in.Board = strings.TrimSpace(in.Board); in.Board == "" {
+		return in, nil
+	}
+	b, err := board.Named(v, "board", in.Board)
+	in.Board = b.Name
+	return in, err
+}
+
+// partsOf gives stretches of the indexes that together hold all that a request asks for.
+func partsOf(v *engine.View, in api.ListTasksRequest) (parts []store.TaskFilter, err error) {
+	known, err := v.Tx.TaskBoards()
+	if err != nil || len(known) == 0 {
+		return nil, err
+	}
+	boards := []string{in.Board}
+	if in.Board == "" && in.Taker == "" && in.Assignee == "" {
+		boards = slices.DeleteFunc(slices.Collect(maps.Keys(known)), func(name string) bool { return !v.Actor.Can(policy.Read, name) })
+	}
+	for _, name := range boards {
+		for _, state := range storedAs(in) {
+			parts = append(parts, store.TaskFilter{State: state, Board: name, Taker: in.Taker, Assignee: in.Assignee})
+		}
+	}
+	return parts, nil
+}
+
+// storedAs gives the states in which the tasks that a request asks for may be stored.
+func storedAs(in api.ListTasksRequest) []api.TaskState {
+	switch {
+	case in.State == api.TaskReady:
+		return []api.TaskState{api.TaskReady, api.TaskTaken} // a take may have lapsed
+	case in.State != "":
+		return []api.TaskState{in.State}
+	case in.All:
+		return append(slices.Clip(unfinished), api.TaskDone, api.TaskDropped)
+	}
+	return unfinished
+}
+
+func merged(v *engine.View, parts []store.TaskFilter, w store.Window) ([]policy.Task, error) {
+	var all []policy.Task
+	for _, part := range parts {
+		some, err := v.Tx.Tasks(part, w)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, some...)
+	}
+	slices.SortFunc(all, func(a, b policy.Task) int { return cmp.Compare(a.Place(), b.Place()) })
+	all = slices.CompactFunc(all, func(a, b policy.Task) bool { return a.Place() == b.Place() }) // it moved on between two parts
+	return all[:min(len(all), w.Limit)], nil
+}
+
+func matches(v *engine.View, t policy.Task, in api.ListTasksRequest) (bool, error) {
+	if !t.Thread().Readable(v.Actor, nil) {
+		return false, nil
+	}
+	if t.State == api.TaskTaken {
+		c, err := bareCase(v, t)
+		if err != nil {
+			return false, err
+		}
+		t = c.Present()
+	}
+	return (in.State == "" || t.State == in.State) && (in.Taker == "" || t.Taker == in.Taker), nil
+}
+
+func showBriefly(v *engine.View, t policy.Task) (api.Task, error) {
+	c, err := caseOf(v, t)
+	if err != nil {
+		return api.Task{}, err
+	}
+	out, err := show(v, c)
+	out.Body, out.Note = "", words.Excerpt(out.Note, noteInLists)
+	return out, err
+}
