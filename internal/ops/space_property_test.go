@@ -42,7 +42,7 @@ func TestNothingOfOneSpaceReachesTheOther(t *testing.T) {
 	succeeded := map[string]int{}
 	for seed := range uint64(*spaceSeeds) {
 		p := newSpacePlay(newWorld(t), seed, succeeded)
-		for step := range 2500 {
+		for step := range 3000 {
 			p.step(fmt.Sprintf("seed %d, step %d", seed, step))
 		}
 		p.verify()
@@ -92,7 +92,7 @@ var makeNames = []string{"spawn", "create-invite", "create-board", "create-resou
 var playedOften = []string{
 	"create-post", "create-post", "propose", "propose", "approve", "place-hold", "take-lease", "take-lease", "take-lease", "release-lease",
 	"claim", "gate", "get-inbox", "get-resource", "get-proposal", "list-leases", "end-freeze", "close-proposal", "lift-hold",
-	"create-task", "take-next-task", "take-task", "finish-task", "hand-over-task", "release-task",
+	"create-task", "take-next-task", "take-task", "finish-task", "hand-over-task", "release-task", "change-task", "claim", "gate",
 }
 
 func (p *spacePlay) step(where string) {
@@ -206,7 +206,7 @@ func (f *filler) wanted(field string) bool {
 		return false
 	case "cursor", "q", "command":
 		return true
-	case "board", "resource", "proposal", "space", "paths", "body", "all":
+	case "board", "resource", "proposal", "space", "paths", "path", "body", "all", "priority":
 		return f.rand.IntN(2) == 0
 	}
 	return f.rand.IntN(5) == 0

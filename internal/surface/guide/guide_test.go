@@ -45,7 +45,7 @@ func TestEveryCommandOfTheSkillWorks(t *testing.T) {
 	}
 	known := map[string]string{"OTHER": fmt.Sprint(other.ID)}
 	for _, command := range commands {
-		line := regexp.MustCompile(`CURSOR|PROPOSAL|LEASE|OTHER|[/ ]POST\b`).ReplaceAllStringFunc(strings.Replace(command[0], "-X POST", "-XPOST", 1), func(word string) string {
+		line := regexp.MustCompile(`CURSOR|PROPOSAL|LEASE|TASK|OTHER|[/ ]POST\b`).ReplaceAllStringFunc(strings.Replace(command[0], "-X POST", "-XPOST", 1), func(word string) string {
 			name := strings.TrimLeft(word, "/ ")
 			return strings.TrimSuffix(word, name) + known[name]
 		})
@@ -59,6 +59,9 @@ func TestEveryCommandOfTheSkillWorks(t *testing.T) {
 		if err != nil || json.Unmarshal(out, &reply) != nil {
 			t.Fatalf("%s: %v: %s", line, err, out)
 		}
-		known[strings.ToUpper(strings.TrimSuffix(command[1], "s"))], known["CURSOR"] = reply.ID.String(), reply.Cursor
+		known["CURSOR"] = reply.Cursor
+		if reply.ID != "" {
+			known[strings.ToUpper(strings.TrimSuffix(command[1], "s"))] = reply.ID.String()
+		}
 	}
 }
