@@ -65,6 +65,7 @@ type Digest struct {
 	Space       string    `json:"space,omitempty" doc:"It covers only this space."`
 	Since       time.Time `json:"since"`
 	Until       time.Time `json:"until"`
+	Stories     []Story   `json:"stories,omitempty" doc:"What was finished, failed, stopped and decided."`
 	Activity    []Tally   `json:"activity"`
 	MostDenied  []Tally   `json:"most_denied" doc:"The five families that the gate refused most."`
 	Alerts      []Alert   `json:"alerts" doc:"Open, or opened in the period; at most 10."`

@@ -30,6 +30,7 @@ type Labels struct {
 	Model   string `json:"model,omitempty" maxLength:"200"`
 	Program string `json:"program,omitempty" maxLength:"200"`
 	Task    string `json:"task,omitempty" maxLength:"200"`
+	Branch  string `json:"branch,omitempty" maxLength:"255"`
 }
 
 // Grant is a scope that a principal has been given.
@@ -100,6 +101,7 @@ type LabelRequest struct {
 	Model   *string `json:"model,omitempty" maxLength:"200"`
 	Program *string `json:"program,omitempty" maxLength:"200"`
 	Task    *string `json:"task,omitempty" maxLength:"200"`
+	Branch  *string `json:"branch,omitempty" maxLength:"255"`
 }
 
 // GrantRequest gives a principal scopes, or takes them away.

@@ -25,12 +25,13 @@ func alertList() *cobra.Command {
 
 func digestCommand() *cobra.Command {
 	var in api.DigestRequest
-	cmd := command("digest", "Sum up a period on one screen", "commons log digest --since 7d")
+	cmd := command("digest", "Tell what happened in a period, and what agents do now", "commons log digest --since 7d")
 	aDuration.flag(cmd, &in.Period, "since", "how far back (default 24h)")
 	row := func(t api.Tally) []string { return []string{t.What, strconv.Itoa(t.Count), strconv.Itoa(t.Before)} }
-	return calls(cmd, api.GetDigest, &in, func(s *screen, d api.Digest) {
+	return withAgents(cmd, api.GetDigest, &in, func(api.Digest) bool { return true }, func(s *screen, d api.Digest, site string) {
 		s.linef("From %s to %s%s.%s", when(d.Since), when(d.Until), onlyIf(d.Space != "", ", in the space "+d.Space), onlyIf(d.Frozen, " All agents"+ofSpace(d.Space)+" are frozen."))
 		s.linef("Now: %d running, %d interrupted, %d holds. Waiting: %d reviews, %d asks, %d reported posts.", d.Running, d.Interrupted, d.Holds, d.Reviews, d.Asks, d.Reported)
+		showStories(s, d.Stories, site)
 		s.linef("")
 		table(s, "activity", "WHAT PERIOD BEFORE", d.Activity, row)
 		part(s, "Most denied at the gate", d.MostDenied, func(s *screen, t []api.Tally) { table(s, "denials", "FAMILY PERIOD BEFORE", t, row) })

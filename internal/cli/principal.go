@@ -28,6 +28,7 @@ func labelCommand() *cobra.Command {
 	aText.optional(cmd, &in.Model, "model", "your model")
 	aText.optional(cmd, &in.Program, "program", "the program that you run in")
 	aText.optional(cmd, &in.Task, "task", "what you work on")
+	aText.optional(cmd, &in.Branch, "branch", "the branch that you are on")
 	return calls(cmd, api.SetLabels, &in, func(s *screen, me api.Identity) { showPrincipal(s, me.Principal) })
 }
 
@@ -131,5 +132,6 @@ func principalFields(p api.Principal) []string {
 		"Model (own word)", p.Labels.Model,
 		"Program (own word)", p.Labels.Program,
 		"Task (own word)", p.Labels.Task,
+		"Branch (own word)", p.Labels.Branch,
 	}
 }

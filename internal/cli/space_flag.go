@@ -17,7 +17,7 @@ var BySpace = []string{
 	api.ListPrincipals.Name, api.ListFamilies.Name, api.ListInvites.Name, api.GetContacts.Name,
 	api.ListResources.Name, api.ListProposals.Name, api.ListLeases.Name, api.ListHolds.Name,
 	api.ListReports.Name, api.ListActions.Name, api.ListAlerts.Name, api.ListSignals.Name, api.ListFindings.Name,
-	api.ListTraffic.Name, api.GetUsage.Name, api.ListEvents.Name, api.GetDigest.Name, api.GetActivity.Name,
+	api.ListTraffic.Name, api.GetUsage.Name, api.ListEvents.Name, api.GetDigest.Name, api.GetWork.Name, api.GetActivity.Name,
 }
 
 // spaceName is the value of --space. It refuses a blank, so that a variable that is not set does not mean every space.

@@ -9,7 +9,9 @@ import (
 )
 
 func statusCommand() *cobra.Command {
-	return calls(command("status", "Sum up where you stand and what waits for you", "commons status"), api.GetStatus, &api.None{}, showStatus)
+	cmd := command("status", "Sum up where you stand and what waits for you", "commons status")
+	forPerson := func(status api.Status) bool { return status.Identity.Kind == api.Human }
+	return withAgents(cmd, api.GetStatus, &api.None{}, forPerson, func(s *screen, status api.Status, _ string) { showStatus(s, status) })
 }
 
 func showStatus(s *screen, status api.Status) {

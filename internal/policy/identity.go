@@ -127,5 +127,6 @@ func Relabelled(labels api.Labels, in api.LabelRequest) api.Labels {
 	set(&labels.Model, in.Model)
 	set(&labels.Program, in.Program)
 	set(&labels.Task, in.Task)
+	set(&labels.Branch, in.Branch)
 	return labels
 }

@@ -70,5 +70,6 @@ func labelTexts(before, after api.Labels) event.Texts {
 		event.Revised(event.TextModel, "model", before.Model, after.Model),
 		event.Revised(event.TextProgram, "program", before.Program, after.Program),
 		event.Revised(event.TextTask, "task", before.Task, after.Task),
+		event.Revised(event.TextBranch, "branch", before.Branch, after.Branch),
 	}
 }

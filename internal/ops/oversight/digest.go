@@ -46,7 +46,7 @@ var getDigest = &engine.Op[api.DigestRequest, api.Digest, string]{
 			return api.Digest{}, api.Invalid("period", "may be at most %s", api.Duration(talliesKeptFor/2))
 		}
 		d := api.Digest{Space: space, Since: v.Now.Add(-period), Until: v.Now}
-		for _, fill := range []func(*engine.View, *api.Digest) error{digestActivity, digestAlerts, digestWaiting, digestWork, digestTraffic} {
+		for _, fill := range []func(*engine.View, *api.Digest) error{digestStories, digestActivity, digestAlerts, digestWaiting, digestWork, digestTraffic} {
 			if err := fill(v, &d); err != nil {
 				return d, err
 			}

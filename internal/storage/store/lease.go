@@ -2,6 +2,7 @@ package store
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -75,6 +76,13 @@ func (tx *Tx) Leases(by LeaseFilter, w Window) ([]policy.Lease, error) {
 		and(by.Claimed, "claimed").
 		and(!by.Ended, "ended_at = 0")
 	return list(tx, reads(leases, othersOn), leaseFields, selectLease, f, "id", true, w)
+}
+
+// WantedBy gives live leases whose holders have been told that a principal waits for them.
+func (tx *Tx) WantedBy(name string, now time.Time, limit int) ([]policy.Lease, error) {
+	found, err := all(tx, reads(leases), leaseFields, selectLease+" WHERE ended_at = 0 AND wanted_by <> 'null' AND wanted_by LIKE ? AND expires_at > ? ORDER BY id LIMIT ?",
+		`%"`+name+`"%`, micros(now), limit)
+	return slices.DeleteFunc(found, func(l policy.Lease) bool { return !slices.Contains(l.WantedBy, name) }), err // LIKE takes _ for any letter
 }
 
 // LapsedLeases gives leases that have expired, and are not yet recorded as ended.

@@ -95,6 +95,11 @@ func (tx *Tx) Text(event int64, name string) (string, error) {
 	return one(tx, reads(texts), value[string], `SELECT COALESCE((SELECT body FROM texts WHERE event = ? AND name = ?), '')`, event, name)
 }
 
+// ShownText is Text, unless the event is a post that has been hidden.
+func (tx *Tx) ShownText(id int64, name string) (string, error) {
+	return one(tx, reads(texts, hiddenReasons), value[string], "SELECT "+shown("asked.id", name)+" FROM (SELECT CAST(? AS BIGINT) AS id) AS asked", id)
+}
+
 // LeafIndex gives an event's place in the tree.
 func (tx *Tx) LeafIndex(id int64) (int64, error) {
 	return one(tx, reads(events), value[int64], `SELECT leaf FROM events WHERE id = ?`, id)

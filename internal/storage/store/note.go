@@ -6,11 +6,11 @@ import (
 )
 
 var selectLabels = "SELECT " + text("labelled", event.TextModel) + ", " + text("labelled", event.TextProgram) + ", " + text("labelled", event.TextTask) +
-	" FROM principals WHERE name = ?"
+	", " + text("labelled", event.TextBranch) + " FROM principals WHERE name = ?"
 
 // Labels gives what a principal says of itself.
 func (tx *Tx) Labels(name string) (api.Labels, error) {
-	return one(tx, reads(principalNotes, texts), func(l *api.Labels) []any { return []any{&l.Model, &l.Program, &l.Task} }, selectLabels, name)
+	return one(tx, reads(principalNotes, texts), func(l *api.Labels) []any { return []any{&l.Model, &l.Program, &l.Task, &l.Branch} }, selectLabels, name)
 }
 
 // SetLabels records the event whose texts are a principal's labels.

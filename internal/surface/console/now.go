@@ -13,6 +13,7 @@ type nowPage struct {
 	Leases            api.LeaseList // those with no proposal
 	Older             string        // the cursor of unfinished proposals that were not looked at
 	Alerts            []api.Alert
+	Work              api.WorkList
 	Threads           []api.Thread
 	Chart             *chart
 	Periods           []tab
@@ -41,6 +42,7 @@ func (s *console) now(v *visit) page {
 	data.Leases.Leases = slices.DeleteFunc(data.Leases.Leases, func(l api.Lease) bool { return l.Proposal != 0 })
 	data.Threads = must(v, api.ListThreads, api.ListThreadsRequest{Page: api.Page{Limit: shownThreads}}).Threads
 	data.Alerts = must(v, api.ListAlerts, api.ListAlertsRequest{}).Alerts
+	data.Work = must(v, api.GetWork, api.WorkRequest{})
 	data.NeedsMe = len(data.Alerts) + len(data.Reviews) + len(data.Asks) + data.Reported
 	data.Held = len(data.Blocking)
 	for _, h := range data.Holds {

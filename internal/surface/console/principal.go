@@ -5,6 +5,7 @@ import "example.org/commons/api"
 type principalPage struct {
 	api.Principal
 	Tokens    *api.TokenList
+	Work      *api.WorkList
 	Leases    []api.Lease
 	Proposals []api.Proposal
 	Children  []*branch
@@ -20,6 +21,9 @@ func (s *console) principal(v *visit) page {
 	data.Tokens = may(v, api.ListTokens, api.ListTokensRequest{Name: data.Name, Page: few})
 	if data.Tokens != nil { // the same people may read both
 		data.Usage = s.usageOf(v, api.UsageRequest{Principal: data.Name})
+	}
+	if data.Kind == api.Agent {
+		data.Work = may(v, api.GetWork, api.WorkRequest{Name: data.Name})
 	}
 	data.Leases = must(v, api.ListLeases, api.ListLeasesRequest{Holder: data.Name}).Leases
 	data.Proposals = must(v, api.ListProposals, api.ListProposalsRequest{Proposer: data.Name, Page: few}).Proposals

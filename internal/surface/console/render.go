@@ -111,7 +111,7 @@ type templateKey struct {
 func (s *console) template(f frame) (*template.Template, error) {
 	parse, _ := s.templates.LoadOrStore(templateKey{f.Template, f.Confined()}, sync.OnceValues(func() (*template.Template, error) {
 		return template.New("frame.html").Funcs(s.functions()).Funcs(purview{}.functions()).
-			ParseFS(embedded, "templates/frame.html", "templates/parts.html", "templates/space_parts.html", "templates/"+f.Template+".html")
+			ParseFS(embedded, "templates/frame.html", "templates/parts.html", "templates/space_parts.html", "templates/work.html", "templates/"+f.Template+".html")
 	}))
 	t, err := parse.(func() (*template.Template, error))()
 	if err != nil || !f.Confined() {

@@ -346,3 +346,8 @@ CREATE TABLE task_order (
     PRIMARY KEY (task, earlier)
 ) /* clustered */;
 CREATE INDEX task_order_earlier ON task_order (earlier, task);
+
+-- What a digest tells of, and the claims that somebody waits for.
+CREATE INDEX events_turns ON events (action, id) WHERE action IN ('task.done', 'task.drop', 'task.lapse', 'lease.release', 'lease.lapse', 'lease.end', 'proposal.approve', 'proposal.veto',
+    'proposal.withdraw', 'proposal.close', 'hold.place', 'freeze.start', 'principal.suspend', 'family.suspend', 'ask.answered', 'ask.granted', 'ask.declined');
+CREATE INDEX leases_wanted ON leases (id) WHERE ended_at = 0 AND wanted_by <> 'null';
