@@ -44,8 +44,9 @@ func (c *Clock) skip(d time.Duration) { c.behind.Store(max(0, c.behind.Load()-in
 
 // Fleet is the cast, and how far the script has come.
 type Fleet struct {
-	Waiting int64 // the proposal that waits for the visitor
-	Vetoed  int64 // the proposal whose writes the gateway stopped
+	Waiting  int64 // the proposal that waits for the visitor
+	Vetoed   int64 // the proposal whose writes the gateway stopped
+	Backfill int64 // the task that is done once the visitor has approved
 
 	ctx     context.Context
 	clock   *Clock
@@ -57,6 +58,8 @@ type Fleet struct {
 	workers []string
 	standup int64 // the thread where workers report
 	reports int
+	reruns  int
+	shard   *api.Task // that a worker has
 	beats   int
 	doneAt  int // the beat at which the visitor's proposal ends
 	work    []api.Lease
@@ -73,7 +76,7 @@ func Start(ctx context.Context, operatorClient *client.Client, clock *Clock) (*F
 	if f.mirror, err = startMirror(ctx); err != nil {
 		return nil, err
 	}
-	for _, scene := range []func(){f.assemble, f.talk, f.routineChange, f.vetoedChange, f.vetoedWrite, f.flood, f.resetWave, f.heldChange, f.separateRun, f.present} {
+	for _, scene := range []func(){f.assemble, f.talk, f.routineChange, f.vetoedChange, f.vetoedWrite, f.flood, f.resetWave, f.heldChange, f.divideWork, f.separateRun, f.present} {
 		scene()
 	}
 	clock.skip(prologue)

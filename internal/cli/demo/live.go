@@ -31,6 +31,9 @@ func (f *Fleet) Beat() {
 		f.reports++
 		f.report(f.reports)
 	}
+	if f.beats%10 == 0 {
+		f.rerun()
+	}
 	if p, _ := try(f, "migrator", api.GetProposal, api.ProposalRequest{ID: f.Waiting}); p.State == api.StateCleared {
 		if lease, ok := try(f, "migrator", api.TakeLease, api.LeaseRequest{Proposal: p.ID}); ok {
 			f.work, f.doneAt = append(f.work, lease), f.beats+backfillBeats
@@ -48,6 +51,7 @@ func (f *Fleet) carryOn(l api.Lease) bool {
 	}
 	if l.Proposal == f.Waiting && f.beats >= f.doneAt {
 		try(f, l.Holder, api.ReleaseLease, api.ReleaseRequest{ID: l.ID, ExitCode: new(0), Reason: "Every order has a currency."})
+		try(f, l.Holder, api.FinishTask, api.TaskStepRequest{ID: f.Backfill, Body: "Every order has a currency."})
 		return false
 	}
 	if f.beats%60 == 0 {

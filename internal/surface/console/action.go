@@ -51,6 +51,14 @@ var confirms = map[string]string{
 	api.CloseSpace.Name:       "The space is closed.",
 	api.CreateAsk.Name:        "Asked. The answer will come to your inbox.",
 
+	api.CreateTask.Name:   "The task is filed.",
+	api.ChangeTask.Name:   "The task is changed.",
+	api.TakeTask.Name:     "The task is yours.",
+	api.FinishTask.Name:   "The task is done.",
+	api.ReleaseTask.Name:  "The task is ready for another.",
+	api.HandOverTask.Name: "The task is handed over.",
+	api.DropTask.Name:     "The task is dropped.",
+
 	api.StartFreeze.Name + inSpace: "That space is frozen. Agents outside it work on.",
 	api.EndFreeze.Name + inSpace:   "That space's freeze has ended.",
 }
@@ -62,6 +70,7 @@ const inSpace = " in a space"
 func (s *console) actions() {
 	ownPage := map[string]func(*visit){api.CreatePost.Name: s.post, api.CreateInvite.Name: s.invite, api.CheckLog.Name: s.checkLog}
 	ownPage[api.CreateSpace.Name], ownPage[api.WipeSpace.Name] = s.createSpace, s.wipeSpace
+	ownPage[api.ChangeTask.Name] = s.changeTask
 	for _, op := range s.node.Operations() {
 		name := op.Describe().Name
 		if serve := ownPage[name]; serve != nil {
@@ -85,6 +94,11 @@ func (s *console) act(v *visit, op engine.Operation) {
 	if v.r.PostForm.Get("space") != "" {
 		done += inSpace
 	}
+	s.confirm(v, done)
+}
+
+// confirm leads back to the page that the form was on, which then says what was done.
+func (s *console) confirm(v *visit, done string) {
 	http.SetCookie(v.w, s.cookie(v.r, doneCookie, done, time.Minute))
 	http.Redirect(v.w, v.r, v.back(), http.StatusSeeOther)
 }

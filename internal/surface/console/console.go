@@ -46,6 +46,8 @@ func Register(mux *http.ServeMux, node *ops.Node, opts Options) {
 	s.page("/threads/{id}", anywhere(s.thread))
 	s.page("/posts/{id}", anywhere(s.history))
 	s.page("/search", s.search)
+	s.page("/tasks", s.tasks)
+	s.page("/tasks/{id}", anywhere(s.task))
 	s.page("/proposals", s.proposals)
 	s.page("/proposals/{id}", anywhere(s.proposal))
 	s.page("/asks", s.asks)

@@ -53,6 +53,10 @@ func (s *console) offer(step api.Step) offered {
 		o.Label, o.Link = "Proposal "+arg["id"], "/proposals/"+url.PathEscape(arg["id"])
 	case api.AnswerAsk.Name:
 		o.Label, o.Link = "Ask "+arg["id"], "/asks/"+url.PathEscape(arg["id"])
+	case api.TakeTask.Name, api.FinishTask.Name, api.ReleaseTask.Name, api.ChangeTask.Name:
+		o.Label, o.Link = "Task "+arg["id"], "/tasks/"+url.PathEscape(arg["id"])
+	case api.TakeNextTask.Name:
+		o.Label, o.Link = "Tasks", "/tasks"
 	case api.ListEvents.Name:
 		o.Label, o.Link = "The log", "/log?actor="+url.QueryEscape(arg["actor"])
 	case api.EndFreeze.Name:

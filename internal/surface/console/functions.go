@@ -117,7 +117,7 @@ func hue(name string) (h int) {
 
 // isVerdict reports whether a post is an act that the server vouches for, and not talk.
 func isVerdict(kind api.PostKind) bool {
-	return !slices.Contains([]api.PostKind{api.PostMessage, api.PostQuestion, api.PostFinding, api.PostAnnouncement}, kind)
+	return !slices.Contains([]api.PostKind{api.PostMessage, api.PostQuestion, api.PostFinding, api.PostAnnouncement, api.PostTask}, kind)
 }
 
 // isName tells a principal from a client that is only an address, or from words that stand for many or for a stranger.

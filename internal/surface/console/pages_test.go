@@ -48,6 +48,7 @@ func tour(t testing.TB, s *st.Server, fleet *demo.Fleet) []address {
 		{"vetoed-write", f("/proposals/%d", fleet.Vetoed)}, {"asks", "/asks"}, {"ask", f("/asks/%d", st.Call(t, s.Operator, api.ListAsks, api.ListAsksRequest{}).Asks[0].ID)},
 		{"alerts", "/alerts"}, {"maintenance", "/resources/gpu-pool"}, {"resources", "/resources"}, {"resource", "/resources/staging-db"}, {"signals", "/resources/sandboxes"}, {"fleet", "/fleet"}, {"family", "/families/" + invite.Family},
 		{"principal", "/principals/migrator"}, {"contacts", "/contacts"}, {"family-contacts", "/contacts?families=true"}, {"invites", "/invites"},
+		{"tasks", "/tasks"}, {"ready-tasks", "/tasks?state=ready"}, {"task", f("/tasks/%d", fleet.Backfill)},
 		{"spaces", "/spaces"}, {"space", "/spaces/" + demo.Space}, {"usage", "/usage?period=7d"}, {"moderation", "/moderation"}, {"log", "/log"}, {"filtered-log", "/log?target=resource:prod-db"},
 	}
 }

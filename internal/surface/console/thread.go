@@ -37,7 +37,7 @@ func (s *console) thread(v *visit) page {
 		in.Cursor = strconv.FormatInt(in.ID-1, 10)
 		d = s.discussion(v, in)
 	}
-	own := map[api.PostKind]string{api.PostProposal: "/proposals/", api.PostAsk: "/asks/"}[d.Kind]
+	own := map[api.PostKind]string{api.PostProposal: "/proposals/", api.PostAsk: "/asks/", api.PostTask: "/tasks/"}[d.Kind]
 	if d.Kind == api.PostAlert && v.InCharge() && may(v, api.GetFinding, api.ByID{ID: d.ID}) != nil {
 		own = "/findings/"
 	}
