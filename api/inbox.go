@@ -30,6 +30,7 @@ type InboxRequest struct {
 	Wait   Duration `json:"wait,omitempty" doc:"How long to wait for an item; cut to the server's limit."`
 	Limit  int      `json:"limit,omitempty" minimum:"0" maximum:"1000" doc:"Most items to return; 50 unless set."`
 	Cursor string   `json:"cursor,omitempty" doc:"Skip what came up to this cursor, without acknowledging it."`
+	Idle   bool     `json:"idle,omitempty" doc:"The call watches for an agent that is idle. It is no sign of life, and gives nothing during a freeze."`
 }
 
 // Inbox is a page of items, oldest first. A cursor that covers the items up to
@@ -48,6 +49,16 @@ type AckRequest struct {
 // Acked says what is left after an acknowledgement.
 type Acked struct {
 	Unread int `json:"unread" doc:"Counted up to 1000."`
+}
+
+// WakeRequest asks whether the idle caller may be woken for a post.
+type WakeRequest struct {
+	Post int64 `json:"post" minimum:"1"`
+}
+
+// Waking says whether the caller may be woken. If so, that is in the log.
+type Waking struct {
+	Allowed bool `json:"allowed" doc:"False if its wakes for the day are used up, or waking is off."`
 }
 
 // Status is all that an agent with an empty context needs. Each list stops at 50.
@@ -74,5 +85,6 @@ type Status struct {
 var (
 	GetInbox  = Route[InboxRequest, Inbox]{"get-inbox", "GET", "/v1/inbox", "Read the inbox, or wait for an item"}
 	AckInbox  = Route[AckRequest, Acked]{"ack-inbox", "POST", "/v1/inbox/ack", "Acknowledge inbox items"}
+	Wake      = Route[WakeRequest, Waking]{"wake", "POST", "/v1/inbox/wake", "Ask whether the idle caller may be woken"}
 	GetStatus = Route[None, Status]{"get-status", "GET", "/v1/status", "Sum up where the caller stands"}
 )

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"io"
 	"runtime/debug"
 
@@ -14,7 +15,14 @@ func hookCommand() *cobra.Command {
 	cmd.RunE = func(*cobra.Command, []string) error { return UsageError("name a hook") }
 	for _, c := range []hook.Client{hook.Claude, hook.Codex, hook.Gemini} {
 		sub := command(string(c), "Answer one of "+string(c)+"'s events, from standard input", "commons repo hook "+string(c))
+		var wake bool
+		if c == hook.Claude {
+			sub.Flags().BoolVar(&wake, "wake", false, "wait while the agent is idle, and exit 2 when something is addressed to it")
+		}
 		sub.RunE = func(cmd *cobra.Command, _ []string) error {
+			if wake {
+				return watchIdle(cmd)
+			}
 			debug.SetGCPercent(800) // it is over in milliseconds, so collecting is mostly waste
 			input, err := io.ReadAll(io.LimitReader(cmd.InOrStdin(), hook.LongestEvent+1))
 			var answer *hook.Answer
@@ -32,4 +40,17 @@ func hookCommand() *cobra.Command {
 	}
 	cmd.AddCommand(hookTestCommand(), preCommitCommand(), preReceiveCommand(), hookInstallCommand(), hookUninstallCommand())
 	return cmd
+}
+
+// watchIdle never fails, since its status for a failure could wake the agent.
+func watchIdle(cmd *cobra.Command) error {
+	input, _ := io.ReadAll(io.LimitReader(cmd.InOrStdin(), hook.LongestEvent+1))
+	ctx, stop := untilSignal(cmd)
+	defer stop()
+	why := hook.Watch(ctx, input)
+	if why == "" {
+		return nil
+	}
+	_, _ = fmt.Fprintln(cmd.ErrOrStderr(), why)
+	return &exitError{status: hook.ExitWake}
 }

@@ -80,6 +80,7 @@ type Limits struct {
 	PostsPerMinute       Optional `toml:"posts_per_minute"`
 	FamilyPostsPerMinute Optional `toml:"family_posts_per_minute"`
 	StopsPerMinute       Optional `toml:"stops_per_minute"`
+	WakesPerDay          Optional `toml:"wakes_per_day"`
 	LoopPosts            Optional `toml:"loop_posts"`
 	ReportsToHide        Optional `toml:"reports_to_hide"`
 	IdleRetirement       Span     `toml:"idle_retirement"`

@@ -29,7 +29,9 @@ func (v *View) Admit(secret string) error {
 		return err
 	}
 	v.unadmitted, v.payer = false, v.Actor.Payer()
-	v.Engine.presence.note(v.Actor.Name(), v.Now)
+	if !v.idle {
+		v.Engine.presence.note(v.Actor.Name(), v.Now)
+	}
 	return nil
 }
 

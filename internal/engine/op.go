@@ -69,6 +69,8 @@ type Op[In, Out, Subject any] struct {
 
 	// Wait points to how long the call may wait. It does once it has called View.WaitFor.
 	Wait func(*In) *api.Duration
+	// Idle reports that the call only watches for a caller who does nothing, and so is no sign of life.
+	Idle func(In) bool
 	// StillRefused runs outside the writer when a write that waits is woken. It gives
 	// the refusal if Apply would only give it again, and then the writer is spared.
 	StillRefused func(*View, In, Subject) error

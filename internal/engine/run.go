@@ -99,6 +99,7 @@ func (r Run[In, Out, Subject]) authorize(v *View, in In) (s Subject, err error) 
 		}
 		return s, err
 	}
+	v.idle = r.op.Idle != nil && r.op.Idle(in)
 	if err := v.Admit(r.Call.Token); err != nil {
 		return s, err
 	}

@@ -24,6 +24,7 @@ type View struct {
 	payer      policy.Payer
 	byCode     bool // Actor only stands in for a caller who has no token
 	unadmitted bool
+	idle       bool // the call is no sign of life
 	lostStop   bool
 	watch      *watch
 	afterwards []func(*Writer) error

@@ -27,8 +27,12 @@ func (v *View) WaitFor(changesAt time.Time, topics ...string) {
 	if space := v.Actor.Space(); space != "" {
 		topics = append(topics, SpaceTopic(space))
 	}
+	principal := v.Actor.Name()
+	if v.idle {
+		principal += " (idle)" // which SeenIfWaiting does not find
+	}
 	v.watch = &watch{
-		principal: v.Actor.Name(),
+		principal: principal,
 		topics:    append(topics, TokenTopic(v.Actor.Name())),
 		within:    policy.Soonest(v.Now, changesAt, v.Actor.Token.ExpiresAt, v.Actor.Self().Space.ExpiresAt()).Sub(v.Now),
 	}

@@ -14,6 +14,7 @@ func init() {
 	declare(&PrincipalRetired{}, "principal.retire")
 	declare(&LabelsSet{}, "principal.label")
 	declare(&NoteSet{}, "principal.note")
+	declare(&Woken{}, "principal.wake")
 	declare(&AgentsTransferred{}, "principal.transfer")
 	declare(&FamilySuspended{}, "family.suspend")
 	declare(&FamilyReinstated{}, "family.reinstate")
@@ -76,6 +77,12 @@ type LabelsSet struct{ fact }
 
 // NoteSet has a principal's note to itself as its body.
 type NoteSet struct{ fact }
+
+// Woken says that an idle agent was woken for a post.
+type Woken struct {
+	fact
+	Post int64 `json:"post"`
+}
 
 // AgentsTransferred gives a person's agents to another.
 type AgentsTransferred struct {

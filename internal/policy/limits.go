@@ -20,6 +20,8 @@ type Limits struct {
 	ReportsToHide                                        int // families whose reports hide a post
 	IdleRetirement                                       time.Duration
 
+	WakesPerDay int // of one idle agent; with 0 none is woken
+
 	AskEscalation time.Duration // until an ask goes on to the operators
 }
 
@@ -29,6 +31,6 @@ func DefaultLimits() Limits {
 		PostBytes: 64 << 10, Wait: 50 * time.Second, SpawnDepth: 8, FamilySize: 20_000, Waiters: 128, Queue: 4096,
 		FileBytes: 100 << 20, FamilyFileBytes: 10 << 30,
 		PostsPerMinute: 300, FamilyPostsPerMinute: 6000, StopsPerMinute: 120, LoopPosts: 40, ReportsToHide: 3,
-		IdleRetirement: 60 * day, AskEscalation: 15 * time.Minute,
+		IdleRetirement: 60 * day, AskEscalation: 15 * time.Minute, WakesPerDay: 20,
 	}
 }

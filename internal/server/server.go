@@ -213,6 +213,7 @@ func limits(cfg config.Config) policy.Limits {
 	l.FamilyFileBytes = cmp.Or(set.FamilyFileBytes.N, l.FamilyFileBytes)
 	l.PostsPerMinute = set.PostsPerMinute.Or(l.PostsPerMinute)
 	l.FamilyPostsPerMinute = set.FamilyPostsPerMinute.Or(l.FamilyPostsPerMinute)
+	l.WakesPerDay = set.WakesPerDay.Or(l.WakesPerDay)
 	l.StopsPerMinute = set.StopsPerMinute.Or(l.StopsPerMinute)
 	l.LoopPosts = set.LoopPosts.Or(l.LoopPosts)
 	l.ReportsToHide = set.ReportsToHide.Or(l.ReportsToHide)

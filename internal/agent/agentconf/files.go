@@ -10,9 +10,6 @@ import (
 	"example.org/commons/internal/text/termtext"
 )
 
-// hookSeconds is well above the hook's own deadline, since a client lets a call through when it gives up.
-const hookSeconds = 10
-
 // Setup is what Commons puts into one client's settings.
 type Setup struct {
 	Client string
@@ -98,19 +95,6 @@ func (s Setup) server() server {
 		want.Args = append(want.Args, "--dir", "${workspaceFolder}")
 	}
 	return want
-}
-
-// events gives the events of the client's that the hook answers. The first comes before a tool call.
-func (s Setup) events() []string {
-	switch s.Client {
-	case "claude":
-		return []string{"PreToolUse", "UserPromptSubmit", "SessionStart"}
-	case "codex":
-		return []string{"PreToolUse", "PostToolUse", "UserPromptSubmit", "SessionStart"}
-	case "gemini":
-		return []string{"BeforeTool", "AfterTool", "BeforeAgent", "SessionStart"}
-	}
-	return nil
 }
 
 // Hook gives the line of shell that the client runs for an event.

@@ -31,8 +31,15 @@ func (s Setup) Obstacles(folders ...string) (found []Obstacle) {
 			found = append(found, codexOff(filepath.Join(dir, "config.toml"))...)
 		}
 	}
-	if s.Client == "codex" && !codexTrusts(dirs[0]) {
-		found = append(found, Obstacle{"Codex skips the hook until you trust it.", "Start codex, and trust it with /hooks."})
+	if s.Client != "codex" {
+		return found
+	}
+	const trust = "Start codex, and trust it with /hooks."
+	if !codexTrusts(dirs[0], "PreToolUse", "pre_tool_use") {
+		return append(found, Obstacle{"Codex skips the hook until you trust it.", trust})
+	}
+	if !codexTrusts(dirs[0], "Stop", "stop") {
+		return append(found, Obstacle{"Codex skips the hook at the end of a turn until you trust it.", trust})
 	}
 	return found
 }
@@ -82,19 +89,20 @@ func codexOff(path string) []Obstacle {
 	return nil
 }
 
-// codexTrusts reports whether the user has trusted the hook. It cannot tell whether the hook has changed since.
-func codexTrusts(dir string) bool {
+// codexTrusts reports whether the user has trusted the hook of an event, which has another
+// name in the trust's key. It cannot tell whether the hook has changed since.
+func codexTrusts(dir, event, key string) bool {
 	file := filepath.Join(dir, "hooks.json")
 	var have struct {
-		Hooks struct{ PreToolUse []hookGroup }
+		Hooks map[string][]hookGroup
 	}
 	if data, err := os.ReadFile(file); err == nil {
 		_ = json.Unmarshal(data, &have)
 	}
-	i := slices.IndexFunc(have.Hooks.PreToolUse, func(g hookGroup) bool {
-		return len(g.Hooks) == 1 && strings.HasSuffix(g.Hooks[0].Command, " hook codex"+orDeny)
+	i := slices.IndexFunc(have.Hooks[event], func(g hookGroup) bool {
+		return len(g.Hooks) == 1 && strings.HasSuffix(strings.TrimSuffix(g.Hooks[0].Command, orDeny), " hook codex")
 	})
-	state := readCodex(filepath.Join(dir, "config.toml")).Hooks.State[fmt.Sprintf("%s:pre_tool_use:%d:0", file, i)]
+	state := readCodex(filepath.Join(dir, "config.toml")).Hooks.State[fmt.Sprintf("%s:%s:%d:0", file, key, i)]
 	return state.Hash != "" && (state.Enabled == nil || *state.Enabled)
 }
 
@@ -110,11 +118,13 @@ func Limits(client string) []string {
 		return []string{
 			"In its sandbox Codex cannot run commons commands. It has the MCP tools, and must be let out of the sandbox for commons run.",
 			"Codex does not show the hook what it types into a command that is already running.",
+			"Commons cannot wake Codex when it is idle.",
 		}
 	case "gemini":
 		return []string{
 			"Gemini runs no hook and no MCP server in a folder that you have not trusted. Trust each worktree, or the folder above them.",
 			"Gemini switches git's hooks off in its shell, so pre-commit does not check its commits.",
+			"Commons cannot wake Gemini when it is idle, or tell when it has compressed its context by itself.",
 		}
 	default:
 		return []string{"Cursor gets no hook of its own, so nothing is enforced in it unless you also connect claude and let Cursor load third-party hooks."}

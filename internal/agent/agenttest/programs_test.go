@@ -20,9 +20,11 @@ func TestRealPrograms(t *testing.T) {
 	for _, p := range Programs {
 		run("in a worktree", p, func(t *testing.T, l *Laptop, p Program) { wholeExchange(t, l, p, "one") })
 		run("in a subfolder", p, func(t *testing.T, l *Laptop, p Program) { wholeExchange(t, l, p, "one/src") })
+		run("hearing its news", p, news)
 		run("with a token, and then without commons", p, tokenAndLoss)
 	}
 	run("in its own worktrees", Claude, ownWorktrees)
+	run("dividing work", Claude, divideWork)
 	run("in its sandbox", Codex, sandbox)
 	run("outside of a connected repository", Codex, elsewhere)
 }

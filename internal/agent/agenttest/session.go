@@ -75,12 +75,20 @@ type Session struct {
 	dir     string
 
 	calls   chan *call
-	results chan string
+	results chan request
 	ended   chan struct{}
 	output  bytes.Buffer // of the program; to be read once it has ended
 
+	last request
+
 	mu   sync.Mutex
 	made int // calls so far
+}
+
+// request is what a program sends to its model.
+type request struct {
+	body   string
+	result string // of the last call
 }
 
 // Options are what a person adds when starting a program.
@@ -93,7 +101,7 @@ type Options struct {
 func (l *Laptop) Start(p Program, dir string, with Options) *Session {
 	l.t.Helper()
 	file := p.Need(l.t)
-	s := &Session{laptop: l, program: p, dir: dir, calls: make(chan *call), results: make(chan string), ended: make(chan struct{})}
+	s := &Session{laptop: l, program: p, dir: dir, calls: make(chan *call), results: make(chan request), ended: make(chan struct{})}
 	model := httptest.NewServer(http.HandlerFunc(s.serve))
 	args, env := p.launch(model.URL)
 	cmd := exec.CommandContext(l.t.Context(), file, append(args, with.Args...)...)
@@ -134,7 +142,7 @@ func (s *Session) serve(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	select {
-	case s.results <- result:
+	case s.results <- request{string(body), result}:
 	case <-s.ended:
 		return
 	}
@@ -152,8 +160,8 @@ func (s *Session) result() string {
 	t := s.laptop.t
 	t.Helper()
 	select {
-	case result := <-s.results:
-		return result
+	case s.last = <-s.results:
+		return s.last.result
 	case <-s.ended:
 		t.Fatalf("%s ended in the middle of its turn", s.program.Name)
 	case <-time.After(patience):
@@ -207,7 +215,19 @@ func (s *Session) Call(name string, args Args) string {
 	return s.do(call{name: name, args: args})
 }
 
-// Say answers without a call, which ends a subagent's turn, and gives the next result.
+// Context gives all that the program sent with its last request to the model, as JSON.
+func (s *Session) Context() string { return s.last.body }
+
+// Idle ends the turn of a program that then stays.
+func (s *Session) Idle() { s.send(nil) }
+
+// Woken waits for an idle program to begin a turn.
+func (s *Session) Woken() {
+	s.laptop.t.Helper()
+	s.result()
+}
+
+// Say answers without a call, which ends a subagent's turn or one that a hook prolongs, and gives the next result.
 func (s *Session) Say() string {
 	s.laptop.t.Helper()
 	s.send(nil)

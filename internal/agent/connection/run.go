@@ -52,6 +52,21 @@ func ancestors() (ids []string) {
 	return ids
 }
 
+// StartedBy reports whether a process is above this one. That ends when it does.
+func StartedBy(program int) bool {
+	for pid := os.Getppid(); pid > 0; {
+		parent, _, err := process(pid)
+		if err != nil {
+			return false
+		}
+		if pid == program {
+			return true
+		}
+		pid = parent
+	}
+	return false
+}
+
 // Under gives the run of the agent's program that started this process, if any.
 // Where one program has started another, it is the one whose hook was noted last.
 func Under() (run Run, under bool) {

@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"example.org/commons/internal/agent/credentials"
@@ -39,7 +38,9 @@ type event struct {
 	Session    string   `json:"session_id"`
 	Transcript string   `json:"transcript_path"`
 	Subagent   string   `json:"agent_id"`
-	Roots      []string `json:"workspace_roots"` // from Cursor, which can load Claude Code's hooks
+	Source     string   `json:"source"`           // of a session's start
+	Continued  bool     `json:"stop_hook_active"` // a hook has started or prolonged this turn
+	Roots      []string `json:"workspace_roots"`  // from Cursor, which can load Claude Code's hooks
 }
 
 // Answer is what a hook prints.
@@ -59,21 +60,12 @@ type specific struct {
 // Answer handles one of a client's events. With nothing to say it gives nil:
 // an explicit allow would skip the user's own permission prompt.
 func (c Client) Answer(ctx context.Context, input []byte) (*Answer, error) {
-	if len(input) > LongestEvent {
-		return nil, fmt.Errorf("the hook's input is longer than the limit of %d MiB", LongestEvent>>20)
-	}
-	var e event
-	if err := json.Unmarshal(bytes.TrimPrefix(input, []byte("\ufeff")), &e); err != nil {
-		return nil, fmt.Errorf("the hook's input is not a JSON event: %w", err)
-	}
-	if len(e.Cwd) > longestPath {
-		return nil, fmt.Errorf("the hook's cwd is longer than the limit of %d bytes", longestPath)
+	e, err := parse(input)
+	if err != nil {
+		return nil, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, Deadline)
 	defer cancel()
-	if e.Cwd == "" && len(e.Roots) > 0 {
-		e.Cwd = e.Roots[0]
-	}
 	s, err := c.open(ctx, e)
 	if errors.Is(err, credentials.ErrNone) {
 		return nil, nil
@@ -83,18 +75,34 @@ func (c Client) Answer(ctx context.Context, input []byte) (*Answer, error) {
 		err = s.Check(ctx, e.action(ctx))
 	}
 	if s != nil {
+		s.endWatchIfBusy(e)
 		s.TendClaims(ctx)
 	}
-	switch {
-	case err != nil && before:
+	if err != nil && before {
 		return c.deny(termtext.Line("Commons: " + err.Error())), nil
-	case err != nil || !c.takesContext(e.Name):
-		return nil, nil // There is no call to deny, and the next one will say why.
 	}
-	if news := s.News(ctx); news != "" {
-		return &Answer{Specific: &specific{Event: e.Name, Context: news}}, nil
+	if err != nil {
+		return nil, nil //nolint:nilerr // There is no call to deny, and the next one will say why.
 	}
-	return nil, nil
+	answer := c.tell(ctx, s, e)
+	s.labelBranch(ctx, e)
+	return answer, nil
+}
+
+func parse(input []byte) (e event, err error) {
+	if len(input) > LongestEvent {
+		return e, fmt.Errorf("the hook's input is longer than the limit of %d MiB", LongestEvent>>20)
+	}
+	if err := json.Unmarshal(bytes.TrimPrefix(input, []byte("\ufeff")), &e); err != nil {
+		return e, fmt.Errorf("the hook's input is not a JSON event: %w", err)
+	}
+	if len(e.Cwd) > longestPath {
+		return e, fmt.Errorf("the hook's cwd is longer than the limit of %d bytes", longestPath)
+	}
+	if e.Cwd == "" && len(e.Roots) > 0 {
+		e.Cwd = e.Roots[0]
+	}
+	return e, nil
 }
 
 func (c Client) deny(reason string) *Answer {
@@ -102,10 +110,6 @@ func (c Client) deny(reason string) *Answer {
 		return &Answer{Decision: "deny", Reason: reason}
 	}
 	return &Answer{Specific: &specific{Event: "PreToolUse", Decision: "deny", Reason: reason}}
-}
-
-func (c Client) takesContext(event string) bool {
-	return c == Claude && event == "PreToolUse" || slices.Contains([]string{"PostToolUse", "UserPromptSubmit", "AfterTool", "BeforeAgent", "SessionStart"}, event)
 }
 
 func (e event) action(ctx context.Context) Action {

@@ -77,7 +77,7 @@ func (s *Session) claim(ctx context.Context, r api.Rule, tree worktree.Tree, pat
 	return nil
 }
 
-// TendClaims keeps the claims in step with the tree. It denies nothing, and leaves its warnings for News.
+// TendClaims keeps the claims in step with the tree. It denies nothing, and leaves its warnings for the news.
 func (s *Session) TendClaims(ctx context.Context) {
 	s.claimShellEdits(ctx)
 	s.warnOfUnmerged(ctx)

@@ -29,12 +29,14 @@ const Deadline = 1500 * time.Millisecond
 type Session struct {
 	client *client.Client
 	state  state
-	down   error // why the server cannot be asked
+	down   error  // why the server cannot be asked
+	home   string // the folder whose agent it is, if it is one's
 
-	rules   []api.Rule // nil until they are asked for
-	fresh   []claimed  // the claims that this run has taken
-	look    *look      // nil unless one is under way
-	shellIn string     // where the command that this run lets through starts
+	rules   []api.Rule  // nil until they are asked for
+	status  *api.Status // nil until it is asked for
+	fresh   []claimed   // the claims that this run has taken
+	look    *look       // nil unless one is under way
+	shellIn string      // where the command that this run lets through starts
 }
 
 // As acts with a given identity.

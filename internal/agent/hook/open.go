@@ -37,7 +37,11 @@ func (c Client) open(ctx context.Context, e event) (*Session, error) {
 	} else if dir != "" {
 		run.Settle(dir)
 	}
-	return opened(who, err, dirs...)
+	s, err := opened(who, err, dirs...)
+	if err == nil {
+		s.home = dir
+	}
+	return s, err
 }
 
 // entered gives the worktree that Claude Code has moved its session to, or "". Only the

@@ -78,6 +78,9 @@ func (s state) write(record string, data []byte) {
 
 func (s state) remove(record string) { _ = os.Remove(s.path(record)) }
 
+// take removes a record, and reports whether it was there.
+func (s state) take(record string) bool { return os.Remove(s.path(record)) == nil }
+
 func (s state) list(prefix string) (records []string) {
 	entries, _ := os.ReadDir(string(s))
 	for _, entry := range entries {

@@ -15,7 +15,13 @@ import (
 var getInbox = &engine.Op[api.InboxRequest, api.Inbox, api.None]{
 	Route: api.GetInbox, Access: policy.AnyToken, Budget: policy.ForReading,
 	Wait: func(in *api.InboxRequest) *api.Duration { return &in.Wait },
+	Idle: func(in api.InboxRequest) bool { return in.Idle },
 	Show: func(v *engine.View, in api.InboxRequest, _ api.None) (api.Inbox, error) {
+		if in.Idle {
+			if frozen, err := waitOutFreeze(v); frozen || err != nil {
+				return api.Inbox{Items: []api.Item{}, Cursor: in.Cursor}, err
+			}
+		}
 		page, err := unread(v, in.Cursor, in.Limit)
 		if err != nil {
 			return api.Inbox{}, err

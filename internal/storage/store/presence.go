@@ -21,3 +21,8 @@ func (tx *Tx) SeenAt(principal string) (time.Time, error) {
 	return one(tx, reads(presence), func(t *time.Time) []any { return []any{at(t)} },
 		`SELECT COALESCE((SELECT seen_at FROM presence WHERE principal = ?), 0)`, principal)
 }
+
+// Wakes counts how often a principal has been woken after a time.
+func (tx *Tx) Wakes(principal string, after time.Time) (int64, error) {
+	return one(tx, reads(events), value[int64], `SELECT COUNT(*) FROM events WHERE action = 'principal.wake' AND actor = ? AND at > ?`, principal, micros(after))
+}

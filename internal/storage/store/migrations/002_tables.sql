@@ -75,6 +75,9 @@ CREATE INDEX events_target ON events (target) WHERE target < 't';
 DROP INDEX events_actor;
 CREATE INDEX events_actor ON events ((leaf / 4096), actor, id);
 
+-- An agent's wakes are counted against its budget.
+CREATE INDEX events_woken ON events (actor, at) WHERE action = 'principal.wake';
+
 -- New receipts, in the order of time. When there are many they move to idempotency, in the order of keys.
 CREATE TABLE receipts (
     id        BIGINT PRIMARY KEY,
