@@ -71,9 +71,9 @@ func (v *View) fitStep(refusal *api.Error) {
 	switch {
 	case err != nil:
 	case step == nil:
-		next.Hint(refusal, next.Ask(), "If that holds you up, ask a human with")
+		_ = next.Hint(refusal, next.Ask(), "If that holds you up, ask a human with")
 	default:
-		next.Hint(refusal, *step, "%s", step.Advice)
+		_ = next.Hint(refusal, *step, "%s", step.Advice)
 	}
 }
 

@@ -120,13 +120,13 @@ func (c TaskCase) Takeable(a Actor) error {
 	case c.Closed != nil:
 		return c.Closed
 	case t.State != api.TaskReady:
-		return next.Hint(c.conflict(), next.NextTask(), "Take another with")
+		return next.Hint(c.conflict(), next.TakeNextTask(), "Take another with")
 	case t.Withheld:
-		return next.Hint(api.Errorf(api.CodeLocked, "task %d is hidden, erased or locked", t.ID), next.NextTask(), "Take another with")
+		return next.Hint(api.Errorf(api.CodeLocked, "task %d is hidden, erased or locked", t.ID), next.TakeNextTask(), "Take another with")
 	case t.Assignee != "" && t.Assignee != a.Name():
 		e := api.Errorf(api.CodeForbidden, "task %d is assigned to %s, who alone may take it", t.ID, t.Assignee)
 		e.By = t.Assignee
-		return next.Hint(e, next.NextTask(), "Take another with")
+		return next.Hint(e, next.TakeNextTask(), "Take another with")
 	}
 	return nil
 }
@@ -142,10 +142,10 @@ func (c TaskCase) NeedTaker(a Actor) error {
 		e.Detail += ", and you do not have it. A take lapses when its taker is silent or stopped"
 		return next.Hint(e, next.TakeTask(c.ID), "Take it first, with")
 	case c.Present().Finished():
-		return next.Hint(e, next.NextTask(), "Reply in its thread if there is more to say, or take another with")
+		return next.Hint(e, next.TakeNextTask(), "Reply in its thread if there is more to say, or take another with")
 	}
 	e.Detail += ", and you do not have it"
-	return next.Hint(e, next.NextTask(), "Stop work on it, say in its thread how far you got, and take another with")
+	return next.Hint(e, next.TakeNextTask(), "Stop work on it, say in its thread how far you got, and take another with")
 }
 
 // conflict says where the task stands.

@@ -9,8 +9,9 @@ import (
 
 const (
 	mostPriority = 100
-	// MostAfter is how many tasks one may come after, and MostTasksAtOnce how many one call may file.
-	MostAfter       = 500
+	// MostAfter is how many tasks one may come after.
+	MostAfter = 500
+	// MostTasksAtOnce is how many one call may file.
 	MostTasksAtOnce = 500
 	// MostLinksAtOnce bounds what the tasks of one call come after, all told.
 	MostLinksAtOnce = 5000

@@ -82,7 +82,7 @@ func (c Client) Answer(ctx context.Context, input []byte) (*Answer, error) {
 		return c.deny(termtext.Line("Commons: " + err.Error())), nil
 	}
 	if err != nil {
-		return nil, nil //nolint:nilerr // There is no call to deny, and the next one will say why.
+		return nil, nil // There is no call to deny, and the next one will say why.
 	}
 	answer := c.tell(ctx, s, e)
 	s.labelBranch(ctx, e)

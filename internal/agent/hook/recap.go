@@ -63,7 +63,7 @@ func taskLines(status *api.Status) (lines []string) {
 		lines = append(lines, line+".")
 	}
 	if status.ReadyTasks > 0 {
-		lines = append(lines, fmt.Sprintf("Tasks that you could take: %d. %s", status.ReadyTasks, advice(next.NextTask())))
+		lines = append(lines, fmt.Sprintf("Tasks that you could take: %d. %s", status.ReadyTasks, advice(next.TakeNextTask())))
 	}
 	return lines
 }

@@ -86,7 +86,8 @@ func Watch(ctx context.Context, input []byte) string {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	go func() {
-		for wanted() && pause(ctx, checkEvery) {
+		for ctx.Err() == nil && wanted() {
+			pause(ctx, checkEvery)
 		}
 		cancel()
 	}()
@@ -156,12 +157,9 @@ func passes(err error) bool {
 	return slices.Contains([]api.Code{"", api.CodeUnavailable, api.CodeOutcomeUnknown, api.CodeInternal, api.CodeTooFast, api.CodeFrozen}, api.CodeOf(err))
 }
 
-// pause reports whether the time passed before ctx ended.
-func pause(ctx context.Context, d time.Duration) bool {
+func pause(ctx context.Context, d time.Duration) {
 	select {
 	case <-time.After(d):
-		return true
 	case <-ctx.Done():
-		return false
 	}
 }

@@ -56,7 +56,8 @@ func (it *item) readBrackets(inside string) (bool, error) {
 		return false, nil
 	}
 	for i, m := range starts {
-		key, from, to := "", m[1], len(inside)
+		var key string
+		from, to := m[1], len(inside)
 		if m[2] >= 0 {
 			key = inside[m[2]:m[3]]
 		} else {

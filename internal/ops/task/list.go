@@ -52,7 +52,7 @@ func Of(v *engine.View, name string) ([]api.Task, error) {
 	if err != nil {
 		return nil, err
 	}
-	all := append(taken.Tasks, slices.DeleteFunc(assigned.Tasks, func(t api.Task) bool { return t.State == api.TaskTaken })...)
+	all := slices.Concat(taken.Tasks, slices.DeleteFunc(assigned.Tasks, func(t api.Task) bool { return t.State == api.TaskTaken }))
 	return all[:min(len(all), engine.UsualPage)], nil
 }
 

@@ -143,8 +143,8 @@ func CloseSpace(space string) api.Step {
 	return api.Step{Operation: api.CloseSpace.Name, Arguments: arguments{"name": space}, Fill: []string{"reason"}}
 }
 
-// NextTask is to take the next task that is ready.
-func NextTask() api.Step { return api.Step{Operation: api.TakeNextTask.Name} }
+// TakeNextTask is to take the next task that is ready.
+func TakeNextTask() api.Step { return api.Step{Operation: api.TakeNextTask.Name} }
 
 // TakeTask is to take one task.
 func TakeTask(task int64) api.Step {

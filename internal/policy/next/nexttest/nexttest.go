@@ -35,11 +35,11 @@ func Steps() map[string][]api.Step {
 		"UnfreezeSpace": {next.UnfreezeSpace("eval-7")},
 		"CloseSpace":    {next.CloseSpace("eval-7")},
 
-		"NextTask":    {next.NextTask()},
-		"TakeTask":    {next.TakeTask(412)},
-		"FinishTask":  {next.FinishTask(412)},
-		"ReleaseTask": {next.ReleaseTask(412)},
-		"ReorderTask": {next.ReorderTask(412)},
+		"TakeNextTask": {next.TakeNextTask()},
+		"TakeTask":     {next.TakeTask(412)},
+		"FinishTask":   {next.FinishTask(412)},
+		"ReleaseTask":  {next.ReleaseTask(412)},
+		"ReorderTask":  {next.ReorderTask(412)},
 	}
 }
 
