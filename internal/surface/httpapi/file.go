@@ -38,7 +38,9 @@ func (s *surface) upload(w http.ResponseWriter, r *http.Request, call engine.Cal
 	file, err := s.node.Files.Upload(r.Context(), call, in, body)
 	done()
 	if err != nil {
-		return err
+		s.reply(w, r, nil, err)
+		httpio.Linger(w, r)
+		return nil
 	}
 	return httpio.WriteJSON(w, file)
 }

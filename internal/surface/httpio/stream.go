@@ -46,6 +46,15 @@ func LongBody(w http.ResponseWriter, r *http.Request) (body io.Reader, done func
 	return &pacedReader{uncounted(r), pace{extend: c.SetReadDeadline}}, func() { _ = c.SetWriteDeadline(time.Now().Add(stretchTime)) }
 }
 
+// Linger sends a refusal that has been written, and then takes what is left of the body for a moment.
+// To close on a client that is still sending would reset its connection, and lose it the refusal.
+func Linger(w http.ResponseWriter, r *http.Request) {
+	c := http.NewResponseController(w)
+	if c.Flush() == nil && c.SetReadDeadline(time.Now().Add(time.Second)) == nil {
+		_, _ = io.Copy(io.Discard, uncounted(r))
+	}
+}
+
 type pacedWriter struct {
 	http.ResponseWriter
 	pace
