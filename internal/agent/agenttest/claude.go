@@ -2,13 +2,14 @@ package agenttest
 
 import (
 	"encoding/json"
+	"fmt"
 	"net/http"
 )
 
 // Claude is Claude Code.
 var Claude = Program{
 	Name:     "claude",
-	settings: func(*Laptop) {},
+	settings: setClaude,
 	launch: func(modelURL string) (args, env []string) {
 		return []string{"-p", "go", "--permission-mode", "acceptEdits", "--allowedTools", "Bash,Read,Edit,mcp__commons,mcp__my-db"},
 			[]string{"ANTHROPIC_BASE_URL=" + modelURL, "ANTHROPIC_API_KEY=scripted", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1"}
@@ -23,6 +24,12 @@ var Claude = Program{
 	tool: func(server, name string, args Args) call {
 		return call{name: "mcp__" + server + "__" + name, args: args}
 	},
+}
+
+// setClaude answers what it asks at its first start on a terminal.
+func setClaude(l *Laptop) {
+	l.Write("home/.claude.json", fmt.Sprintf(`{"hasCompletedOnboarding": true, "customApiKeyResponses": {"approved": ["scripted"]},
+"projects": {%q: {"hasTrustDialogAccepted": true}}}`, l.Path("shop")))
 }
 
 func hearClaude(body []byte, id string) (result string, main bool) {

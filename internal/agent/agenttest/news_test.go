@@ -35,7 +35,7 @@ func news(t *testing.T, l *Laptop, p Program) {
 // divideWork has one agent file two tasks, a second hand one over with its file, and an idle third finish it.
 func divideWork(t *testing.T, l *Laptop, p Program) {
 	l.Run("shop", "git worktree add ../two")
-	third := l.Start(p, "two", Options{Env: []string{"COMMONS_WAKE=on"}})
+	third := l.Start(p, "two", Options{Terminal: true})
 	third.Idle()
 
 	lead := l.Start(p, "shop", Options{})
@@ -61,8 +61,4 @@ func divideWork(t *testing.T, l *Laptop, p Program) {
 	}
 	expect(t, l.Run("shop", "commons task show "+first+"; commons task show "+second), "done.*claude-two.*ready")
 	expect(t, l.Run("shop", "commons log --actor claude-two"), "principal.wake")
-
-	// Its watch, for which claude -p waits, ends when the agent is stopped.
-	l.Run("shop", "commons principal retire claude-two --reason done")
-	third.End()
 }

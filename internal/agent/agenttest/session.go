@@ -17,6 +17,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/creack/pty"
 )
 
 // patience is for one step of a program, on a loaded machine.
@@ -70,9 +72,10 @@ func (p Program) Need(t *testing.T) string {
 // Session is one run of a program. Each of its methods is one tool call by the
 // model, and gives the result that the model would read.
 type Session struct {
-	laptop  *Laptop
-	program Program
-	dir     string
+	laptop   *Laptop
+	program  Program
+	dir      string
+	terminal *os.File // nil if it has none
 
 	calls   chan *call
 	results chan request
@@ -95,6 +98,8 @@ type request struct {
 type Options struct {
 	Args []string
 	Env  []string
+	// Terminal starts it as a person does, so that it stays after its turn. It is for Claude Code.
+	Terminal bool
 }
 
 // Start starts a program in one of the laptop's folders, and returns when it first asks its model.
@@ -104,16 +109,15 @@ func (l *Laptop) Start(p Program, dir string, with Options) *Session {
 	s := &Session{laptop: l, program: p, dir: dir, calls: make(chan *call), results: make(chan request), ended: make(chan struct{})}
 	model := httptest.NewServer(http.HandlerFunc(s.serve))
 	args, env := p.launch(model.URL)
+	if with.Terminal {
+		args = slices.DeleteFunc(args, func(arg string) bool { return arg == "-p" })
+	}
 	cmd := exec.CommandContext(l.t.Context(), file, append(args, with.Args...)...)
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = l.Path(dir), slices.Concat(l.env, env, with.Env), &s.output, &s.output
+	cmd.Dir, cmd.Env = l.Path(dir), slices.Concat(l.env, env, with.Env)
 	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(syscall.SIGTERM) }, 5*time.Second
-	if err := cmd.Start(); err != nil {
+	if err := s.launch(cmd, with.Terminal); err != nil {
 		l.t.Fatal(err)
 	}
-	go func() {
-		_ = cmd.Wait() // a program that ends early is reported by the call that waits for it
-		close(s.ended)
-	}()
 	l.t.Cleanup(func() {
 		<-s.ended
 		model.CloseClientConnections()
@@ -124,6 +128,27 @@ func (l *Laptop) Start(p Program, dir string, with Options) *Session {
 	})
 	s.result()
 	return s
+}
+
+func (s *Session) launch(cmd *exec.Cmd, onTerminal bool) (err error) {
+	if onTerminal {
+		s.terminal, err = pty.StartWithSize(cmd, &pty.Winsize{Rows: 50, Cols: 160})
+	} else {
+		cmd.Stdout, cmd.Stderr = &s.output, &s.output
+		err = cmd.Start()
+	}
+	if err != nil {
+		return err
+	}
+	go func() {
+		defer close(s.ended)
+		if onTerminal {
+			_, _ = io.Copy(&s.output, s.terminal) // it fails once the program has gone
+			_ = s.terminal.Close()
+		}
+		_ = cmd.Wait() // a program that ends early is reported by the call that waits for it
+	}()
+	return nil
 }
 
 // serve is the model: it hands the last call's result to the test, and answers with the test's next call.

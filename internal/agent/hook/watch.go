@@ -37,7 +37,7 @@ func WakeSetting() (on, set bool) {
 	return slices.Contains([]string{"on", "1", "true", "yes"}, value), value != ""
 }
 
-// mayWatch is false for claude -p, which would wait for the watch before it exits.
+// mayWatch is false where no person attends, since a watch holds up the exit of claude -p and cannot wake it.
 func mayWatch() bool {
 	if on, set := WakeSetting(); set {
 		return on
