@@ -91,7 +91,7 @@ func TestEveryNounFollowsThePattern(t *testing.T) {
 				continue
 			}
 			// A route is replaced whole, where an update keeps what is left out.
-			if usual, ok := synonyms[verb.Name()]; ok && spelling(verb) != "route set" {
+			if usual, ok := synonyms[verb.Name()]; ok && spelling(verb) != "resource route set" {
 				t.Errorf("%s: the verb for that is %s", spelling(verb), usual)
 			}
 			if strings.HasPrefix(verb.Short, "List ") != (verb.Name() == "list") {

@@ -30,7 +30,7 @@ func TestEveryRouteHasACommand(t *testing.T) {
 	if len(routes) == 0 {
 		t.Fatal("found no routes")
 	}
-	commands := sources(t, "*.go", "../agent/await/*.go", "../agent/monitor/*.go", "../agent/gatewayenv/*.go")
+	commands := sources(t, "*.go", "../agent/await/*.go", "../agent/monitor/*.go", "../agent/gatewayenv/*.go", "../agent/hook/*.go")
 	for _, route := range routes {
 		// These are other forms of routes that have one, or go through client.Upload.
 		if !slices.Contains([]string{"Stream", "TakeCloudEvents", "TakeAlertmanager", "UploadFile"}, route[1]) && !regexp.MustCompile(`\bapi\.`+route[1]+`\b`).MatchString(commands) {

@@ -23,7 +23,7 @@ func taskCommand() *cobra.Command {
 		taskStep(api.ReleaseTask, "release", "Give a task back, for another to take", `412 "It needs the staging database"`),
 		taskHandOver(),
 		taskStep(api.DropTask, "drop", "Drop a task, which nobody will then do", `412 "No longer needed"`),
-		taskChange())
+		taskUpdate())
 }
 
 func taskList() *cobra.Command {
@@ -143,9 +143,9 @@ func taskHandOver() *cobra.Command {
 	})
 }
 
-func taskChange() *cobra.Command {
+func taskUpdate() *cobra.Command {
 	var in api.ChangeTaskRequest
-	cmd := command("change ID", "Change a task's order, assignee, priority or branch", "commons task change 412 --priority 5", `commons task change 412 --after "" --assignee ""`)
+	cmd := command("update ID", "Change a task's order, assignee, priority or branch", "commons task update 412 --priority 5", `commons task update 412 --after "" --assignee ""`)
 	afterFlag(cmd, &in.After, "all the tasks that must be done first; empty for none")
 	aText.optional(cmd, &in.Assignee, "assignee", "who alone may take it; empty for anyone")
 	aNumber.optional(cmd, &in.Priority, "priority", priorityUsage)

@@ -92,7 +92,7 @@ var makeNames = []string{"spawn", "create-invite", "create-board", "create-resou
 var playedOften = []string{
 	"create-post", "create-post", "propose", "propose", "approve", "place-hold", "take-lease", "take-lease", "take-lease", "release-lease",
 	"claim", "gate", "get-inbox", "get-resource", "get-proposal", "list-leases", "end-freeze", "close-proposal", "lift-hold",
-	"create-task", "take-next-task", "take-task", "finish-task", "hand-over-task", "release-task", "change-task", "claim", "gate",
+	"create-task", "take-next-task", "take-task", "finish-task", "hand-over-task", "release-task", "change-task", "claim", "gate", "spawn",
 }
 
 func (p *spacePlay) step(where string) {

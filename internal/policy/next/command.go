@@ -74,7 +74,7 @@ func commandWords(step api.Step) []string {
 	case api.ReleaseTask.Name:
 		return []string{"task", "release", arg("id")}
 	case api.ChangeTask.Name:
-		return slices.Concat([]string{"task", "change", arg("id")}, flag("after"))
+		return slices.Concat([]string{"task", "update", arg("id")}, flag("after"))
 	case api.EndFreeze.Name:
 		return slices.Concat([]string{"unfreeze"}, flag("space"))
 	case api.StartFreeze.Name:

@@ -38,7 +38,7 @@ func expect(t *testing.T, who string, got st.Reply, want answer) {
 }
 
 // These are about things that read:* does not show, or they need no more than sight.
-var notRefusedToReaders = []string{"revoke-token", "revoke-invite", "answer-ask", "set-follow", "check-paths", "create-report"}
+var notRefusedToReaders = []string{"revoke-token", "revoke-invite", "answer-ask", "set-follow", "check-paths", "create-report", "wake"}
 
 func TestEveryOperationRefusesStrangers(t *testing.T) {
 	t.Parallel()

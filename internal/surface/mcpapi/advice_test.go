@@ -52,6 +52,7 @@ func TestTheToolsAloneLeadThroughAMigration(t *testing.T) {
 	lease := step("lease", `{"proposal":`+id+`}`, `Lease (\d+)`)
 
 	clock.Advance(10 * time.Minute)
+	st.Call(t, s.Operator, api.ListEvents, api.LogRequest{Action: "lease.lapse", Wait: api.Duration(time.Minute)}) // timed work sends the notice
 	step("status", `{}`, `resumes with: lease proposal=`+id+`\n.*propose action=close id=`+id)
 	step("lease", `{"action":"check","resource":"db"}`, `error.*: propose action=close id=`+id)
 	step("lease", `{"action":"release","id":`+lease+`}`, `error.*half done.*: lease action=release id=`+lease+` outcome=OUTCOME$`)

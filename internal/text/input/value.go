@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -93,7 +94,7 @@ func (s *shape) setText(text string, v reflect.Value, path string) (state, error
 	case s.parsed:
 		return given, s.setParsed(word, settable(v), path)
 	case s.schema.Type == huma.TypeString:
-		word = strings.ToLower(word)
+		word = s.choice(word)
 		settable(v).SetString(word)
 		return given, s.validate(word, path)
 	case s.schema.Type == huma.TypeBoolean:
@@ -174,4 +175,15 @@ func settable(v reflect.Value) reflect.Value {
 	}
 	v.Set(reflect.New(v.Type().Elem()))
 	return v.Elem()
+}
+
+var betweenWords = strings.NewReplacer("-", "_", " ", "_")
+
+// choice gives a word as its list of choices spells it, so that Hand-over is hand_over.
+func (s *shape) choice(word string) string {
+	word = strings.ToLower(word)
+	if joined := betweenWords.Replace(word); slices.Contains(s.schema.Enum, any(joined)) {
+		return joined
+	}
+	return word
 }
