@@ -22,7 +22,7 @@ func (e *Engine) Seal(owner string, secret []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return sealer.Seal(nil, nil, secret, []byte(owner)), nil //nolint:gosec // the sealer draws its own nonce
+	return sealer.Seal(nil, nil, secret, []byte(owner)), nil //nolint:gosec,nolintlint // The sealer draws its own nonce, which not every version of gosec knows.
 }
 
 // Unseal undoes Seal.

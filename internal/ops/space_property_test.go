@@ -40,22 +40,23 @@ type spacePlay struct {
 func TestNothingOfOneSpaceReachesTheOther(t *testing.T) {
 	t.Parallel()
 	succeeded := map[string]int{}
-	for seed := range uint64(*spaceSeeds) {
-		p := newSpacePlay(newWorld(t), seed, succeeded)
+	// The play must get far enough to have anything to leak. A new operation changes what each seed plays.
+	missing := []string{
+		"create-post", "search", "get-feed", "get-inbox", "propose", "approve", "place-hold", "veto", "take-lease", "list-leases", "get-resource",
+		"claim", "gate", "create-ask", "create-report", "list-events", "list-traffic", "record-signal", "spawn", "get-digest", "start-freeze",
+		"create-task", "create-tasks", "list-tasks", "get-task", "change-task", "take-next-task", "take-task", "finish-task", "drop-task", "release-task", "hand-over-task",
+	}
+	const spareSeeds = 8
+	for seed := 0; seed < *spaceSeeds || len(missing) > 0; seed++ {
+		if seed == *spaceSeeds+spareSeeds {
+			t.Fatalf("these never succeeded: %v", missing)
+		}
+		p := newSpacePlay(newWorld(t), uint64(seed), succeeded)
 		for step := range 3000 {
 			p.step(fmt.Sprintf("seed %d, step %d", seed, step))
 		}
 		p.verify()
-	}
-	// The play must have got far enough to have anything to leak.
-	for _, name := range []string{
-		"create-post", "search", "get-feed", "get-inbox", "propose", "approve", "place-hold", "veto", "take-lease", "list-leases", "get-resource",
-		"claim", "gate", "create-ask", "create-report", "list-events", "list-traffic", "record-signal", "spawn", "get-digest", "start-freeze",
-		"create-task", "create-tasks", "list-tasks", "get-task", "change-task", "take-next-task", "take-task", "finish-task", "drop-task", "release-task", "hand-over-task",
-	} {
-		if succeeded[name] == 0 {
-			t.Errorf("%s never succeeded", name)
-		}
+		missing = slices.DeleteFunc(missing, func(name string) bool { return succeeded[name] > 0 })
 	}
 	if succeeded[policy.Stranger] < 20 {
 		t.Errorf("the spaces met only %d times", succeeded[policy.Stranger])

@@ -67,8 +67,9 @@ func testEveryStop(t *testing.T, u *upstream) {
 func testWhateverIsRunning(t *testing.T, u *upstream) {
 	for name, test := range map[string]func(*world, api.Lease){
 		"a statement that catches a cancel": func(w *world, l api.Lease) {
-			w.begin(w.connect(), "DO $$ BEGIN UPDATE items SET n = 1; BEGIN PERFORM pg_sleep(600); EXCEPTION WHEN query_canceled THEN NULL; END; END $$")
+			ended := w.begin(w.connect(), "DO $$ BEGIN UPDATE items SET n = 1; BEGIN PERFORM pg_sleep(600); EXCEPTION WHEN query_canceled THEN NULL; END; END $$")
 			w.veto(l)
+			wantError(w.t, <-ended, "42501", "vetoed")
 		},
 		"an open transaction": func(w *world, l api.Lease) {
 			conn := w.connect()
