@@ -117,9 +117,9 @@ func TestADigestTellsWhatHappenedInSentences(t *testing.T) {
 	must(do(e, api.StartFreeze, r.steward, api.FreezeRequest{Space: "eval", Reason: "Drill"}))
 
 	told := stories(e.op)
-	e.contains(told["finished"], fmt.Sprintf(`dev finished task %d ("Log THING"): "In log.go". /threads/%[1]d`, done), fmt.Sprintf(`dev carried out proposal %d ("t"). /proposals/%[1]d`, id))
+	e.contains(told["finished"], fmt.Sprintf(`dev finished task %d ("Log THING"): "In log.go" /threads/%[1]d`, done), fmt.Sprintf(`dev carried out proposal %d ("t"). /proposals/%[1]d`, id))
 	e.contains(told["failed"], "with exit status 3, and had another attempt left", "dev let its lease lapse", `reviewer fell silent or was stopped, and lost task`)
-	e.contains(told["stopped"], `("Skip"): "Not needed"`, "reviewer held proposal", "dev withdrew", `owner vetoed proposal`, `operator suspended reviewer: "Looping". /principals/reviewer`, "lead-eval froze all agents in eval")
+	e.contains(told["stopped"], `("Skip"): "Not needed"`, "reviewer held proposal", "dev withdrew", `owner vetoed proposal`, `operator suspended reviewer: "Looping" /principals/reviewer`, "lead-eval froze all agents in eval")
 	e.contains(told["decided"], "owner approved", `("Migrate") as not run`, `sam answered ask`, `("May I?"): "Yes"`)
 	equal(t, strings.Split(fmt.Sprint(stories(r.steward)), "/")[0], `map[stopped:lead-eval froze all agents in eval: "Drill". `)
 }

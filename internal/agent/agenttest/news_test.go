@@ -44,7 +44,7 @@ func divideWork(t *testing.T, l *Laptop, p Program) {
 	lead.End()
 
 	taker := l.Start(p, "one", Options{})
-	expect(t, taker.Context(), "Tasks that you could take: 1")
+	expect(t, taker.Context(), "ready for you: 1. If you are to work on them, take the next with: commons task next")
 	expect(t, taker.Tool("commons", "task", Args{"action": "next"}), "Change the file")
 	taker.Edit(l.Path("one/src/free.txt"), "old", "half")
 	taker.Tool("commons", "task", Args{"action": "hand_over", "id": first, "to": "claude-two", "body": "Half is done.", "paths": []string{"src/free.txt"}})

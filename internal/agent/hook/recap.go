@@ -63,7 +63,9 @@ func taskLines(status *api.Status) (lines []string) {
 		lines = append(lines, line+".")
 	}
 	if status.ReadyTasks > 0 {
-		lines = append(lines, fmt.Sprintf("Tasks that you could take: %d. %s", status.ReadyTasks, advice(next.TakeNextTask())))
+		take := next.TakeNextTask()
+		take.Advice = "If you are to work on them, take the next with"
+		lines = append(lines, fmt.Sprintf("Tasks that are ready for you: %d. %s", status.ReadyTasks, advice(take)))
 	}
 	return lines
 }

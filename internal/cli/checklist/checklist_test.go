@@ -61,6 +61,12 @@ func TestWrittenNumbersCount(t *testing.T) {
 	}
 }
 
+func TestATitleIsFoundHoweverItsAccentsAreStored(t *testing.T) {
+	if got := read("- [ ] caf\u00e9\n- [ ] b (after: cafe\u0301)"); !strings.Contains(got, "b|[1]|") {
+		t.Error(got)
+	}
+}
+
 func TestABadLineIsNamed(t *testing.T) {
 	for text, want := range map[string]string{
 		"- [ ] a\n- b":                            "line 2: it has no box",

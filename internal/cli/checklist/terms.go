@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"example.org/commons/internal/text/words"
 )
 
@@ -121,7 +123,9 @@ func newIndex(items []*item) index {
 	return known
 }
 
-func titleKey(title string) string { return strings.ToLower(strings.Trim(title, " \"'“”`*.")) }
+func titleKey(title string) string {
+	return norm.NFC.String(strings.ToLower(strings.Trim(title, " \"'“”`*.")))
+}
 
 var betweenNames = regexp.MustCompile(`[,;]`)
 

@@ -162,11 +162,11 @@ func (t turn) sentence(v *engine.View) (api.Sentence, error) {
 		return api.Sentence{}, err
 	}
 	why, err := v.Tx.ShownText(t.event.ID, event.TextBody)
-	text := strings.Replace(t.text, "THING", thing, 1)
+	ending := "."
 	if why != "" {
-		text += ": " + words.Quote(why)
+		ending = ": " + words.Quote(why)
 	}
-	return api.Sentence{Text: text + ".", Page: page, At: t.event.Time}, err
+	return api.Sentence{Text: strings.Replace(t.text, "THING", thing, 1) + ending, Page: page, At: t.event.Time}, err
 }
 
 // titled names a proposal, an ask or a task by its id and the start of its words.

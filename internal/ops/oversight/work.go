@@ -138,7 +138,7 @@ func workUnderLeases(v *engine.View, w *api.Work) error {
 	if err != nil || i < 0 {
 		return err
 	}
-	w.Last, err = leaseInWords(v, all.Leases[i], "Its run of %s ended as "+inWords(all.Leases[i].Outcome)+".")
+	w.Last, err = leaseInWords(v, all.Leases[i], "Its %s ended as "+inWords(all.Leases[i].Outcome)+".")
 	w.Last.At = all.Leases[i].EndedAt
 	return err
 }

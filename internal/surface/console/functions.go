@@ -21,7 +21,8 @@ func (s *console) functions() template.FuncMap {
 		"markdown": markdown, "command": termtext.Command, "form": s.newForm, "step": s.offer, "key": rand.Text, "version": staticVersion,
 		"postLink": postLink, "targetLink": targetLink, "count": count, "number": number[int64], "size": size, "brief": brief,
 		"sentence": sentence, "hue": hue, "isName": isName, "isVerdict": isVerdict, "policy": policyInWords, "join": strings.Join, "filterRun": words.FilterRun,
-		"past": func(t time.Time) bool { return !t.After(s.Clock.Now()) },
+		"spaced": func(kind api.PostKind) string { return strings.ReplaceAll(string(kind), "_", " ") },
+		"past":   func(t time.Time) bool { return !t.After(s.Clock.Now()) },
 		"when": func(t time.Time) template.HTML {
 			t = t.UTC()
 			return template.HTML(`<time datetime="` + t.Format(time.RFC3339) + `" title="` + t.Format(time.DateTime) + ` UTC">` + //nolint:gosec // Only digits and our words.
