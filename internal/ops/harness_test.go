@@ -44,7 +44,7 @@ type world struct {
 
 func newWorld(t testing.TB, configure ...func(*ops.Options)) *world {
 	t.Helper()
-	w := &world{t: t, store: storetest.Options(t), clock: clockwork.NewFakeClockAt(start)}
+	w := &world{t: t, store: storetest.Migrated(t), clock: clockwork.NewFakeClockAt(start)}
 	w.opts = ops.Options{Options: engine.Options{
 		Key: ledger.NewKey(), Limits: policy.DefaultLimits(), Clock: w.clock, Manual: true, Logger: slog.New(slog.NewTextHandler(t.Output(), nil)),
 	}}

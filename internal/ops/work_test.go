@@ -121,5 +121,5 @@ func TestADigestTellsWhatHappenedInSentences(t *testing.T) {
 	e.contains(told["failed"], "with exit status 3, and had another attempt left", "dev let its lease lapse", `reviewer fell silent or was stopped, and lost task`)
 	e.contains(told["stopped"], `("Skip"): "Not needed"`, "reviewer held proposal", "dev withdrew", `owner vetoed proposal`, `operator suspended reviewer: "Looping" /principals/reviewer`, "lead-eval froze all agents in eval")
 	e.contains(told["decided"], "owner approved", `("Migrate") as not run`, `sam answered ask`, `("May I?"): "Yes"`)
-	equal(t, strings.Split(fmt.Sprint(stories(r.steward)), "/")[0], `map[stopped:lead-eval froze all agents in eval: "Drill". `)
+	equal(t, strings.Split(fmt.Sprint(stories(r.steward)), "/")[0], `map[stopped:lead-eval froze all agents in eval: "Drill" `)
 }

@@ -49,13 +49,11 @@ type Server struct {
 // Start starts a server on a free port of the loopback interface.
 func Start(t testing.TB, opts Options) *Server {
 	t.Helper()
-	db, cfg := storetest.Options(t), config.Default()
+	db, cfg := storetest.Migrated(t), config.Default()
 	cfg.Data, cfg.Database, cfg.Listen = db.Dir, db.URL, "127.0.0.1:0"
-	if db.URL != "" {
-		cfg.SigningKey = filepath.Join(db.Dir, "signing.key")
-		if err := server.Keygen(cfg.SigningKey); err != nil {
-			t.Fatal(err)
-		}
+	cfg.SigningKey = filepath.Join(db.Dir, "signing.key")
+	if err := server.Keygen(cfg.SigningKey); err != nil {
+		t.Fatal(err)
 	}
 	if opts.Configure != nil {
 		opts.Configure(&cfg)

@@ -75,7 +75,7 @@ func (s *scene) check(err error) {
 
 func (s *scene) start() {
 	ctx, log := s.t.Context(), slog.New(slog.NewTextHandler(s.t.Output(), nil))
-	db, err := store.Open(ctx, storetest.Options(s.t))
+	db, err := store.Open(ctx, storetest.Migrated(s.t))
 	s.check(err)
 	s.t.Cleanup(func() { _ = db.Close() })
 
