@@ -4,13 +4,15 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"sync"
 	"sync/atomic"
 	"time"
 
 	"example.org/commons/api"
 )
 
-// linger is how long the rest of a body that nobody wants is read. Closing at once could destroy the reply on its way.
+// linger is how long the rest of a body that nobody wants is read. Closing at once could destroy the
+// reply on its way. In HTTP/2 it resets the stream, at which curl 7.88 drops even a whole reply.
 const linger = time.Second
 
 var errStalled = api.Errorf(api.CodeMalformed, "the request's body broke off or came too slowly").WithHint("Send it again.").WithStatus(http.StatusRequestTimeout)
@@ -21,6 +23,7 @@ type watchedBody struct {
 	stall *time.Timer // nil for a stream, which may pause for as long as it likes
 	limit time.Duration
 
+	reading               sync.Mutex
 	whole, closed, failed atomic.Bool
 }
 
@@ -33,7 +36,13 @@ func watchBody(x *exchange, stallLimit time.Duration) *watchedBody {
 	return b
 }
 
+// awaitStart returns when a body of HTTP/2 has begun, and takes none of it. The first read
+// sends any "100 Continue" that the client waits for, which must not come after the reply.
+func awaitStart(body io.Reader) { _, _ = body.Read(nil) } // a later read gets the same error
+
 func (b *watchedBody) Read(p []byte) (int, error) {
+	b.reading.Lock()
+	defer b.reading.Unlock()
 	if b.whole.Load() { // net/http may have closed it since, and an error would break off the reply
 		return 0, io.EOF
 	}
@@ -58,13 +67,17 @@ func (b *watchedBody) Close() error {
 	if b.closed.Swap(true) {
 		return nil
 	}
-	if b.x.r.ProtoMajor == 2 {
+	if b.unread() || b.drains() {
+		b.x.whileLive(func() { stopReading(b.x.w, linger) })
+	} else if b.x.r.ProtoMajor == 2 {
 		return b.x.r.Body.Close()
 	}
-	if b.unread() {
-		b.x.whileLive(func() { stopReading(b.x.w, linger) })
-	}
 	return nil
+}
+
+// drains reports whether a body of HTTP/2 has a rest that is worth waiting for. A stream, as of gRPC, may have no end.
+func (b *watchedBody) drains() bool {
+	return b != nil && b.x.r.ProtoMajor == 2 && b.x.r.ContentLength > 0 && !b.whole.Load()
 }
 
 // unread reports whether some of a body stands before the next request on an HTTP/1 connection.
@@ -78,6 +91,14 @@ func (b *watchedBody) discard() {
 			_ = http.NewResponseController(b.x.w).Flush()
 		}
 		_ = b.x.r.Body.Close()
+	}
+	if b.drains() && b.x.answered {
+		if !b.x.success {
+			_ = http.NewResponseController(b.x.w).Flush()
+		}
+		b.reading.Lock()
+		defer b.reading.Unlock()
+		_, _ = io.Copy(io.Discard, b.x.r.Body)
 	}
 }
 

@@ -21,6 +21,7 @@ type exchange struct {
 	body    *watchedBody // nil if there is none
 
 	recorded bool
+	success  bool // the upstream's reply does not tell the client to stop sending
 	answered bool // a whole reply was written, the upstream's or the gateway's
 
 	mu    sync.Mutex
@@ -42,18 +43,21 @@ func (p *Proxy) pass(w http.ResponseWriter, r *http.Request, by gateway.Caller, 
 	}
 	passage, err := p.gateway.Request(r.Context(), by, request)
 	if err != nil {
-		p.refuse(w, r, err)
+		p.refuseUnread(w, r, err)
 		return
 	}
 	x := &exchange{Request: request, passage: passage, token: by.Token, w: w, r: r}
+	if request.HasBody {
+		x.body = watchBody(x, p.opts.StallLimit)
+	}
 	unwatch := context.AfterFunc(passage.Context(), x.cut)
 	defer func() { // also when a reply breaks off, which is a panic
 		unwatch()
 		x.end()
 	}()
 	out := r.WithContext(context.WithValue(passage.Context(), exchangeKey{}, x))
-	if request.HasBody {
-		x.body = watchBody(x, p.opts.StallLimit)
+	if x.body.drains() {
+		awaitStart(x.body)
 	}
 	p.forward.ServeHTTP(w, out)
 	x.answered = true

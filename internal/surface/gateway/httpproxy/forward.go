@@ -62,6 +62,10 @@ func beginReply(reply *http.Response) error {
 		_ = http.NewResponseController(x.w).EnableFullDuplex()
 		reply.Header.Set("Connection", "close")
 	}
+	// curl 7.88 stops reading at the end of a success, and then waits for ever for room to send the rest.
+	if x.success = reply.StatusCode < http.StatusMultipleChoices; x.success && x.body.drains() {
+		reply.Header.Del("Content-Length")
+	}
 	reply.Header.Del(api.HeaderReason) // an upstream must not speak as the gateway
 	reply.Header.Del("Alt-Svc")        // which would lead the client around it
 	if len(reply.Header["Content-Type"]) == 0 {

@@ -61,6 +61,16 @@ func (p *Proxy) refuse(w http.ResponseWriter, r *http.Request, err error) {
 	_, _ = w.Write(out.body) // nobody is left to tell
 }
 
+// refuseUnread is refuse for a request whose body nothing has begun to read.
+func (p *Proxy) refuseUnread(w http.ResponseWriter, r *http.Request, err error) {
+	if r.ProtoMajor == 2 && r.ContentLength != 0 {
+		stopReading(w, linger)
+		awaitStart(r.Body)
+		defer httpio.Linger(w, r)
+	}
+	p.refuse(w, r, err)
+}
+
 // refuseTunnel has the reason in the status line too, which is all of a refused CONNECT that most clients show.
 func (p *Proxy) refuseTunnel(w http.ResponseWriter, r *http.Request, err error) {
 	out := p.refusalOf(r, forProxy(err))

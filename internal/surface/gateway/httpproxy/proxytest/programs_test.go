@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/http/cgi"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -20,7 +21,7 @@ import (
 // Only the gateway can resolve an upstream's name, so a program that gets an answer has gone through it.
 func TestRealProgramsNeedOnlyCommonsEnv(t *testing.T) {
 	binary := agenttest.Build(t)
-	for name, test := range map[string]func(*testing.T, world){"curl": curl, "git": git, "npm": npm, "go": goModules, "python": python, "node": node, "sandbox": sandbox} {
+	for name, test := range map[string]func(*testing.T, world){"curl": curl, "upload": earlyAnswers, "git": git, "npm": npm, "go": goModules, "python": python, "node": node, "sandbox": sandbox} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			test(t, newWorld(t, binary))
@@ -51,6 +52,25 @@ func curl(t *testing.T, w world) {
 	w.ada.write("roots.pem", proxytest.CA())
 	w.ada.env = append(w.ada.env, "SSL_CERT_FILE="+filepath.Join(w.ada.home, "roots.pem"))
 	w.ada.ok("commons run --resource site -- curl -sSf "+secure.URL, "hello /")
+}
+
+// earlyAnswers has curl send more than fits in a stream's window to those who answer without reading it.
+func earlyAnswers(t *testing.T, w world) {
+	servertest.Program(t, "curl")
+	up := proxytest.Start(t, "early", proxytest.TLS, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Length", r.URL.Query().Get("bytes"))
+		w.WriteHeader(must(strconv.Atoi(r.URL.Query().Get("status"))))
+		fmt.Fprint(w, strings.Repeat("x", must(strconv.Atoi(r.URL.Query().Get("bytes")))))
+	}))
+	w.route(up, "lease", "")
+	w.ada.write("large", strings.Repeat("x", 1<<20))
+	for _, options := range []string{"", "-H Expect:100-continue "} {
+		upload := "curl -sS -m 20 --data-binary @large -w '%{http_code} with %{size_download} bytes' " + options
+		w.ada.ok(upload+up.URL, "Commons: ada holds no lease")
+		for _, answer := range [][2]string{{"200", "8"}, {"200", "9000"}, {"204", "0"}, {"413", "8"}} {
+			w.ada.ok("commons run --resource site -- "+upload+"'"+up.URL+"?status="+answer[0]+"&bytes="+answer[1]+"'", answer[0]+" with "+answer[1]+" bytes")
+		}
+	}
 }
 
 func python(t *testing.T, w world) {
