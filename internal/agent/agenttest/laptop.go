@@ -22,16 +22,6 @@ type Laptop struct {
 	env []string
 }
 
-// Build builds commons for the laptops of a test and its subtests.
-func Build(t *testing.T) (binary string) {
-	t.Helper()
-	binary = filepath.Join(t.TempDir(), "commons")
-	if out, err := exec.CommandContext(t.Context(), "go", "build", "-buildvcs=false", "-o", binary, "example.org/commons/cmd/commons").CombinedOutput(); err != nil {
-		t.Fatalf("%v: %s", err, out)
-	}
-	return binary
-}
-
 // NewLaptop makes a laptop with a repository in the folder shop, whose one commit has files.
 func NewLaptop(t *testing.T, binary string, files ...string) *Laptop {
 	t.Helper()

@@ -5,6 +5,8 @@ import (
 	"os"
 	"regexp"
 	"testing"
+
+	"example.org/commons/internal/server/servertest"
 )
 
 func TestMain(m *testing.M) { os.Exit(Main(m)) }
@@ -13,7 +15,7 @@ func TestRealPrograms(t *testing.T) {
 	for _, p := range Programs {
 		p.Need(t)
 	}
-	binary := Build(t)
+	binary := servertest.Build(t)
 	run := func(name string, p Program, scenario func(*testing.T, *Laptop, Program)) {
 		t.Run(p.Name+"/"+name, func(t *testing.T) { scenario(t, connected(t, binary, p), p) })
 	}

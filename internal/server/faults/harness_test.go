@@ -59,7 +59,7 @@ func check(err error) {
 
 func build(name string, flags ...string) string {
 	path := filepath.Join(binDir, name)
-	cmd := exec.CommandContext(context.Background(), "go", slices.Concat([]string{"build", "-buildvcs=false", "-o", path}, flags, []string{"../../../cmd/commons"})...)
+	cmd := exec.CommandContext(context.Background(), "go", slices.Concat([]string{"build", "-buildvcs=false", "-ldflags=-s -w", "-o", path}, flags, []string{"../../../cmd/commons"})...)
 	if out, err := cmd.CombinedOutput(); err != nil {
 		panic(string(out))
 	}

@@ -72,6 +72,7 @@ func TestLinearizable(t *testing.T) {
 }
 
 func TestLinearizableFindsAPlantedBug(t *testing.T) {
+	t.Parallel()
 	url := storetest.PostgresURL(t)
 	w := newWorkload(t, planted(), url)
 	for episode := range 50 {

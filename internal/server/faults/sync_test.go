@@ -20,6 +20,7 @@ import (
 
 // TestSync watches the server's system calls, since a kill loses nothing that the kernel has.
 func TestSync(t *testing.T) {
+	t.Parallel()
 	posts := rounds(80, 2000)
 	if replies, early := tracedReplies(t, sound(), posts); replies != posts+1 || early != 0 {
 		t.Errorf("of %d replies in the trace, %d left before their sync; %d were sent", replies, early, posts+1)

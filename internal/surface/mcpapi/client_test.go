@@ -8,7 +8,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"runtime"
 	"strings"
 	"testing"
 
@@ -58,13 +57,7 @@ func TestConformance(t *testing.T) {
 
 func TestOfficialTypeScriptClients(t *testing.T) {
 	node := nodeWithClients(t)
-	binary := filepath.Join(t.TempDir(), "commons")
-	if runtime.GOOS == "windows" {
-		binary += ".exe"
-	}
-	if out, err := exec.CommandContext(t.Context(), "go", "build", "-o", binary, "example.org/commons/cmd/commons").CombinedOutput(); err != nil {
-		t.Fatalf("%v: %s", err, out)
-	}
+	binary := st.Build(t)
 	for _, way := range []string{"sdk http", "sdk stdio", "client http", "client stdio"} {
 		t.Run(way, func(t *testing.T) {
 			library, transport, _ := strings.Cut(way, " ")

@@ -16,10 +16,7 @@ import (
 
 // TestRealPrograms gives PostgreSQL's own programs nothing but what commons env prints.
 func TestRealPrograms(t *testing.T) {
-	u, dir := newUpstream(t), t.TempDir()
-	if out, err := exec.CommandContext(t.Context(), "go", "build", "-buildvcs=false", "-o", dir, "example.org/commons/cmd/commons").CombinedOutput(); err != nil {
-		t.Fatalf("%v: %s", err, out)
-	}
+	u, dir := newUpstream(t), filepath.Dir(servertest.Build(t))
 	w := u.world(t, servertest.Options{})
 	start := func(script string) (*exec.Cmd, *bytes.Buffer) {
 		cmd, out := exec.CommandContext(t.Context(), "sh", "-ec", `eval "$(commons env)"; `+script), new(bytes.Buffer)

@@ -13,14 +13,13 @@ import (
 	"strings"
 	"testing"
 
-	"example.org/commons/internal/agent/agenttest"
 	"example.org/commons/internal/server/servertest"
 	"example.org/commons/internal/surface/gateway/httpproxy/proxytest"
 )
 
 // Only the gateway can resolve an upstream's name, so a program that gets an answer has gone through it.
 func TestRealProgramsNeedOnlyCommonsEnv(t *testing.T) {
-	binary := agenttest.Build(t)
+	binary := servertest.Build(t)
 	for name, test := range map[string]func(*testing.T, world){"curl": curl, "upload": earlyAnswers, "git": git, "npm": npm, "go": goModules, "python": python, "node": node, "sandbox": sandbox} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
