@@ -49,6 +49,13 @@ func scriptParams(dir string) testscript.Params {
 	return testscript.Params{
 		Dir: dir,
 		Condition: func(name string) (bool, error) {
+			if program, ok := strings.CutPrefix(name, "lacks:"); ok {
+				_, err := exec.LookPath(program)
+				if os.Getenv("CI") != "" {
+					return false, err
+				}
+				return err != nil, nil
+			}
 			if name != "postgres" {
 				return false, errors.New("no condition " + name)
 			}

@@ -97,6 +97,7 @@ func node(t *testing.T, w world) {
 }
 
 func git(t *testing.T, w world) {
+	servertest.Program(t, "git")
 	w.operator.ok("git init -q --bare -b main shop.git && git -C shop.git config http.receivepack true")
 	backend := &cgi.Handler{
 		Path: servertest.Program(t, "git"), Args: []string{"http-backend"}, Stderr: t.Output(),
