@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -25,12 +24,10 @@ func scriptStopServer(ts *testscript.TestScript, _ bool, _ []string) {
 
 // BenchmarkHook times the built program as a whole process, against a server on the loopback interface.
 func BenchmarkHook(b *testing.B) {
-	s, repo, binary := servertest.Start(b, servertest.Options{}), b.TempDir(), filepath.Join(b.TempDir(), "commons")
+	s, repo, binary := servertest.Start(b, servertest.Options{}), b.TempDir(), servertest.Build(b)
 	const fill = `git init -q "$0" && cd "$0" && seq 1000 | xargs touch -t 202001010000 && git add . && git -c user.name=a -c user.email=a@example.org commit -qm start`
-	for _, args := range [][]string{{"go", "build", "-o", binary, "."}, {"sh", "-c", fill, repo}} {
-		if out, err := exec.CommandContext(b.Context(), args[0], args[1:]...).CombinedOutput(); err != nil {
-			b.Fatalf("%v: %s", err, out)
-		}
+	if out, err := exec.CommandContext(b.Context(), "sh", "-c", fill, repo).CombinedOutput(); err != nil {
+		b.Fatalf("%v: %s", err, out)
 	}
 	servertest.Call(b, s.Operator, api.CreateResource, api.ResourceRequest{Name: "repo", Mode: api.ModeLease, Match: &api.Match{Repo: repo}})
 	servertest.Call(b, s.Operator, api.CreateResource, api.ResourceRequest{Name: "db", Match: &api.Match{Commands: []string{"psql *"}}})

@@ -97,10 +97,10 @@ func node(t *testing.T, w world) {
 }
 
 func git(t *testing.T, w world) {
-	servertest.Program(t, "git")
+	program := servertest.Program(t, "git")
 	w.operator.ok("git init -q --bare -b main shop.git && git -C shop.git config http.receivepack true")
 	backend := &cgi.Handler{
-		Path: servertest.Program(t, "git"), Args: []string{"http-backend"}, Stderr: t.Output(),
+		Path: program, Args: []string{"http-backend"}, Stderr: t.Output(),
 		Env: []string{"GIT_PROJECT_ROOT=" + w.operator.home, "GIT_HTTP_EXPORT_ALL=1"},
 	}
 	up := proxytest.Start(t, "git", proxytest.TLS, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
