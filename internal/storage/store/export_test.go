@@ -94,3 +94,6 @@ func (tx *Tx) pagesSoFar() (pages int, err error) {
 	})
 	return pages, err
 }
+
+// Lose ends the transaction behind the writer's back, as a crash of the database does.
+func (tx *Tx) Lose() error { return tx.control("ROLLBACK") }

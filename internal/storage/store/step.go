@@ -49,7 +49,8 @@ func (tx *Tx) Step(interrupt func() bool, f func() error) (stepErr, txErr error)
 		return nil, tx.release()
 	}
 	if err := tx.control("ROLLBACK TO step"); err != nil {
-		return stepErr, errors.Join(stepErr, tx.check("ROLLBACK TO step", err))
+		// s.err may be the cause, such as a full disk. stepErr may be a refusal, which is no answer to the other steps.
+		return stepErr, errors.Join(s.err, tx.check("ROLLBACK TO step", err))
 	}
 	if err := tx.release(); err != nil {
 		return stepErr, err

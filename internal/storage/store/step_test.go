@@ -112,3 +112,23 @@ func TestStepsSeeAndKeepExactlyWhatSucceeded(t *testing.T) {
 		tx.Close()
 	}
 }
+
+// Every call of a batch is answered with the transaction's error. A refusal in it would pass for a definite answer to each.
+func TestALostTransactionDoesNotCarryAStepsRefusal(t *testing.T) {
+	onBoth(t, func(t *testing.T, each []store.Options) {
+		db := must(store.Open(t.Context(), each[0]))
+		defer db.Close()
+		tx, _, err := db.Write(t.Context())
+		check(err)
+		defer tx.Close()
+		refusal := api.Errorf(api.CodeForbidden, "no")
+		stepErr, txErr := tx.Step(nil, func() error {
+			check(tx.MarkImported("key", 1))
+			check(tx.Lose())
+			return refusal
+		})
+		if !errors.Is(stepErr, refusal) || txErr == nil || api.CodeOf(txErr) != "" {
+			t.Errorf("the step gave %v, and the transaction %v", stepErr, txErr)
+		}
+	})
+}
