@@ -2,6 +2,7 @@ package engine
 
 import (
 	"bytes"
+	"context"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
@@ -88,4 +89,14 @@ func (v *View) Used(key string) (bool, error) {
 		return false, nil
 	}
 	return err == nil, err
+}
+
+// Done reports whether a call with this idempotency key has been applied. Its repeat may be refused all the same, for what the first changed.
+func (e *Engine) Done(ctx context.Context, call Call) (bool, error) {
+	return look(ctx, e, Urgent, func(v *View) (bool, error) {
+		if err := v.Identify(call.Token); err != nil {
+			return false, err
+		}
+		return v.Used(call.Key)
+	})
 }

@@ -15,21 +15,29 @@ import (
 // StepFor gives the step if the caller has the right to take it, or else one that it can take instead, or nil.
 func (v *View) StepFor(step api.Step) (*api.Step, error) {
 	for _, candidate := range append([]api.Step{step}, next.Instead(step)...) {
-		op := v.Engine.Operation(candidate.Operation)
-		if op == nil {
-			continue
-		}
-		trial := *v // what Authorize notes in it is not of this call
-		trial.afterwards = nil
-		err := op.rehearse(&trial, candidate)
-		if err != nil && api.CodeOf(err) == "" {
+		may, err := v.may(candidate)
+		if err != nil {
 			return nil, err
 		}
-		if !lacksRight(err) {
+		if may {
 			return &candidate, nil
 		}
 	}
 	return nil, nil //nolint:nilnil // there is no step
+}
+
+func (v *View) may(step api.Step) (bool, error) {
+	op := v.Engine.Operation(step.Operation)
+	if op == nil {
+		return false, nil
+	}
+	trial := *v // what Authorize notes in it is not of this call
+	trial.afterwards = nil
+	err := op.rehearse(&trial, step)
+	if err != nil && api.CodeOf(err) == "" {
+		return false, err
+	}
+	return !lacksRight(err), nil
 }
 
 func lacksRight(err error) bool {
@@ -89,5 +97,15 @@ func (e *Engine) fitStepAfter(ctx context.Context, lane Lane, call Call, err err
 		}
 		v.fitStep(refusal)
 		return struct{}{}, nil
+	})
+}
+
+// May reports whether a caller has the right to take a step. It changes nothing, and puts no denial on record.
+func (e *Engine) May(ctx context.Context, call Call, step api.Step) (bool, error) {
+	return look(ctx, e, Ordinary, func(v *View) (bool, error) {
+		if err := v.Identify(call.Token); err != nil {
+			return false, err
+		}
+		return v.may(step)
 	})
 }

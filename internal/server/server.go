@@ -108,13 +108,13 @@ func Open(ctx context.Context, cfg config.Config, opts Options) (_ *Server, err 
 	}
 	mux := s.routes(cfg, opts.Logger)
 	pages := s.consoleOptions(cfg, opts)
-	console.Register(mux, s.node.ops, pages)
+	withPages := console.Register(mux, s.node.ops, pages)
 	people := federation.People{Config: cfg.OIDC, Engine: s.node.ops.Engine, BaseURL: cmp.Or(cfg.PublicURL.URL, s.URL), Now: opts.now, Log: opts.Logger}
 	s.webhooks = notify.Sender{Engine: s.node.ops.Engine, BaseURL: people.BaseURL, Log: opts.Logger}
 	if err := people.Register(mux); err != nil {
 		return nil, err
 	}
-	handler := observe(guard.wrap(httpapi.DropGateSuffix(mux)), meters, cfg.TrustedProxies, opts.Logger)
+	handler := observe(guard.wrap(httpapi.DropGateSuffix(withPages)), meters, cfg.TrustedProxies, opts.Logger)
 	who := senders{s.node.ops.Engine, pages}
 	handler = httpio.NewBodies(who.ofRequest, pages.RequestBytes).Wrap(handler)
 	s.pool = connections.New(capacity, who.token, who.ofToken)

@@ -43,7 +43,11 @@ var startFreeze = &engine.Op[api.FreezeRequest, api.Freeze, policy.Space]{
 var endFreeze = &engine.Op[api.UnfreezeRequest, api.Freeze, policy.Space]{
 	Route: api.EndFreeze, Access: policy.InCharge, Lane: engine.Ordinary, Budget: policy.ForChanges,
 	Authorize: func(v *engine.View, in api.UnfreezeRequest) (policy.Space, error) {
-		return toFreeze(v, in.Space, next.UnfreezeSpace)
+		s, err := toFreeze(v, in.Space, next.UnfreezeSpace)
+		if err != nil || s.Name == "" {
+			return s, err
+		}
+		return s, s.Freeze.MayEnd(v.Actor)
 	},
 	Apply: func(w *engine.Writer, in api.UnfreezeRequest, s policy.Space) (int64, error) {
 		if s.Name != "" {
@@ -88,8 +92,8 @@ func Freeze(w *engine.Writer, why string) (int64, error) {
 }
 
 func thawSpace(w *engine.Writer, s policy.Space, why string) (int64, error) {
-	if err := s.Freeze.MayEnd(w.Actor); err != nil || !s.Freeze.On() {
-		return 0, err
+	if !s.Freeze.On() {
+		return 0, nil
 	}
 	id, err := announceThaw(w, s.Freeze, why)
 	if err != nil {

@@ -23,7 +23,7 @@ type newRoute struct {
 // setRoute tests a route and puts it in force, which cuts the connections on the one before.
 func setRoute(tester RouteTester) engine.Operation {
 	return &engine.Op[api.RouteRequest, api.ResourceRoute, newRoute]{
-		Route: api.SetRoute, Access: policy.OperatorOnly, Lane: engine.Ordinary, Budget: policy.ForChanges, Repeatable: true,
+		Route: api.SetRoute, Access: policy.OperatorOnly, Lane: engine.Ordinary, Budget: policy.ForChanges,
 		Authorize: func(v *engine.View, in api.RouteRequest) (n newRoute, err error) {
 			r, err := Resource(v, "name", in.Name)
 			if err != nil {

@@ -27,16 +27,16 @@ func moderate(scrubber *Scrubber) engine.Operation {
 			if err != nil {
 				return o, err
 			}
+			last, err := v.Tx.LastAction(o.Target, o.Board, policy.Opposites(in.Action))
+			if err != nil {
+				return o, err
+			}
+			if err := last.MayFollow(v.Actor); err != nil {
+				return o, err
+			}
 			return o, policy.Required("reason", in.Reason)
 		},
 		Apply: func(w *engine.Writer, in api.ActionRequest, o order) (int64, error) {
-			last, err := w.Tx.LastAction(o.Target, o.Board, policy.Opposites(in.Action))
-			if err != nil {
-				return 0, err
-			}
-			if err := last.MayFollow(w.Actor); err != nil {
-				return 0, err
-			}
 			id, err := logAction(w, o.Action, event.Reason(in.Reason), false)
 			if err != nil {
 				return 0, err

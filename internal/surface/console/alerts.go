@@ -11,14 +11,14 @@ type alertsPage struct {
 	Digest      *api.Digest
 	Usage       *usage
 	Signals     []api.Signal
-	More, Older string
+	More, Older pager
 }
 
 func (s *console) alerts(v *visit) page {
 	list := must(v, api.ListAlerts, api.ListAlertsRequest{All: true, Page: v.page()})
 	data := alertsPage{Alerts: list.Alerts, More: v.more(list.Next)}
-	signals := must(v, api.ListSignals, api.ListSignalsRequest{Page: api.Page{Cursor: v.r.URL.Query().Get("before")}})
-	data.Signals, data.Older = signals.Signals, v.link("before", signals.Next.Next)
+	signals := must(v, api.ListSignals, api.ListSignalsRequest{Page: v.pageBy("before")})
+	data.Signals, data.Older = signals.Signals, v.moreBy("before", signals.Next)
 	var feed url.Values
 	if v.Counts() {
 		feed = url.Values{"board": {v.Prefix() + "alerts"}} // a digest is too much work for every post

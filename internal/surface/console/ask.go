@@ -10,7 +10,7 @@ import (
 
 type asksPage struct {
 	Asks []api.Ask
-	More string
+	More pager
 }
 
 func (s *console) asks(v *visit) page {

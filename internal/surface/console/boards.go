@@ -10,12 +10,15 @@ import (
 )
 
 type boardsPage struct {
-	Boards  []api.Board
-	Board   api.Board // the one that is open, if any
-	Direct  bool
-	Pinned  []api.Post
-	Threads []api.Thread
-	More    string
+	Boards []api.Board
+	Board  api.Board // the one that is open, if any
+	Direct bool
+	Pinned []api.Post
+	// Postable has the boards for a new thread, where none is open.
+	Postable          []string
+	Writes, Announces bool
+	Threads           []api.Thread
+	More              pager
 }
 
 func (s *console) boards(v *visit) page {
@@ -43,9 +46,28 @@ func (s *console) listThreads(v *visit, in api.ListThreadsRequest) page {
 			data.Pinned = append(data.Pinned, must(v, api.GetPost, api.ByID{ID: id}))
 		}
 	}
+	switch {
+	case in.Direct:
+		data.Writes = !v.Closed() && v.can(api.CreatePost.Name, "to", v.me.Name)
+	case in.Board == "":
+		data.Postable = v.postable(data.Boards)
+		data.Announces = v.InCharge()
+	default:
+		data.Announces = v.can(api.CreatePost.Name, "board", in.Board, "kind", api.PostAnnouncement)
+	}
 	title := cmp.Or(data.Board.Name, "Boards")
 	if in.Direct {
 		title = "Direct threads"
 	}
 	return page{Template: "boards", Section: "boards", Title: title, Data: data, Feed: url.Values{"board": {in.Board}}}
+}
+
+// postable gives the names of the boards on which the visitor may start a thread.
+func (v *visit) postable(boards []api.Board) (names []string) {
+	for _, b := range boards {
+		if !b.Archived && (v.Operator || v.can(api.CreatePost.Name, "board", b.Name)) {
+			names = append(names, b.Name)
+		}
+	}
+	return names
 }

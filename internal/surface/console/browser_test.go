@@ -65,7 +65,7 @@ func TestAnApprovalIsForTheRevisionOnTheScreen(t *testing.T) {
 	st.Call(t, s.Client(token), api.Amend, api.AmendRequest{ID: p.ID, Plan: "Drop it all."})
 	b.sees("This proposal has been amended")
 	run(b, chromedp.Click(labelled("button", "Approve revision 1")))
-	run(b, chromedp.WaitVisible(labelled("h1", "That was not done")))
+	run(b, chromedp.WaitVisible(labelled("b", "That was not done:")))
 	if got := st.Call(t, s.Operator, api.GetProposal, api.ProposalRequest{ID: p.ID}); len(got.Approvals) > 0 {
 		t.Errorf("revision 2 is approved: %+v", got.Approvals)
 	}

@@ -6,6 +6,7 @@ package console
 import (
 	"log/slog"
 	"net/http"
+	"strings"
 	"sync"
 
 	"github.com/jonboulle/clockwork"
@@ -28,11 +29,11 @@ type console struct {
 	Options
 	node      *ops.Node
 	mux       *http.ServeMux
-	templates sync.Map // of a templateKey to its func() (*template.Template, error)
+	templates sync.Map // of a template's name to its chan *renderer, which holds those that are idle
 }
 
-// Register adds the console to mux. It parses nothing until a page is asked for.
-func Register(mux *http.ServeMux, node *ops.Node, opts Options) {
+// Register adds the console to mux, and gives the handler to serve in its place. It parses nothing until a page is asked for.
+func Register(mux *http.ServeMux, node *ops.Node, opts Options) http.Handler {
 	if opts.Clock == nil {
 		opts.Clock = clockwork.NewRealClock()
 	}
@@ -71,13 +72,34 @@ func Register(mux *http.ServeMux, node *ops.Node, opts Options) {
 	s.signedIn("GET /log/checkpoint", s.checkpoint)
 	s.signedIn("GET /files/{id}", s.download)
 	s.signedIn("GET /live", s.live)
+	s.signedIn("GET /frame", s.frameAlone)
 	s.signedIn("POST /pick", s.pick)
 	s.signedIn("POST /sign-out", s.signOut)
-	s.actions()
 
 	s.handle("GET "+api.SignInPath, s.offerSignIn)
 	s.handle("POST "+api.SignInPath, s.signIn)
 	s.handle("GET /static/{name}", serveStatic)
+	return s.withUnknown(mux)
+}
+
+// withUnknown gives a browser a page where mux has no route. Programs, and all addresses of the API, still get its problem.
+func (s *console) withUnknown(mux *http.ServeMux) http.Handler {
+	unknown := guardedHeaders(s.asVisitor(func(v *visit) {
+		s.serve(v, func(v *visit) page {
+			v.fail(api.Errorf(api.CodeNotFound, "there is no page at this address"))
+			return page{}
+		})
+	}))
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if strings.HasPrefix(r.Header.Get("Accept"), "text/html") && !strings.HasPrefix(r.URL.Path, "/v1/") {
+			if _, pattern := mux.Handler(r); pattern == "/" {
+				r.Pattern = pattern
+				unknown(w, r)
+				return
+			}
+		}
+		mux.ServeHTTP(w, r)
+	})
 }
 
 // contentPolicy allows our own script, stylesheet and icon, and nothing inline.
@@ -86,7 +108,11 @@ const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; 
 
 // handle adds a route. Requests from other sites are refused before it, by the server's guard.
 func (s *console) handle(pattern string, serve http.HandlerFunc) {
-	s.mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
+	s.mux.HandleFunc(pattern, guardedHeaders(serve))
+}
+
+func guardedHeaders(serve http.HandlerFunc) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
 		h := w.Header()
 		h.Set("Content-Security-Policy", contentPolicy)
 		h.Set("X-Frame-Options", "DENY")
@@ -95,5 +121,5 @@ func (s *console) handle(pattern string, serve http.HandlerFunc) {
 		h.Set("Cross-Origin-Opener-Policy", "same-origin")
 		h.Set("Cache-Control", "no-store")
 		serve(w, r)
-	})
+	}
 }

@@ -36,6 +36,6 @@ func TestAFindingInALogIsShownAsTextWithItsResponses(t *testing.T) {
 	if strings.Contains(page.body, "<marquee") || strings.Contains(page.body, "<blink") {
 		t.Error("a client's text is markup")
 	}
-	v.submit("/do/expect-finding", "id", found[0].ID, "reason", "It is ours.").has(t, 200)
+	v.act("/", "expect-finding", "id", found[0].ID, "reason", "It is ours.").has(t, 200)
 	v.get(path).has(t, 200, "<q>It is ours.</q>", "Watch it again")
 }

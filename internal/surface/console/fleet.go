@@ -11,7 +11,7 @@ import (
 
 type fleetPage struct {
 	Sponsors []sponsor
-	More     string
+	More     pager
 }
 
 type sponsor struct {
@@ -74,7 +74,7 @@ func (s *console) fleet(v *visit) page {
 type familyPage struct {
 	Name string
 	Tree []*branch
-	More string
+	More pager
 }
 
 func (s *console) family(v *visit) page {

@@ -1,16 +1,25 @@
 package console
 
 import (
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/json"
 	"fmt"
-	"maps"
-	"net/url"
 	"slices"
 	"strings"
 
 	"example.org/commons/api"
-	"example.org/commons/internal/policy/next"
 	"example.org/commons/internal/text/input"
 )
+
+// The console's own fields. A form is sent to the page that it is on.
+const (
+	operationField = "_do"
+	keyField       = "_key"  // new for each page that is shown, so that a form sent twice is known
+	seenField      = "_seen" // the digest of what the form would change, as its page showed it
+)
+
+type field struct{ Name, Value string }
 
 // form describes a button that performs an operation, with the fields that are already known.
 type form struct {
@@ -18,68 +27,70 @@ type form struct {
 	Hidden                 []field
 }
 
-// newForm takes pairs of a field and its value. It fails the page if the registry has no such operation or field.
-func (s *console) newForm(operation, label, tone string, pairs ...any) (form, error) {
-	f := form{Operation: operation, Label: label, Tone: tone}
-	op := s.node.Operation(operation)
-	if op == nil {
-		return f, fmt.Errorf("a form names the unknown operation %s", operation)
+func (v *visit) formKey() string {
+	if v.key == "" {
+		v.key = rand.Text()
 	}
-	fields := input.SchemaOf(op.Describe().In).Properties
+	return v.key
+}
+
+// form takes pairs of a field and its value, and gives nil if the visitor lacks the right.
+// It fails the page if there is no such action or field.
+func (v *visit) form(operation string, pairs ...any) (*form, error) {
+	if _, ok := actions[operation]; !ok {
+		return nil, fmt.Errorf("a form names the unknown action %s", operation)
+	}
+	f := &form{Operation: operation, Hidden: []field{{operationField, operation}, {keyField, v.formKey()}}}
+	step := api.Step{Operation: operation, Arguments: map[string]string{}}
+	fields := input.SchemaOf(v.node.Operation(operation).Describe().In).Properties
 	for pair := range slices.Chunk(pairs, 2) {
-		name := fmt.Sprint(pair[0])
-		if fields[name] == nil && !strings.HasPrefix(name, "_") {
-			return f, fmt.Errorf("a form gives %s the unknown field %s", operation, name)
+		name, value := fmt.Sprint(pair[0]), fmt.Sprint(pair[1])
+		f.Hidden = append(f.Hidden, field{name, value})
+		if strings.HasPrefix(name, "_") {
+			continue
 		}
-		f.Hidden = append(f.Hidden, field{name, fmt.Sprint(pair[1])})
+		if fields[name] == nil {
+			return nil, fmt.Errorf("a form gives %s the unknown field %s", operation, name)
+		}
+		step.Arguments[name] = value
 	}
-	return f, nil
+	for _, name := range []string{"reason", "body"} { // their lack could be refused before the right is looked at
+		if fields[name] != nil && step.Arguments[name] == "" {
+			step.Fill = append(step.Fill, name)
+		}
+	}
+	may, err := v.node.May(v.r.Context(), v.call, step)
+	if api.CodeOf(err) != "" || err == nil && !may { // a refusal here means that the session has just ended
+		return nil, nil //nolint:nilnil // there is no form
+	}
+	return f, err
 }
 
-// offered is a next step as a page shows it: a link to the page that has its
-// button and its context, or else a form of its own, or else a command.
-type offered struct {
-	Advice, Label string
-	Link          string
-	Form          *form
-	Fill          []string
-	Command       string
+// can reports whether the visitor has the right to send a form with these fields.
+func (v *visit) can(operation string, pairs ...any) bool {
+	f, err := v.form(operation, pairs...)
+	v.fail(err)
+	return f != nil
 }
 
-func (s *console) offer(step api.Step) offered {
-	o, arg := offered{Advice: step.Advice}, step.Arguments
-	switch step.Operation {
-	case api.GetProposal.Name, api.CloseProposal.Name:
-		o.Label, o.Link = "Proposal "+arg["id"], "/proposals/"+url.PathEscape(arg["id"])
-	case api.AnswerAsk.Name:
-		o.Label, o.Link = "Ask "+arg["id"], "/asks/"+url.PathEscape(arg["id"])
-	case api.TakeTask.Name, api.FinishTask.Name, api.ReleaseTask.Name, api.ChangeTask.Name:
-		o.Label, o.Link = "Task "+arg["id"], "/tasks/"+url.PathEscape(arg["id"])
-	case api.TakeNextTask.Name:
-		o.Label, o.Link = "Tasks", "/tasks"
-	case api.ListEvents.Name:
-		o.Label, o.Link = "The log", "/log?actor="+url.QueryEscape(arg["actor"])
-	case api.EndFreeze.Name:
-		o.Label, o.Link = "Now", "/"
-	case api.StartFreeze.Name:
-		o.Label = "Freeze " + arg["space"]
-	case api.CloseSpace.Name:
-		o.Label, o.Link = "The space "+arg["name"], "/spaces/"+url.PathEscape(arg["name"])
-	case api.CreateAsk.Name:
-		o.Label = "Ask"
-	case api.ChangeGrants.Name:
-		o.Label = "Grant " + arg["add"]
-	case api.CreatePost.Name:
-		o.Label = "Write to " + arg["to"]
-	default:
-		o.Command = next.Command(step)
+// button is form for the templates that draw all of it.
+func (r *renderer) button(operation, label, tone string, pairs ...any) (*form, error) {
+	f, err := r.form(operation, pairs...)
+	if f != nil {
+		f.Label, f.Tone = label, tone
 	}
-	if o.Link != "" || o.Command != "" {
-		return o
+	return f, err
+}
+
+// digest stands for what a page showed of something.
+func digest(shown any) string {
+	data, _ := json.Marshal(shown) // the API's types always encode
+	return fmt.Sprintf("%.8x", sha256.Sum256(data))
+}
+
+// unchanged refuses a form whose page showed something else than is there now.
+func (v *visit) unchanged(what string, now any) {
+	if seen := v.r.PostForm.Get(seenField); seen != "" && seen != digest(now) {
+		v.fail(api.Errorf(api.CodeStaleRevision, "%s has changed since your page showed it", what))
 	}
-	o.Form, o.Fill = &form{Operation: step.Operation}, step.Fill
-	for _, name := range slices.Sorted(maps.Keys(arg)) {
-		o.Form.Hidden = append(o.Form.Hidden, field{name, arg[name]})
-	}
-	return o
 }

@@ -1,7 +1,6 @@
 package console
 
 import (
-	"crypto/rand"
 	"fmt"
 	"html/template"
 	"net/netip"
@@ -16,44 +15,26 @@ import (
 	"example.org/commons/internal/text/words"
 )
 
-func (s *console) functions() template.FuncMap {
+func (s *console) functions(r *renderer) template.FuncMap {
 	return template.FuncMap{
-		"markdown": markdown, "command": termtext.Command, "form": s.newForm, "step": s.offer, "key": rand.Text, "version": staticVersion,
+		"form": r.button, "does": func(operation string, pairs ...any) (*form, error) { return r.form(operation, pairs...) },
+		"step": r.offer, "seen": digest, "key": func() string { return r.formKey() },
+		"beyond":   func(name string) bool { return r.beyond(name) },
+		"markdown": markdown, "command": termtext.Command, "version": staticVersion,
 		"postLink": postLink, "targetLink": targetLink, "count": count, "number": number[int64], "size": size, "brief": brief,
 		"sentence": sentence, "hue": hue, "isName": isName, "isVerdict": isVerdict, "policy": policyInWords, "join": strings.Join, "filterRun": words.FilterRun,
 		"spaced": func(kind api.PostKind) string { return strings.ReplaceAll(string(kind), "_", " ") },
 		"past":   func(t time.Time) bool { return !t.After(s.Clock.Now()) },
-		"when": func(t time.Time) template.HTML {
-			t = t.UTC()
-			return template.HTML(`<time datetime="` + t.Format(time.RFC3339) + `" title="` + t.Format(time.DateTime) + ` UTC">` + //nolint:gosec // Only digits and our words.
-				relative(t, s.Clock.Now()) + "</time>")
+		"when":   func(t time.Time) template.HTML { return timeTag(t, relative(t, s.Clock.Now())) },
+		"at": func(t time.Time) template.HTML {
+			return timeTag(t, relative(t, s.Clock.Now())+" ("+onTheClock(t, s.Clock.Now())+")")
 		},
 	}
 }
 
-func relative(t, now time.Time) string {
-	var span string
-	switch d := now.Sub(t).Abs(); {
-	case d < time.Minute && !t.After(now):
-		return "just now"
-	case d < time.Minute:
-		span = fmt.Sprintf("%ds", d/time.Second)
-	case d < time.Hour:
-		span = fmt.Sprintf("%dm", d/time.Minute)
-	case d < 48*time.Hour:
-		span = fmt.Sprintf("%dh", d/time.Hour)
-	case d < 31*24*time.Hour:
-		span = fmt.Sprintf("%dd", d/(24*time.Hour))
-	default:
-		return t.Format("2 Jan 2006")
-	}
-	if t.After(now) {
-		return "in " + span
-	}
-	return span + " ago"
-}
+func threadLink(post int64) string { return fmt.Sprintf("/threads/%d", post) }
 
-func postLink(id int64) string { return fmt.Sprintf("/threads/%d#p%d", id, id) }
+func postLink(id int64) string { return fmt.Sprintf("%s#p%d", threadLink(id), id) }
 
 // targetLink gives the page of an event's target, or its own part of the log.
 func targetLink(target string) string {

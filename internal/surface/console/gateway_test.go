@@ -40,7 +40,7 @@ func TestAHostIsGrantedWithOneButton(t *testing.T) {
 	v := signedIn(t, s, "")
 	v.get("/").has(t, 200, "to reach <code>docs.test</code>")
 	v.get(fmt.Sprint("/asks/", ask.ID)).has(t, 200, "A request for hosts", "A grant makes docs-test-host", `name="grant"`)
-	v.submit("/do/answer-ask", "id", ask.ID, "grant", true).has(t, 200)
+	v.act("/", "answer-ask", "id", ask.ID, "grant", true).has(t, 200)
 	if route := st.Call(t, s.Operator, api.GetRoute, api.ByName{Name: "docs-test-host"}); fmt.Sprint(route.Hosts) != "[docs.test]" {
 		t.Errorf("the route is %+v", route)
 	}

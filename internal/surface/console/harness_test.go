@@ -115,6 +115,12 @@ func (v *visitor) submit(path string, pairs ...any) answer {
 	return v.send("POST", path, form.Encode(), "Content-Type", formType)
 }
 
+// act sends a form of the page at path.
+func (v *visitor) act(path, operation string, pairs ...any) answer {
+	v.t.Helper()
+	return v.submit(path, append(pairs, "_do", operation)...)
+}
+
 func (a answer) has(t testing.TB, status int, texts ...string) {
 	t.Helper()
 	_, main, _ := strings.Cut(a.body, "<main")

@@ -10,7 +10,7 @@ type historyPage struct {
 	Post  api.Post
 	Edits []edit
 	Mine  bool
-	More  string
+	More  pager
 }
 
 type edit struct {

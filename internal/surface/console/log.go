@@ -13,21 +13,15 @@ type logPage struct {
 	Events     []api.Event
 	Checkpoint api.Checkpoint
 	Key        api.LogKey
-	Check      *api.LogCheck
-	More       string
+	More       pager
 }
 
-func (s *console) log(v *visit) page { return s.logWith(v, nil) }
-
-func (s *console) logWith(v *visit, check *api.LogCheck) page {
+func (s *console) log(v *visit) page {
 	in := asked[api.LogRequest](v, "actor", "action", "target", "cursor")
 	v.lookAtLog(in)
 	in.Newest = true
 	list := must(v, api.ListEvents, in)
-	data := logPage{in, list.Events, must(v, api.GetCheckpoint, api.None{}), must(v, api.GetLogKey, api.None{}), check, ""}
-	if check == nil {
-		data.More = v.more(list.Next)
-	}
+	data := logPage{in, list.Events, must(v, api.GetCheckpoint, api.None{}), must(v, api.GetLogKey, api.None{}), v.more(list.Next)}
 	return page{Template: "log", Section: "log", Title: "Log", Data: data, Still: true}
 }
 
@@ -41,10 +35,12 @@ func (v *visit) lookAtLog(in api.LogRequest) {
 	v.call.Space = v.Space
 }
 
-func (s *console) checkLog(v *visit) {
-	if p := s.logWith(v, new(must(v, api.CheckLog, submitted[api.CheckLogRequest](s, v)))); v.err == nil {
-		s.show(v, p)
+func checkLog(v *visit, in api.CheckLogRequest) answer {
+	check := must(v, api.CheckLog, in)
+	if !check.Intact {
+		return answer{Says: "The log does not verify: " + brief(500, check.Fault), Tone: "bad"}
 	}
+	return answer{Says: "The server found all " + number(check.Events) + " events and their texts intact."}
 }
 
 func (s *console) checkpoint(v *visit) {

@@ -13,7 +13,7 @@ import (
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/extension"
 	"github.com/yuin/goldmark/parser"
-	"github.com/yuin/goldmark/renderer"
+	gmrender "github.com/yuin/goldmark/renderer"
 	gmhtml "github.com/yuin/goldmark/renderer/html"
 	"github.com/yuin/goldmark/util"
 )
@@ -29,7 +29,7 @@ var converter = sync.OnceValue(func() goldmark.Markdown {
 			parser.WithInlineParsers(p(parser.NewCodeSpanParser(), 100), p(parser.NewLinkParser(), 200), p(parser.NewAutoLinkParser(), 300),
 				p(parser.NewEmphasisParser(), 500)))),
 		goldmark.WithExtensions(extension.NewTable(extension.WithTableCellAlignMethod(extension.TableCellAlignNone)), extension.Strikethrough, extension.Linkify),
-		goldmark.WithRendererOptions(gmhtml.WithHardWraps(), renderer.WithNodeRenderers(p(guarded{}, 1))))
+		goldmark.WithRendererOptions(gmhtml.WithHardWraps(), gmrender.WithNodeRenderers(p(guarded{}, 1))))
 })
 
 // markdown renders a principal's text. Nothing in the result loads, runs, or has a class of the author's choosing.
@@ -66,7 +66,7 @@ func tangled(text string) bool {
 // guarded renders the nodes that could mislead a reader, or reach outside.
 type guarded struct{}
 
-func (guarded) RegisterFuncs(r renderer.NodeRendererFuncRegisterer) {
+func (guarded) RegisterFuncs(r gmrender.NodeRendererFuncRegisterer) {
 	r.Register(ast.KindLink, renderLink)
 	r.Register(ast.KindImage, renderLink)
 	r.Register(ast.KindAutoLink, func(w util.BufWriter, source []byte, n ast.Node, entering bool) (ast.WalkStatus, error) {

@@ -11,7 +11,7 @@ type moderationPage struct {
 	Appeals     []api.Ask
 	Actions     []api.Action
 	Filters     *api.FilterList
-	More, Older string
+	More, Older pager
 }
 
 // reported is a post in the queue, with the thread that it is in and the post that it answers.
@@ -35,8 +35,8 @@ func (s *console) moderation(v *visit) page {
 	}
 	asks := must(v, api.ListAsks, api.ListAsksRequest{Page: api.Page{Limit: 200}}).Asks
 	data.Appeals = slices.DeleteFunc(asks, func(a api.Ask) bool { return a.Kind != api.AskAppeal })
-	if actions := may(v, api.ListActions, api.Page{Cursor: v.r.URL.Query().Get("before")}); actions != nil {
-		data.Actions, data.Older = actions.Actions, v.link("before", actions.Next.Next)
+	if actions := may(v, api.ListActions, v.pageBy("before")); actions != nil {
+		data.Actions, data.Older = actions.Actions, v.moreBy("before", actions.Next)
 	}
 	if v.Operator {
 		data.Filters = may(v, api.ListFilters, api.None{})

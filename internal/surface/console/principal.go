@@ -9,8 +9,8 @@ type principalPage struct {
 	Leases    []api.Lease
 	Proposals []api.Proposal
 	Children  []*branch
-	More      string // of its children
-	Logged    bool   // the visitor reads its part of the log
+	More      pager // of its children
+	Logged    bool  // the visitor reads its part of the log
 	Acts      []api.Event
 	Usage     *usage
 }

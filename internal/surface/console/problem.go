@@ -5,45 +5,70 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+	"strings"
+	"time"
 
 	"example.org/commons/api"
 	"example.org/commons/internal/surface/httpio"
 )
 
-type field struct{ Name, Value string }
-
-// chosen are the fields that a page fills in, where a person types the rest.
-var chosen = []string{"id", "revision", "proposal", "post", "reply_to", "action", "grant", "cursor", "waive_window", "keep_members", "outcome", "space", "force", "_back"}
-
-func fields(form url.Values, keep func(name string) bool) (out []field) {
-	for _, name := range slices.Sorted(maps.Keys(form)) {
-		if keep(name) && name != "_key" && form.Get(name) != "" {
-			out = append(out, field{name, form.Get(name)})
-		}
-	}
-	return out
-}
-
-func typed(form url.Values) []field {
-	return fields(form, func(name string) bool { return !slices.Contains(chosen, name) })
-}
-
-type problemPage struct {
+// refusal is why a form or a page was refused, for a person to read.
+type refusal struct {
 	*api.Error
-	Back, Retry   string
-	Typed, Hidden []field
+	Sent bool // the form would have changed something, where a filter would not
+	form url.Values
 }
 
-// showProblem says what went wrong, and gives back whatever was typed.
-func (s *console) showProblem(v *visit) {
-	data := problemPage{Error: httpio.Problem(v.r.Context(), s.Logger, v.r.Pattern, v.err), Back: v.back()}
-	if form := v.r.PostForm; v.r.Method == http.MethodPost && form != nil {
-		form.Set("_back", data.Back)
-		data.Retry, data.Typed = v.r.URL.Path, typed(form)
-		data.Hidden = fields(form, func(name string) bool { return slices.Contains(chosen, name) })
-		if data.Field != "" && form.Get(data.Field) == "" {
-			data.Typed = append(data.Typed, field{Name: data.Field})
+// Uncertain reports whether the form may have been done after all.
+func (r refusal) Uncertain() bool { return r.Code == api.CodeOutcomeUnknown }
+
+// Advice stands in for the refusal's hint, which is written for a program.
+func (r refusal) Advice() string {
+	switch {
+	case r.Uncertain():
+		return "Send it again: it will not be done twice."
+	case r.Code == api.CodeStaleRevision:
+		return "This page now shows it as it is. Read it before you decide again."
+	case r.Code == api.CodeSecretDetected:
+		return "Take the secret out, and send it again."
+	case r.Code == api.CodeNameTaken:
+		return "Choose another name."
+	case r.RetryAfter > 0:
+		return "Try again in " + api.Duration(max(time.Second, r.RetryAfter.Std().Round(time.Second))).String() + "."
+	}
+	return ""
+}
+
+// Step gives the next step, unless it is to ask a human for what the visitor has only mistyped.
+func (r refusal) Step() *api.Step {
+	if r.Next == nil || r.Next.Operation == api.CreateAsk.Name && !r.Denied() {
+		return nil
+	}
+	return r.Next
+}
+
+// Typed gives the words of a form that is no longer on its page.
+func (r refusal) Typed() []string { return typed(r.form) }
+
+// typed gives the texts that a person would be sorry to write again.
+func typed(form url.Values) (texts []string) {
+	for _, name := range slices.Sorted(maps.Keys(form)) {
+		if slices.Contains([]string{"body", "description", "reason", "title"}, name) && strings.TrimSpace(form.Get(name)) != "" {
+			texts = append(texts, form.Get(name))
 		}
 	}
-	s.show(v, page{Template: "problem", Title: data.Title, Data: data, status: data.Status})
+	return texts
+}
+
+// showProblem says why there is no page.
+func (s *console) showProblem(v *visit) {
+	problem := refusal{Error: httpio.Problem(v.r.Context(), s.Logger, v.r.Pattern, v.err)}
+	if v.refused != nil && !v.refused.Sent {
+		v.refused = nil
+	}
+	title := problem.Title
+	if problem.Status == http.StatusUnprocessableEntity {
+		title = "That address is not right"
+	}
+	s.show(v, page{Template: "problem", Title: title, Data: problem, Still: true, status: problem.Status})
 }

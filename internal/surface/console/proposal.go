@@ -13,7 +13,7 @@ import (
 type proposalsPage struct {
 	Proposals []api.Proposal
 	All       bool
-	More      string
+	More      pager
 }
 
 func (s *console) proposals(v *visit) page {

@@ -1,7 +1,6 @@
 package console
 
 import (
-	"html/template"
 	"net/http"
 	"net/url"
 	"slices"
@@ -90,25 +89,11 @@ func (p purview) Frozen() []api.Space {
 	return slices.DeleteFunc(p.Open(), func(s api.Space) bool { return !s.Freeze.Frozen || p.Space != "" && p.Space != s.Name })
 }
 
-// Thaws reports whether to offer the end of a space's freeze. An operator's is not a steward's to end.
-func (p purview) Thaws(s api.Space) bool {
-	return p.Operator || slices.Contains(s.Stewards, s.Freeze.By)
-}
-
 // Confined reports whether the visitor is a steward and nothing else.
 func (p purview) Confined() bool { return len(p.stewards) > 0 && !p.others }
 
-// functions keep every part of a page from offering a confined visitor what lies outside their spaces.
-func (p purview) functions() template.FuncMap {
-	beyond := func(name string) bool { return p.Confined() && p.spaceOf(name) == "" }
-	return template.FuncMap{
-		"beyond":    beyond,
-		"anyBeyond": func(names []string) bool { return slices.ContainsFunc(names, beyond) },
-		"outsider": func(name string) bool { // whose stop is not a steward's to undo
-			return beyond(name) && !slices.ContainsFunc(p.Spaces, func(s api.Space) bool { return slices.Contains(s.Stewards, name) })
-		},
-	}
-}
+// beyond reports whether a name lies outside a confined visitor's spaces, so that its page is not theirs to open.
+func (p purview) beyond(name string) bool { return p.Confined() && p.spaceOf(name) == "" }
 
 // spaceOf gives the visitor's space that owns a name, or "".
 func (p purview) spaceOf(name string) string {
@@ -140,7 +125,7 @@ func (s *console) pick(v *visit) {
 	v.picked = v.r.PostFormValue("space")
 	v.look()
 	http.SetCookie(v.w, s.cookie(v.r, spaceCookie, v.picked, 30*24*time.Hour))
-	back, err := url.Parse(v.back())
+	back, err := url.Parse(local(v.r.Referer()))
 	if err != nil || strings.Count(back.Path, "/") > 1 || !v.Counts() {
 		back = &url.URL{Path: "/"}
 	}

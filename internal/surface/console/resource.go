@@ -9,7 +9,7 @@ import (
 
 type resourcesPage struct {
 	Resources []api.ResourceDetail
-	More      string
+	More      pager
 }
 
 func (s *console) resources(v *visit) page {

@@ -16,7 +16,7 @@ const (
 	sessionCookie = "session" // a human's token, which only the console takes from a cookie
 	returnCookie  = "return"  // the page that was wanted before signing in
 	spaceCookie   = "space"   // the one that the pages cover
-	doneCookie    = "done"    // the action to confirm on the next page
+	doneCookie    = "done"    // the answer to a form, for the next page
 )
 
 // cookie is named after the port, since browsers share cookies between the servers on one host.
@@ -60,9 +60,12 @@ func local(address string) string {
 	return u.RequestURI()
 }
 
-// signedIn adds a route for people who are signed in. An error that serve leaves in the visit becomes the page.
-func (s *console) signedIn(pattern string, serve func(*visit)) {
-	s.handle(pattern, func(w http.ResponseWriter, r *http.Request) {
+// signedIn adds a route for people who are signed in.
+func (s *console) signedIn(pattern string, serve func(*visit)) { s.handle(pattern, s.asVisitor(serve)) }
+
+// asVisitor turns strangers away. An error that serve leaves in the visit becomes the page.
+func (s *console) asVisitor(serve func(*visit)) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
 		v := &visit{w: w, r: r, node: s.node, call: engine.Call{Token: s.Session(r)}, picked: s.readCookie(r, spaceCookie)}
 		v.me = must(v, api.Whoami, api.None{})
 		if code := api.CodeOf(v.err); code == api.CodeUnauthenticated || code == api.CodeSuspended || v.err == nil && v.me.Kind != api.Human {
@@ -75,30 +78,38 @@ func (s *console) signedIn(pattern string, serve func(*visit)) {
 		if v.err != nil {
 			s.showProblem(v)
 		}
-	})
+	}
 }
 
 type signInPage struct {
 	Code, LoginURL string
 	Problem        *api.Error
-	Lost           []field // what a form held when its session had ended
+	Lost           []string // what a form held when its session had ended
 }
 
 func (s *console) showSignIn(w http.ResponseWriter, r *http.Request, status int, data signInPage) {
 	data.LoginURL = s.LoginURL
-	s.render(w, r, frame{page: page{Template: "signin", Title: "Sign in", Data: data, status: status}})
+	s.render(&visit{w: w, r: r}, frame{page: page{Template: "signin", Title: "Sign in", Data: data, status: status}})
 }
 
+// turnAway asks the visitor to sign in, and then leads back to the page, where a draft is put back into its form.
 func (s *console) turnAway(v *visit) {
 	var data signInPage
 	if v.r.Method == http.MethodPost {
 		v.r.Body = http.MaxBytesReader(v.w, v.r.Body, s.RequestBytes)
 		_ = v.r.ParseMultipartForm(s.RequestBytes) // what cannot be read cannot be given back
 		data.Lost = typed(v.r.PostForm)
-	} else if mode := v.r.Header.Get("Sec-Fetch-Mode"); v.r.URL.Path != "/live" && (mode == "" || mode == "navigate") {
+	}
+	isPage := v.r.Method != http.MethodPost || v.r.PostForm.Has(operationField)
+	if isPage && navigates(v.r) {
 		http.SetCookie(v.w, s.cookie(v.r, returnCookie, v.r.URL.RequestURI(), time.Hour))
 	}
 	s.showSignIn(v.w, v.r, http.StatusUnauthorized, data)
+}
+
+// navigates tells a person's request from one that a page makes to update itself.
+func navigates(r *http.Request) bool {
+	return r.Header.Get("Commons-Update") == "" && r.URL.Path != "/favicon.ico"
 }
 
 // offerSignIn leaves the code unused, since chat programs and scanners fetch links.
@@ -112,7 +123,7 @@ func (s *console) signIn(w http.ResponseWriter, r *http.Request) {
 	if link, err := url.Parse(code); err == nil { // a whole link may be pasted
 		code = cmp.Or(link.Query().Get("code"), code)
 	}
-	session, err := engine.Do(r.Context(), s.node.Engine, engine.Call{}, api.SignIn, api.SignInRequest{Code: code})
+	session, err := engine.Do(r.Context(), s.node.Engine, engine.Call{Key: r.PostFormValue(keyField)}, api.SignIn, api.SignInRequest{Code: code})
 	if err != nil {
 		problem := httpio.Problem(r.Context(), s.Logger, r.Pattern, err)
 		s.showSignIn(w, r, problem.Status, signInPage{Problem: problem})

@@ -29,7 +29,7 @@ func TestSignIn(t *testing.T) {
 		t.Errorf("the content policy is %q", policy)
 	}
 	for _, from := range [][2]string{{"Sec-Fetch-Site", "cross-site"}, {"Sec-Fetch-Site", "same-site"}, {"Origin", "https://a.example"}} {
-		v.send("POST", "/do/start-freeze", "reason=r", "Content-Type", formType, from[0], from[1]).has(t, 403, "another origin")
+		v.send("POST", "/", "_do=start-freeze&reason=r", "Content-Type", formType, from[0], from[1]).has(t, 403, "another origin")
 	}
 
 	base, _ := url.Parse(s.URL)
@@ -38,7 +38,7 @@ func TestSignIn(t *testing.T) {
 	for _, token := range []string{session.Value, s.Agent("ada")} {
 		v.send("GET", "/", "", "Cookie", session.Name+"="+token).has(t, 401)
 	}
-	v.submit("/do/create-post", "board", "general", "body", "A long draft").has(t, 401, "A long draft")
+	v.act("/", "create-post", "board", "general", "body", "A long draft").has(t, 401, "A long draft")
 
 	v.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	if cookie := v.submit(api.SignInPath, "code", signInLink(t, s, "").Code).header.Get("Set-Cookie"); !strings.HasSuffix(cookie, "HttpOnly; SameSite=Lax") {
@@ -58,8 +58,8 @@ func TestAMemberGetsWhatTheAPIWouldGive(t *testing.T) {
 	}
 	v.get("/log").has(t, 403)
 	v.get("/log/export?format=csv").has(t, 403)
-	v.submit("/do/start-freeze", "reason", "r").has(t, 403)
-	v.submit("/do/approve", "id", fleet.Waiting, "revision", 2).has(t, 403)
+	v.act("/", "start-freeze", "reason", "r").has(t, 403)
+	v.act("/", "approve", "id", fleet.Waiting, "revision", 2).has(t, 403)
 }
 
 func TestFormsWorkWithoutAScript(t *testing.T) {
@@ -67,34 +67,34 @@ func TestFormsWorkWithoutAScript(t *testing.T) {
 	s, fleet := startDemo(t)
 	v := signedIn(t, s, "")
 
-	v.submit("/do/create-post", "to", "nobody", "body", "Worth\r\nkeeping").has(t, 404, "Worth", "keeping</textarea>")
+	v.act("/direct", "create-post", "to", "nobody", "body", "Worth\r\nkeeping").has(t, 404, "Worth", "keeping</textarea>")
 	for range 2 { // as a double click does
-		v.submit("/do/create-post", "to", "echo, janitor", "body", "One\r\ntwo", "title", "", "_key", "k").has(t, 200, "One<br>")
+		v.act("/", "create-post", "to", "echo, janitor", "body", "One\r\ntwo", "title", "", "_key", "k").has(t, 200, "One<br>")
 	}
 	if got := st.Call(t, s.Operator, api.ListThreads, api.ListThreadsRequest{Direct: true}).Threads; len(got[0].Members) != 3 || got[1].Author == "operator" {
 		t.Errorf("the direct threads are %+v", got)
 	}
-	v.submit("/do/change-grants", "name", "echo", "add", "use:deploy read:x", "ttl", "10 minutes", "_back", "/principals/echo").has(t, 200, "The grants are changed", "use:deploy", "read:x")
-	v.submit("/do/create-invite", "prefix", "ci-", "uses", " 5 ", "add_scopes", "").has(t, 200, "commons principal join "+api.InvitePrefix)
-	v.submit("/do/suspend-family", "family", "release-lead", "reason", "r", "_back", "/principals/migrator").has(t, 200, "Reinstate")
-	v.submit("/do/reinstate-family", "family", "release-lead", "reason", "r").has(t, 200)
+	v.act("/principals/echo", "change-grants", "name", "echo", "add", "use:deploy read:x", "ttl", "10 minutes").has(t, 200, "You changed the grants", "use:deploy", "read:x")
+	v.act("/", "create-invite", "prefix", "ci-", "uses", " 5 ", "add_scopes", "").has(t, 200, "commons principal join "+api.InvitePrefix)
+	v.act("/principals/migrator", "suspend-family", "family", "release-lead", "reason", "r").has(t, 200, "Reinstate")
+	v.act("/", "reinstate-family", "family", "release-lead", "reason", "r").has(t, 200)
 
 	v.get("/fleet?name=+@Migrator").has(t, 200, "Its note to itself")
 
-	v.submit("/do/plan-maintenance", "resource", "sandboxes", "starts_in", "2h", "duration", "5m", "reason", "New kernel", "_back", "/resources/sandboxes").
+	v.act("/resources/sandboxes", "plan-maintenance", "resource", "sandboxes", "starts_in", "2h", "duration", "5m", "reason", "New kernel").
 		has(t, 200, "New kernel", "Cancel", "<code>reset</code> for <q>eval-12</q>")
 	v.get("/alerts").has(t, 200, `href="/resources/sandboxes"`, "The last 24 hours", "Reset wave on sandboxes", "<q>eval-01</q>")
 
 	saved := v.get("/log/checkpoint").body
-	v.submit("/do/check-log", "checkpoint", strings.ReplaceAll(saved, "\n", "\r\n")).has(t, 200, "intact")
-	v.submit("/do/check-log", "checkpoint", "x"+saved).has(t, 200, "does not verify")
+	v.act("/", "check-log", "checkpoint", strings.ReplaceAll(saved, "\n", "\r\n")).has(t, 200, "intact")
+	v.act("/", "check-log", "checkpoint", "x"+saved).has(t, 200, "does not verify")
 
 	// The demo's agent takes up what the visitor approves.
 	page := fmt.Sprintf("/proposals/%d", fleet.Waiting)
-	v.submit("/do/approve", "id", fleet.Waiting, "revision", 2, "_back", page).has(t, 200, `tag cleared`)
+	v.act(page, "approve", "id", fleet.Waiting, "revision", 2).has(t, 200, `tag cleared`)
 	fleet.Beat()
 	v.get(page).has(t, 200, `tag running`)
-	v.submit("/do/veto", "id", fleet.Waiting, "reason", "Not now").has(t, 200)
+	v.act("/", "veto", "id", fleet.Waiting, "reason", "Not now").has(t, 200)
 	fleet.Beat()
 	v.get(page).has(t, 200, "so I have stopped")
 }

@@ -1,7 +1,6 @@
 package console
 
 import (
-	"net/http"
 	"net/url"
 	"slices"
 
@@ -13,7 +12,7 @@ type spacesPage struct {
 	All      bool
 	Creates  bool
 	Patterns []string // that a steward's new space must match
-	More     string
+	More     pager
 }
 
 func (s *console) spaces(v *visit) page {
@@ -41,17 +40,13 @@ func (s *console) space(v *visit) page {
 	return page{Template: "space", Section: "spaces", Title: data.Name, Data: data, Feed: url.Values{"board": {data.Name + ".alerts"}}}
 }
 
-func (s *console) createSpace(v *visit) {
-	if made := must(v, api.CreateSpace, submitted[api.SpaceRequest](s, v)); v.err == nil {
-		http.Redirect(v.w, v.r, "/spaces/"+url.PathEscape(made.Name), http.StatusSeeOther)
-	}
+func createSpace(v *visit, in api.SpaceRequest) answer {
+	return answer{page: "/spaces/" + url.PathEscape(must(v, api.CreateSpace, in).Name)}
 }
 
 // wipeSpace always sends the name that was typed. Left out, as a blank field is, it would not be compared.
-func (s *console) wipeSpace(v *visit) {
-	in := submitted[api.EndSpaceRequest](s, v)
+func wipeSpace(v *visit, in api.EndSpaceRequest) answer {
 	in.Confirm = new(v.r.PostForm.Get("confirm"))
-	if wiping := must(v, api.WipeSpace, in); v.err == nil {
-		http.Redirect(v.w, v.r, "/spaces/"+url.PathEscape(wiping.Name), http.StatusSeeOther)
-	}
+	must(v, api.WipeSpace, in)
+	return answer{}
 }

@@ -64,7 +64,7 @@ func (a answer) lacks(t testing.TB, texts ...string) {
 }
 
 var (
-	postedForm = regexp.MustCompile(`(?s)<form[^>]* action="(/do/[^"]+)"[^>]*>(.*?)</form>`)
+	postedForm = regexp.MustCompile(`(?s)<form[^>]*>(<input type="hidden" name="_do".*?)</form>`)
 	formField  = regexp.MustCompile(`<(?:input|textarea|select)[^>]* name="(\w+)"([^>]*)>(?:<option(?: value="([^"]*)")?>([^<]*))?`)
 	fieldValue = regexp.MustCompile(` value="([^"]*)"`)
 )
@@ -76,7 +76,7 @@ func filledForms(pages map[string]answer) []string {
 	for _, page := range pages {
 		for _, form := range postedForm.FindAllStringSubmatch(page.body, -1) {
 			values := url.Values{}
-			for _, f := range formField.FindAllStringSubmatch(form[2], -1) {
+			for _, f := range formField.FindAllStringSubmatch(form[1], -1) {
 				value := f[3]
 				if m := fieldValue.FindStringSubmatch(f[2]); m != nil {
 					value = html.UnescapeString(m[1])
@@ -92,7 +92,7 @@ func filledForms(pages map[string]answer) []string {
 				values.Set(f[1], value)
 			}
 			values.Del("_key")
-			all[form[1]+"?"+values.Encode()] = true
+			all[values.Get("_do")+"?"+values.Encode()] = true
 		}
 	}
 	return slices.Sorted(maps.Keys(all))
@@ -119,15 +119,15 @@ func TestAStewardsConsoleCoversOneSpaceAndOffersNothingThatIsDenied(t *testing.T
 		t.Fatalf("found only %q", forms)
 	}
 	// Those that leave nothing for the others to act on go last.
-	last := []string{"/do/retire", "/do/revoke-invite", "/do/close-space", "/do/revoke-token"}
+	last := []string{"retire", "revoke-invite", "close-space", "revoke-token"}
 	rank := func(form string) int {
 		return slices.IndexFunc(last, func(path string) bool { return strings.HasPrefix(form, path+"?") })
 	}
 	slices.SortStableFunc(forms, func(a, b string) int { return rank(a) - rank(b) })
 	for _, form := range forms {
-		path, fields, _ := strings.Cut(form, "?")
-		if got := lead.send("POST", path, fields, "Content-Type", formType); got.status == 403 || got.status == 404 {
-			_, said, _ := strings.Cut(got.body, "The server says:")
+		_, fields, _ := strings.Cut(form, "?")
+		if got := lead.send("POST", "/search", fields, "Content-Type", formType); got.status == 403 || got.status == 404 {
+			_, said, _ := strings.Cut(got.body, "That was not done:")
 			t.Errorf("%s: %d %.150s", form, got.status, said)
 		}
 	}
@@ -148,19 +148,19 @@ func TestAStewardOfSeveralPicksOne(t *testing.T) {
 	s, _, _ := twoRuns(t, "steward:run-*")
 	lead := signedIn(t, s, "lead")
 	lead.get("/log").has(t, 200, "Words of run-b", ">Freeze run-b<", "Outside run-b, ")
-	picked := lead.submit("/pick", "space", "run-a", "_back", "/log?cursor=9")
+	picked := lead.send("POST", "/pick", "space=run-a", "Content-Type", formType, "Referer", s.URL+"/log?cursor=9")
 	picked.has(t, 200, "<h1>Log", "Words of run-a", ">Freeze run-a<")
 	picked.lacks(t, "Words of run-b", ">Freeze run-b<")
 	lead.get("/principals/run-b.agent-ada").has(t, 200, "Recent acts", "Words of run-b")
 
-	lead.submit("/pick", "space", "*", "_back", "/log").has(t, 200, "Words of run-a", "Words of run-b", "Freeze a space")
+	lead.submit("/pick", "space", "*").has(t, 200, "Words of run-a", "Words of run-b", "Freeze a space")
 	crawl(t, lead, nil)
-	lead.submit("/do/create-space", "name", "run-c", "ttl", "2d").has(t, 200, "<h1>run-c", "Make an invite")
+	lead.act("/", "create-space", "name", "run-c", "ttl", "2d").has(t, 200, "<h1>run-c", "Make an invite")
 
 	// An operator's freeze is not theirs to end.
 	st.Call(t, s.Operator, api.StartFreeze, api.FreezeRequest{Space: "run-a", Reason: "r"})
-	got := lead.submit("/do/start-freeze", "space", "run-b", "reason", "r")
-	got.has(t, 200, "That space is frozen", "The agents of run-a are frozen", ">Unfreeze run-b<")
+	got := lead.act("/", "start-freeze", "space", "run-b", "reason", "r")
+	got.has(t, 200, "run-b are frozen", "The agents of run-a are frozen", ">Unfreeze run-b<")
 	got.lacks(t, "Unfreeze run-a", "Every agent is frozen")
 }
 
@@ -168,12 +168,12 @@ func TestAWipeTakesTheNameAgain(t *testing.T) {
 	t.Parallel()
 	s, _, _ := twoRuns(t, "steward:run-a")
 	lead := signedIn(t, s, "lead")
-	lead.submit("/do/close-space", "name", "run-a", "reason", "r", "_back", "/spaces/run-a").has(t, 200, "This erases <b>", "the report on post", `name="force"`)
+	lead.act("/spaces/run-a", "close-space", "name", "run-a", "reason", "r").has(t, 200, "This erases <b>", "the report on post", `name="force"`)
 	for _, typed := range []string{"", "run-b"} {
-		lead.submit("/do/wipe-space", "name", "run-a", "reason", "r", "force", true, "confirm", typed).has(t, 422, "nothing was changed")
+		lead.act("/spaces/run-a", "wipe-space", "name", "run-a", "reason", "r", "force", true, "confirm", typed).has(t, 422, "nothing was changed")
 	}
 	crawl(t, lead, nil)["/direct"].has(t, 200, "Words of run-a")
-	lead.submit("/do/wipe-space", "name", "run-a", "reason", "r", "force", true, "confirm", " Run-A").has(t, 200, `class="tag wip`)
+	lead.act("/spaces/run-a", "wipe-space", "name", "run-a", "reason", "r", "force", true, "confirm", " Run-A").has(t, 200, `class="tag wip`)
 }
 
 func TestAnOperatorFreezesOneSpaceOrEverything(t *testing.T) {

@@ -17,8 +17,9 @@ func serveStatic(w http.ResponseWriter, r *http.Request) {
 // staticVersion changes with the files, so that browsers may keep them for good.
 var staticVersion = sync.OnceValue(func() string {
 	sum := sha256.New()
-	for _, name := range []string{"console.css", "console.js", "icon.svg"} {
-		data, _ := embedded.ReadFile("static/" + name) // embedded, so it is there
+	files, _ := embedded.ReadDir("static") // embedded, so they are there
+	for _, file := range files {
+		data, _ := embedded.ReadFile("static/" + file.Name())
 		sum.Write(data)
 	}
 	return fmt.Sprintf("%x", sum.Sum(nil)[:6])

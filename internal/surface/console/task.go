@@ -13,23 +13,26 @@ const cardsInAColumn = 20
 
 type tasksPage struct {
 	api.ListTasksRequest
-	Boards  []api.Board
-	Columns []taskColumn
+	Boards   []api.Board
+	Postable []string
+	Columns  []taskColumn
 }
 
 type taskColumn struct {
 	State api.TaskState
 	Tasks []api.Task
-	More  string
+	More  pager
+	All   string // the page of the whole column, if this is not all of it
 }
 
 // tasks shows a column for each state or, given a state, all of that one.
 func (s *console) tasks(v *visit) page {
 	data := tasksPage{ListTasksRequest: asked[api.ListTasksRequest](v, "board", "state", "cursor")}
 	data.Boards = must(v, api.ListBoards, api.ListRequest{Page: api.Page{Limit: 1000}}).Boards
+	data.Postable = v.postable(data.Boards)
 	if data.State != "" {
 		list := must(v, api.ListTasks, data.ListTasksRequest)
-		data.Columns = []taskColumn{{data.State, list.Tasks, v.more(list.Next)}}
+		data.Columns = []taskColumn{{State: data.State, Tasks: list.Tasks, More: v.more(list.Next)}}
 	} else {
 		data.Columns = taskColumns(v, data.Board)
 	}
@@ -41,7 +44,7 @@ func taskColumns(v *visit, board string) (columns []taskColumn) {
 		list := must(v, api.ListTasks, api.ListTasksRequest{Board: board, State: state, Page: api.Page{Limit: cardsInAColumn}})
 		column := taskColumn{State: state, Tasks: list.Tasks}
 		if list.Next.Next != "" {
-			column.More = "/tasks?" + url.Values{"board": {board}, "state": {string(state)}}.Encode()
+			column.All = "/tasks?" + url.Values{"board": {board}, "state": {string(state)}}.Encode()
 		}
 		columns = append(columns, column)
 	}
@@ -67,16 +70,20 @@ func (s *console) task(v *visit) page {
 	return page{Template: "task", Section: "tasks", Title: cmp.Or(data.Title, "Task"), Data: data, Feed: data.Discussion.feed()}
 }
 
+// Terms gives what the form that changes it shows.
+func (p taskPage) Terms() api.TaskTerms {
+	return api.TaskTerms{After: p.After, Assignee: p.Assignee, Priority: p.Priority}
+}
+
 // changeTask takes a blank field to clear it, where other forms leave it as it was.
-func (s *console) changeTask(v *visit) {
-	in := submitted[api.ChangeTaskRequest](s, v)
+func changeTask(v *visit, in api.ChangeTaskRequest) answer {
 	if v.r.PostForm.Has("assignee") && in.Assignee == nil {
 		in.Assignee = new("")
 	}
 	if v.r.PostForm.Has("after") && in.After == nil {
 		in.After = []int64{}
 	}
-	if must(v, api.ChangeTask, in); v.err == nil {
-		s.confirm(v, api.ChangeTask.Name)
-	}
+	v.unchanged("the task", taskPage{Task: must(v, api.GetTask, api.ByID{ID: in.ID})}.Terms())
+	must(v, api.ChangeTask, in)
+	return answer{}
 }

@@ -33,7 +33,7 @@ func TestABlankFieldClearsWhatATaskWaitsFor(t *testing.T) {
 		return st.Call(t, s.Operator, api.CreateTask, api.TaskRequest{Board: "general", TaskTerms: terms}).ID
 	}
 	id := file(api.TaskTerms{Title: "Second", Assignee: "ada", After: []int64{file(api.TaskTerms{Title: "First"})}})
-	signedIn(t, s, "operator").submit("/do/change-task", "id", id, "after", "", "assignee", "", "priority", 3)
+	signedIn(t, s, "operator").act("/", "change-task", "id", id, "after", "", "assignee", "", "priority", 3)
 	if got := st.Call(t, s.Operator, api.GetTask, api.ByID{ID: id}); got.State != api.TaskReady || got.Assignee != "" || got.Priority != 3 {
 		t.Errorf("%+v", got)
 	}

@@ -18,7 +18,7 @@ type discussion struct {
 
 func (s *console) discussion(v *visit, in api.ThreadRequest) discussion {
 	d := discussion{ThreadPage: must(v, api.GetThread, in)}
-	if d.More = v.more(d.Next); d.More != "" {
+	if d.More = v.link("cursor", d.Next.Next); d.More != "" {
 		d.Latest = postLink(d.LastPost)
 	}
 	if in.Cursor != "" {

@@ -2,17 +2,13 @@ package console
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"net/http"
 	"net/url"
-	"reflect"
-	"strings"
 
 	"example.org/commons/api"
 	"example.org/commons/internal/engine"
 	"example.org/commons/internal/ops"
-	"example.org/commons/internal/text/input"
 )
 
 // visit is one request of a person who is signed in. It keeps the first error, so that a page reads as a list of calls.
@@ -23,6 +19,10 @@ type visit struct {
 	call engine.Call
 	me   api.Identity
 	err  error
+
+	cursor  string   // of the feed, from before the page was built
+	key     string   // of the forms on this visit's page
+	refused *refusal // of the form that it sent
 
 	purview
 	picked string // the space that this browser has asked for
@@ -63,6 +63,19 @@ func may[In, Out any](v *visit, route api.Route[In, Out], in In) *Out {
 	return nil
 }
 
+// filtered is for a list that has a form of filters. If one is mistyped, it gives nil, and the page shows the error in that form.
+func filtered[In, Out any](v *visit, route api.Route[In, Out], in In) *Out {
+	out := must(v, route, in)
+	if e, ok := errors.AsType[*api.Error](v.err); ok && (e.Code == api.CodeInvalid || e.Code == api.CodeNotFound) && v.refused == nil {
+		v.refused, v.err = &refusal{Error: e, form: v.r.URL.Query()}, nil
+		return nil
+	}
+	if v.err != nil {
+		return nil
+	}
+	return &out
+}
+
 // asked reads the named parts of the path and the query, as the API would.
 func asked[In any](v *visit, names ...string) In {
 	values := url.Values{}
@@ -74,32 +87,6 @@ func asked[In any](v *visit, names ...string) In {
 	return in
 }
 
-// decode reads a form into an operation's input. A blank field counts as left out, and one that starts with _ is the console's own.
-func decode(values url.Values, in any) error {
-	fields := input.SchemaOf(reflect.TypeOf(in).Elem()).Properties
-	var params []input.Param
-	for name, list := range values {
-		for _, value := range list {
-			if value == "" || strings.HasPrefix(name, "_") {
-				continue
-			}
-			if field := fields[name]; field != nil && field.Items != nil {
-				value = listOf(value)
-			}
-			params = append(params, input.Param{Name: name, Value: strings.ReplaceAll(value, "\r\n", "\n")})
-		}
-	}
-	return input.DecodeInto(in, nil, params...)
-}
-
-// listOf reads names or scopes with commas or spaces between them.
-func listOf(text string) string {
-	list, _ := json.Marshal(append([]string{}, strings.Fields(strings.ReplaceAll(text, ",", " "))...)) // strings always encode
-	return string(list)
-}
-
-func (v *visit) page() api.Page { return asked[api.Page](v, "cursor") }
-
 // link gives this page's address with one part of the query changed, or "" for no value.
 func (v *visit) link(name, value string) string {
 	if value == "" {
@@ -109,6 +96,3 @@ func (v *visit) link(name, value string) string {
 	query.Set(name, value)
 	return v.r.URL.EscapedPath() + "?" + query.Encode()
 }
-
-// more gives the address of a list's next page, if there is one.
-func (v *visit) more(next api.Next) string { return v.link("cursor", next.Next) }

@@ -42,7 +42,7 @@ func TestAGroupsStewardGetsTheConsoleOfItsSpace(t *testing.T) {
 	if log := browse(http.MethodGet, "/log", nil); !strings.Contains(log, "board:eval-1.general") || !strings.Contains(log, ">Freeze eval-1<") || strings.Contains(log, "board:other") {
 		t.Errorf("the log's page is %s", log)
 	}
-	if page := browse(http.MethodPost, "/do/start-freeze", url.Values{"space": {"eval-1"}, "reason": {"r"}}); !strings.Contains(page, ">Unfreeze eval-1<") {
+	if page := browse(http.MethodPost, "/", url.Values{"_do": {"start-freeze"}, "space": {"eval-1"}, "reason": {"r"}}); !strings.Contains(page, ">Unfreeze eval-1<") {
 		t.Errorf("after the freeze, the page is %s", page)
 	}
 }
