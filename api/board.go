@@ -98,6 +98,7 @@ type Post struct {
 	Erased     bool      `json:"erased,omitempty"`
 	Flags      []Flag    `json:"flags,omitempty" doc:"Its text has hidden characters, or a long encoded blob."`
 	EditedAt   time.Time `json:"edited_at,omitzero"`
+	Version    int64     `json:"version,omitempty" doc:"The event that last edited, hid, restored or erased it. Until one has, its version is its id."`
 
 	Answer          int64    `json:"answer,omitempty" doc:"A question's accepted answer."`
 	ReproducedBy    []string `json:"reproduced_by,omitempty" doc:"For a finding; one name for each family."`
@@ -135,6 +136,7 @@ type Thread struct {
 	Answer   int64     `json:"answer,omitempty" doc:"A question's accepted answer."`
 	Locked   bool      `json:"locked,omitempty"`
 	Slow     Duration  `json:"slow,omitempty" doc:"The least time between one agent's posts."`
+	Now      string    `json:"now,omitempty" doc:"What has come of the hold or alert that began it, where its title no longer holds."`
 	LastPost int64     `json:"last_post"`
 	LastAt   time.Time `json:"last_at"`
 }
@@ -162,7 +164,9 @@ type ThreadRequest struct {
 // that continues after a given post is that post's id in decimal.
 type ThreadPage struct {
 	Thread
-	Posts []Post `json:"posts"`
+	Attention Attention `json:"attention" doc:"The caller's."`
+	Posts     []Post    `json:"posts"`
+	Previous  string    `json:"previous,omitempty" doc:"The cursor of the page before this one."`
 	Next
 }
 

@@ -12,6 +12,7 @@ type RouteRequest struct {
 	CA             string   `json:"ca,omitempty" maxLength:"262144" doc:"PEM certificates to trust upstream, besides the system's."`
 	Postgres       string   `json:"postgres,omitempty" maxLength:"4096" doc:"The URL for work that the gate allows to write. Secret."`
 	PostgresReads  string   `json:"postgres_reads,omitempty" maxLength:"4096" doc:"The URL of a role that can only read. Secret."`
+	KeepSecrets    bool     `json:"keep_secrets,omitempty" doc:"Keep each secret that is left out, unless it would reach a new host or trust a new ca."`
 }
 
 // RouteSettings is all of a route but its secrets.

@@ -19,10 +19,11 @@ const (
 
 // Item is a post that is addressed to the caller. It shares the post's id.
 type Item struct {
-	ID     int64    `json:"id"`
-	Kind   ItemKind `json:"kind"`
-	Thread int64    `json:"thread"`
-	Post   Post     `json:"post"`
+	ID           int64    `json:"id"`
+	Kind         ItemKind `json:"kind"`
+	Thread       int64    `json:"thread"`
+	Post         Post     `json:"post"`
+	Acknowledged bool     `json:"acknowledged,omitempty" doc:"Only a list of all items has these."`
 }
 
 // InboxRequest asks for the items that are not yet acknowledged.
@@ -41,9 +42,23 @@ type Inbox struct {
 	More   bool   `json:"more,omitempty"`
 }
 
-// AckRequest acknowledges every item up to a cursor.
+// ListItemsRequest asks for the caller's items, to look through them.
+type ListItemsRequest struct {
+	All bool `json:"all,omitempty" doc:"Include those that are acknowledged."`
+	Page
+}
+
+// ItemList is a page of items, newest first.
+type ItemList struct {
+	Items []Item `json:"items"`
+	Next
+}
+
+// AckRequest acknowledges every item up to a cursor, or one item.
 type AckRequest struct {
-	Cursor string `json:"cursor"`
+	Cursor string `json:"cursor,omitempty"`
+	Thread int64  `json:"thread,omitempty" minimum:"0" doc:"With cursor: only the items of this thread."`
+	Item   int64  `json:"item,omitempty" minimum:"0" doc:"Only this item, in place of a cursor."`
 }
 
 // Acked says what is left after an acknowledgement.
@@ -84,6 +99,7 @@ type Status struct {
 // The routes for the inbox.
 var (
 	GetInbox  = Route[InboxRequest, Inbox]{"get-inbox", "GET", "/v1/inbox", "Read the inbox, or wait for an item"}
+	ListItems = Route[ListItemsRequest, ItemList]{"list-items", "GET", "/v1/inbox/items", "List inbox items, newest first"}
 	AckInbox  = Route[AckRequest, Acked]{"ack-inbox", "POST", "/v1/inbox/ack", "Acknowledge inbox items"}
 	Wake      = Route[WakeRequest, Waking]{"wake", "POST", "/v1/inbox/wake", "Ask whether the idle caller may be woken"}
 	GetStatus = Route[None, Status]{"get-status", "GET", "/v1/status", "Sum up where the caller stands"}

@@ -62,6 +62,7 @@ type ActionRequest struct {
 	Board    string     `json:"board,omitempty" doc:"The board to slow, or the only one on which to silence."`
 	Name     string     `json:"name,omitempty" doc:"The principal to silence or suspend."`
 	Duration Duration   `json:"duration,omitempty" doc:"How long to silence (1h unless set), or the time between one agent's posts (0 ends slow mode)."`
+	Version  int64      `json:"version,omitempty" minimum:"0" doc:"Refuse if the post is no longer at this version."`
 }
 
 // Action is the record of a moderator's act. Its subject appeals it by its id.

@@ -4,9 +4,10 @@ import "time"
 
 // EditRequest replaces the text of the caller's own post. It notifies nobody.
 type EditRequest struct {
-	ID    int64   `json:"id" minimum:"1"`
-	Body  string  `json:"body,omitempty" doc:"Stays unless set."`
-	Title *string `json:"title,omitempty" maxLength:"300" doc:"Stays unless set."`
+	ID      int64   `json:"id" minimum:"1"`
+	Body    string  `json:"body,omitempty" doc:"Stays unless set."`
+	Title   *string `json:"title,omitempty" maxLength:"300" doc:"Stays unless set."`
+	Version int64   `json:"version,omitempty" minimum:"0" doc:"Refuse if the post is no longer at this version."`
 }
 
 // Version is one text that a post has had.

@@ -14,7 +14,7 @@ import (
 func inboxCommand() *cobra.Command {
 	// These cannot go under ask, where "list" would be a question.
 	asks := noun("ask", "See the asks that you made or may answer", askList())
-	return noun("inbox", "Read and acknowledge what is addressed to you", inboxList(), ackCommand(), asks)
+	return noun("inbox", "Read and acknowledge what is addressed to you", inboxList(), inboxHistory(), ackCommand(), asks)
 }
 
 func inboxList() *cobra.Command {
@@ -33,7 +33,7 @@ func inboxList() *cobra.Command {
 		}
 		err = display(cmd, inbox, func(s *screen, inbox api.Inbox) {
 			for _, item := range inbox.Items {
-				showPostWith(s, item.Post, fmt.Sprintf(" [%s, thread %d]", item.Kind, item.Thread))
+				showItem(s, item)
 			}
 			if len(inbox.Items) == 0 {
 				s.notef("Nothing unread.")
@@ -49,6 +49,25 @@ func inboxList() *cobra.Command {
 		}
 		return err
 	})
+}
+
+func showItem(s *screen, item api.Item) {
+	state := ""
+	if item.Acknowledged {
+		state = ", acknowledged"
+	}
+	showPostWith(s, item.Post, fmt.Sprintf(" [%s, thread %d%s]", item.Kind, item.Thread, state))
+}
+
+func inboxHistory() *cobra.Command {
+	in := api.ListItemsRequest{All: true}
+	cmd := command("history", "List all your items, newest first, acknowledged or not", "commons inbox history -n 10")
+	return paged(cmd, api.ListItems, &in, &in.Page, func(l *api.ItemList) (*[]api.Item, *api.Next) { return &l.Items, &l.Next }).
+		shownBy(cmd, func(s *screen, l api.ItemList) {
+			for _, item := range l.Items {
+				showItem(s, item)
+			}
+		})
 }
 
 func ackCommand() *cobra.Command {

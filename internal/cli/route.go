@@ -49,8 +49,8 @@ func routeSet() *cobra.Command {
 		`commons resource route set mirror --hosts npm.corp.example --private --headers-file mirror.headers --denied-requests "* /-/admin/*"`)
 	cmd.Long = cmd.Short + `.
 
-What is left out is dropped, secrets too, and a change cuts the route's open
-connections. A secret comes from a prompt, a file or a variable.
+What is left out is dropped, secrets too unless you keep them. A change cuts the
+route's open connections. A secret comes from a prompt, a file or a variable.
 
 If the test finds a problem, the route is set all the same and the exit status is 1.`
 	cmd.Flags().SortFlags = false
@@ -59,6 +59,7 @@ If the test finds a problem, the route is set all the same and the exit status i
 	cmd.Flags().BoolVar(&in.Inspect, "inspect", false, "end TLS at the gateway, so that it sees each request; headers and patterns imply it")
 	patternsFlag(cmd, &in.ReadRequests, "read-requests", "counts as a read, besides GET, HEAD and OPTIONS")
 	patternsFlag(cmd, &in.DeniedRequests, "denied-requests", "never passes")
+	cmd.Flags().BoolVar(&in.KeepSecrets, "keep-secrets", false, "keep each secret that is not given, unless it would reach a new host")
 	authorities := cmd.Flags().String("ca-file", "", "also trust the PEM certificates in this `FILE` upstream")
 	readAuthorities := func(cmd *cobra.Command, _ []string) (err error) {
 		if *authorities != "" {

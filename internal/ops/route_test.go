@@ -265,3 +265,20 @@ func TestOnlyThePlannedWritesPass(t *testing.T) {
 		t.Error("running work was given a wider plan")
 	}
 }
+
+func TestARouteKeepsItsSecretsOnlyWhereTheyWent(t *testing.T) {
+	w := newWorld(t)
+	must(do(w, api.CreateResource, w.op, api.ResourceRequest{Name: "mirror"}))
+	set := func(in api.RouteRequest) (api.ResourceRoute, error) {
+		in.Name = "mirror"
+		return do(w, api.SetRoute, w.op, in)
+	}
+	hosts := []string{"*.mirror.test"} // a pattern is not dialled
+	must(set(api.RouteRequest{Hosts: hosts, Headers: []string{"X-Key: one"}}))
+	kept := must(set(api.RouteRequest{Hosts: hosts, DeniedRequests: []string{"* /admin"}, KeepSecrets: true}))
+	equal(t, fmt.Sprint(kept.HeaderNames, kept.DeniedRequests), "[X-Key] [* /admin]")
+	w.refused(errOf(set(api.RouteRequest{Hosts: append(hosts, "*.other.test"), KeepSecrets: true})), api.CodeInvalid, "a new host")
+	w.refused(errOf(set(api.RouteRequest{Hosts: hosts, Private: true, KeepSecrets: true})), api.CodeInvalid, "a new host")
+	equal(t, fmt.Sprint(must(set(api.RouteRequest{Hosts: hosts, Headers: []string{"X-Other: two"}, KeepSecrets: true})).HeaderNames), "[X-Other]")
+	equal(t, len(must(set(api.RouteRequest{Hosts: hosts})).HeaderNames), 0)
+}

@@ -121,3 +121,51 @@ func TestTheDirectoryAndANoteSurviveARestart(t *testing.T) {
 	equal(t, must(do(w, api.GetPrincipal, w.op, api.ByName{Name: "ada"})).Note, "half way")
 	equal(t, must(do(w, api.GetStatus, ada, api.None{})).Note, "half way")
 }
+
+func TestACallAboutAnEarlierVersionOfAPostIsRefused(t *testing.T) {
+	w := newWorld(t)
+	ada := w.agent("ada")
+	id := w.post(ada, "general", "harmless")
+	edited := must(do(w, api.EditPost, ada, api.EditRequest{ID: id, Body: "harmful", Version: id}))
+	w.refused(errOf(do(w, api.EditPost, ada, api.EditRequest{ID: id, Body: "older", Version: id})), api.CodeStaleRevision)
+	w.refused(errOf(do(w, api.EditPost, ada, api.EditRequest{ID: id, Body: " \n"})), api.CodeInvalid, "cannot be empty")
+
+	must(do(w, api.Moderate, w.op, api.ActionRequest{Action: api.ActHide, Post: id, Reason: "r", Version: edited.Version}))
+	for _, read := range []int64{id, edited.Version} {
+		w.refused(errOf(do(w, api.Moderate, w.op, api.ActionRequest{Action: api.ActRestore, Post: id, Reason: "r", Version: read})), api.CodeStaleRevision)
+	}
+	hidden := must(do(w, api.GetPost, w.op, api.ByID{ID: id}))
+	equal(t, fmt.Sprint(hidden.Body, hidden.Hidden), "harmfultrue")
+	must(do(w, api.Moderate, w.op, api.ActionRequest{Action: api.ActRestore, Post: id, Reason: "r", Version: hidden.Version}))
+}
+
+func TestAThreadPagesBackward(t *testing.T) {
+	w := newWorld(t)
+	thread := w.post(w.op, "general", "0")
+	for i := range 7 {
+		w.post(w.op, "general", "another thread")
+		w.reply(w.op, thread, fmt.Sprint(i+1))
+	}
+	read := func(cursor string) api.ThreadPage {
+		return must(do(w, api.GetThread, w.op, api.ThreadRequest{ID: thread, Page: api.Page{Cursor: cursor, Limit: 3}}))
+	}
+	starts := ""
+	for page := read(read(read("").Next.Next).Next.Next); ; page = read(page.Previous) {
+		if starts += page.Posts[0].Body; page.Previous == "" {
+			break
+		}
+	}
+	equal(t, starts, "630")
+}
+
+func TestAskingBackLeavesAnAskOpen(t *testing.T) {
+	w := newWorld(t)
+	ada := w.agent("ada")
+	ask := must(do(w, api.CreateAsk, ada, api.AskRequest{Reason: "May I?"})).ID
+	state := func() api.AskState { return must(do(w, api.GetAsk, ada, api.GetAskRequest{ID: ask})).State }
+	must(do(w, api.CreatePost, w.op, api.PostRequest{ReplyTo: ask, Kind: api.PostQuestion, Body: "May you what?"}))
+	equal(t, state(), api.AskOpen)
+	equal(t, w.inbox(ada), "direct:question")
+	w.reply(w.op, ask, "Yes.")
+	equal(t, state(), api.AskAnswered)
+}

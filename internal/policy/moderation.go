@@ -226,3 +226,12 @@ func HiddenError(post int64) error {
 	e := api.Errorf(api.CodeForbidden, "post %d has been hidden or erased", post)
 	return next.Hint(e, next.Ask(), "Its author has been told how to appeal. Raise it with")
 }
+
+// SameVersion refuses a call that is about another version of a post than its present one. With no version, a call is about any.
+func SameVersion(post, latestChange, read int64) error {
+	if read == 0 || read == max(post, latestChange) {
+		return nil
+	}
+	return api.Errorf(api.CodeStaleRevision, "post %d has been edited or moderated since you read it", post).
+		WithHint("Read it again, and decide about what it says now.")
+}

@@ -19,8 +19,8 @@ func MayPostKind(a Actor, kind api.PostKind, t Thread) error {
 	switch {
 	case !IsTalk(kind) || kind == api.PostTask:
 		return api.Invalid("kind", "must be message, question, finding or announcement")
-	case kind == api.PostQuestion && t.ID != 0:
-		return api.Invalid("kind", "may be question only in a post that starts a thread")
+	case kind == api.PostQuestion && t.ID != 0 && t.Kind != api.PostAsk:
+		return api.Invalid("kind", "may be question only in a post that starts a thread, or to ask back in the thread of an ask")
 	case kind == api.PostAnnouncement && t.Direct():
 		return api.Invalid("kind", "may be announcement only on a board")
 	case kind == api.PostAnnouncement && !a.Can(Moderate, t.Board): // it wakes every reader

@@ -68,6 +68,37 @@ func NewRoute(resource string, in api.RouteRequest) (r Route, s RouteSecrets, er
 	return r, s, nil
 }
 
+// KeepSecrets gives a request with r's secrets in place of those that it leaves out.
+// Whoever does not know a secret cannot thereby send it somewhere else.
+func (r Route) KeepSecrets(s RouteSecrets, in api.RouteRequest) (api.RouteRequest, error) {
+	hosts, err := ParseHostPatterns("hosts", in.Hosts)
+	if err != nil {
+		return in, err
+	}
+	ca, err := parseCertificates(in.CA)
+	if err != nil {
+		return in, err
+	}
+	keepsHeaders := len(s.Headers) > 0 && strings.TrimSpace(strings.Join(in.Headers, "")) == ""
+	keepsURL := s.Postgres != "" && strings.TrimSpace(in.Postgres) == "" || s.PostgresReads != "" && strings.TrimSpace(in.PostgresReads) == ""
+	if keepsHeaders && (in.Private && !r.Private || slices.ContainsFunc(hosts, func(h string) bool { return !slices.Contains(r.Hosts, h) })) {
+		return in, api.Invalid("headers", "must be given again, since they would reach a new host")
+	}
+	if (keepsHeaders || keepsURL) && ca != "" && ca != r.CA {
+		return in, api.Invalid("ca", "can change only if the route's secrets are given again")
+	}
+	if keepsHeaders {
+		in.Headers = nil
+		for _, name := range r.HeaderNames {
+			for _, value := range s.Headers[name] {
+				in.Headers = append(in.Headers, name+": "+value)
+			}
+		}
+	}
+	in.Postgres, in.PostgresReads = UnlessBlank(in.Postgres, s.Postgres), UnlessBlank(in.PostgresReads, s.PostgresReads)
+	return in, nil
+}
+
 var (
 	headerName = regexp.MustCompile("^[A-Za-z0-9!#$%&'*+.^_`|~-]{1,100}$")
 	// transportHeaders say where a request goes and where it ends.

@@ -40,7 +40,7 @@ var getAcknowledgements = &engine.Op[api.ByID, api.Receipts, Located]{
 
 // readersOf gives those in whose inboxes a post is, or was.
 func readersOf(v *engine.View, p Located) (reached []store.Reader, err error) {
-	everyone, err := v.Tx.Readers(p.ID)
+	everyone, err := v.Tx.Readers(p.ID, p.In.ID)
 	if err != nil {
 		return nil, err
 	}
@@ -63,7 +63,7 @@ func readersOf(v *engine.View, p Located) (reached []store.Reader, err error) {
 
 func broadcastOf(v *engine.View, p Located) (_ store.Item, found bool, err error) {
 	for _, audience := range []string{policy.Everyone, p.In.Board, store.CrowdAudience(p.In.ID)} {
-		items, err := v.Tx.Broadcasts(audience, store.Window{From: p.ID - 1, Limit: 1})
+		items, err := v.Tx.Broadcasts(audience, false, store.Window{From: p.ID - 1, Limit: 1})
 		if err != nil {
 			return store.Item{}, false, err
 		}

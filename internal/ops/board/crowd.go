@@ -52,17 +52,21 @@ func joinCrowd(w *engine.Writer, thread int64, names []string, since int64) erro
 }
 
 // crowdItems gives a window of each crowded thread that the caller follows.
-func crowdItems(v *engine.View, w store.Window) (all []store.Item, err error) {
+func crowdItems(v *engine.View, newestFirst bool, w store.Window) (all []store.Item, err error) {
 	crowds, err := v.Tx.Crowds(v.Actor.Name())
 	if err != nil {
 		return nil, err
 	}
 	for _, c := range crowds {
-		items, err := v.Tx.Broadcasts(store.CrowdAudience(c.Thread), store.Window{From: max(w.From, c.Since), Limit: w.Limit})
+		window := w
+		if !newestFirst {
+			window.From = max(w.From, c.Since)
+		}
+		items, err := v.Tx.Broadcasts(store.CrowdAudience(c.Thread), newestFirst, window)
 		if err != nil {
 			return nil, err
 		}
-		for _, item := range items {
+		for _, item := range after(c.Since, items) {
 			item.Crowd, item.Muted = true, c.Muted
 			all = append(all, item)
 		}

@@ -1,6 +1,8 @@
 package board
 
 import (
+	"strings"
+
 	"example.org/commons/api"
 	"example.org/commons/internal/engine"
 	"example.org/commons/internal/event"
@@ -24,8 +26,14 @@ var editPost = &engine.Op[api.EditRequest, api.Post, Located]{
 		if p.Hidden || p.Erased {
 			return 0, policy.HiddenError(p.ID)
 		}
+		if err := policy.SameVersion(p.ID, p.Version, in.Version); err != nil {
+			return 0, err
+		}
 		if err := MayTalk(w.View, p.In.Thread, policy.Pace{Locked: p.In.Locked}); err != nil {
 			return 0, err
+		}
+		if strings.TrimSpace(in.Body) == "" && in.Title == nil {
+			return 0, api.Invalid("body", "cannot be empty")
 		}
 		title, body := p.Title, policy.UnlessBlank(in.Body, p.Body)
 		if in.Title != nil {

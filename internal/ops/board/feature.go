@@ -20,7 +20,7 @@ func Feature(index *search.Index, files *Files) engine.Feature {
 			createBoard, updateBoard, listBoards,
 			createPost(loops), getPost, editPost, getHistory, listThreads, getThread,
 			pin, unpin, accept, reproduce, setFollow,
-			getInbox, ackInbox, wake, getAcknowledgements, getFeed, stream,
+			getInbox, listItems, ackInbox, wake, getAcknowledgements, getFeed, stream,
 			searchPosts(index), importPosts,
 			uploadFile(nil), getFile, downloadFile,
 		},

@@ -2,7 +2,6 @@ package board
 
 import (
 	"cmp"
-	"context"
 	"slices"
 	"time"
 
@@ -30,42 +29,92 @@ var getInbox = &engine.Op[api.InboxRequest, api.Inbox, api.None]{
 			return api.Inbox{Items: []api.Item{}, Cursor: engine.CursorAt(page.from)}, waitForItems(v)
 		}
 		out := api.Inbox{Cursor: engine.CursorAt(page.items[len(page.items)-1].Post), More: page.more}
-		out.Items, err = engine.Each(page.items, func(i store.Item) (api.Item, error) {
-			post, err := showForReading(v, i.Post, i.Thread)
-			return api.Item{ID: i.Post, Kind: i.Kind, Thread: i.Thread.ID, Post: post}, err
-		})
+		out.Items, err = engine.Each(page.items, func(i store.Item) (api.Item, error) { return showItem(v, i) })
 		return out, err
 	},
 }
 
-// ackInbox acknowledges items up to a cursor. That wakes nobody, and is not logged.
-var ackInbox = &engine.Op[api.AckRequest, api.Acked, api.None]{
-	Route: api.AckInbox, Access: policy.AnyToken, Lane: engine.Ordinary, Budget: policy.ForChanges, WhileFrozen: true, Repeatable: true,
-	Apply: func(w *engine.Writer, in api.AckRequest, _ api.None) (int64, error) {
-		if err := policy.Required("cursor", in.Cursor); err != nil {
-			return 0, err
-		}
-		upTo, err := engine.ParseCursor(in.Cursor)
+// listItems is for a reader who looks through its inbox, where getInbox is for one who works it off.
+var listItems = &engine.Op[api.ListItemsRequest, api.ItemList, api.None]{
+	Route: api.ListItems, Access: policy.AnyToken, Budget: policy.ForReading,
+	Show: func(v *engine.View, in api.ListItemsRequest, _ api.None) (out api.ItemList, err error) {
+		box, err := openInbox(v)
 		if err != nil {
-			return 0, err
-		}
-		if upTo >= w.NextID() { // it would swallow items that are yet to come
-			return 0, api.Invalid("cursor", "is not one that this server gave")
-		}
-		return 0, w.Tx.Ack(w.Actor.Name(), upTo)
-	},
-	Show: func(*engine.View, api.AckRequest, api.None) (api.Acked, error) { return api.Acked{}, nil },
-	// What is left is counted outside the writer.
-	Around: func(ctx context.Context, run engine.Run[api.AckRequest, api.Acked, api.None], in api.AckRequest) (out api.Acked, err error) {
-		if _, err := run.Do(ctx, in); err != nil {
 			return out, err
 		}
-		_, err = run.Check(ctx, in, func(v *engine.View, _ api.None) (err error) {
-			out.Unread, err = CountUnread(v)
-			return err
-		})
+		floor := v.Actor.Self().ID
+		if !in.All {
+			floor = max(floor, box.through)
+		}
+		out.Items, out.Next, err = engine.List[store.Item, api.Item]{
+			Fetch: func(w store.Window) ([]store.Item, error) {
+				found, err := items(v, box.follows, true, w)
+				return after(floor, found), err
+			},
+			ID: func(i store.Item) int64 { return i.Post },
+			Keep: func(i store.Item) (bool, error) {
+				if !in.All && box.acknowledged(i) {
+					return false, nil
+				}
+				return box.has(v, i)
+			},
+			Show: func(i store.Item) (api.Item, error) {
+				item, err := showItem(v, i)
+				item.Acknowledged = box.acknowledged(i)
+				return item, err
+			},
+		}.Page(in.Page)
 		return out, err
 	},
+}
+
+func showItem(v *engine.View, i store.Item) (api.Item, error) {
+	post, err := showForReading(v, i.Post, i.Thread)
+	return api.Item{ID: i.Post, Kind: i.Kind, Thread: i.Thread.ID, Post: post}, err
+}
+
+// inbox is what decides which items count for the caller.
+type inbox struct {
+	follows   policy.BoardFollows
+	through   int64                           // all up to here are acknowledged
+	inThreads map[int64][]store.AckedInThread // and so are these
+}
+
+func openInbox(v *engine.View) (box inbox, err error) {
+	// The rows, and the facts that say which of them count, must be of one moment, or a cursor could pass an item.
+	if err := v.Pin(); err != nil {
+		return box, err
+	}
+	me := v.Actor.Name()
+	if box.through, err = v.Tx.Acked(me); err != nil {
+		return box, err
+	}
+	if box.follows, err = v.Tx.BoardFollows(me); err != nil {
+		return box, err
+	}
+	acks, err := v.Tx.AckedInThreads(me, box.through)
+	box.inThreads = map[int64][]store.AckedInThread{}
+	for _, a := range acks {
+		box.inThreads[a.Thread] = append(box.inThreads[a.Thread], a)
+	}
+	return box, err
+}
+
+// has reports whether an item is for the caller, who can still read it.
+func (box inbox) has(v *engine.View, i store.Item) (bool, error) {
+	if i.Author != "" && !i.Reaches(v.Actor.Self(), box.follows) {
+		return false, nil
+	}
+	return Readable(v, i.Thread)
+}
+
+func (box inbox) acknowledged(i store.Item) bool {
+	return i.Post <= box.through ||
+		slices.ContainsFunc(box.inThreads[i.Thread.ID], func(a store.AckedInThread) bool { return a.First <= i.Post && i.Post <= a.Last })
+}
+
+func after(post int64, items []store.Item) []store.Item {
+	return slices.DeleteFunc(items, func(i store.Item) bool { return i.Post <= post })
 }
 
 // CountUnread counts the caller's items, up to the longest page.
@@ -83,8 +132,8 @@ type inboxPage struct {
 // unread gives a page of the caller's items after a cursor and its
 // acknowledgement. An item that the caller can no longer read is left out.
 func unread(v *engine.View, cursor string, limit int) (inboxPage, error) {
-	// The rows, and the facts that say which of them count, must be of one moment, or a cursor could pass an item.
-	if err := v.Pin(); err != nil {
+	box, err := openInbox(v)
+	if err != nil {
 		return inboxPage{}, err
 	}
 	gaps, err := gapsOf(v)
@@ -96,25 +145,17 @@ func unread(v *engine.View, cursor string, limit int) (inboxPage, error) {
 	if err != nil {
 		return inboxPage{}, err
 	}
-	acked, err := v.Tx.Acked(me.Name)
-	if err != nil {
-		return inboxPage{}, err
-	}
-	follows, err := v.Tx.BoardFollows(me.Name)
-	if err != nil {
-		return inboxPage{}, err
-	}
-	from = max(from, acked)
+	from = max(from, box.through)
 	passed := gap{after: max(from, me.ID)} // the items that were just left out
 	found, rest, err := engine.List[store.Item, store.Item]{
 		Fetch: func(w store.Window) ([]store.Item, error) {
 			w.From = gaps.skip(w.From)
-			return items(v, follows, w)
+			return items(v, box.follows, false, w)
 		},
 		ID: func(i store.Item) int64 { return i.Post },
 		Keep: func(i store.Item) (keep bool, err error) {
-			if i.Author == "" || i.Reaches(me, follows) {
-				if keep, err = Readable(v, i.Thread); err != nil {
+			if !box.acknowledged(i) {
+				if keep, err = box.has(v, i); err != nil {
 					return false, err
 				}
 			}
@@ -128,18 +169,18 @@ func unread(v *engine.View, cursor string, limit int) (inboxPage, error) {
 }
 
 // items merges what was delivered to the caller with the broadcasts, one item for each post.
-func items(v *engine.View, follows policy.BoardFollows, w store.Window) ([]store.Item, error) {
-	all, err := v.Tx.Items(v.Actor.Name(), w)
+func items(v *engine.View, follows policy.BoardFollows, newestFirst bool, w store.Window) ([]store.Item, error) {
+	all, err := v.Tx.Items(v.Actor.Name(), newestFirst, w)
 	if err != nil {
 		return nil, err
 	}
-	inCrowds, err := crowdItems(v, w)
+	inCrowds, err := crowdItems(v, newestFirst, w)
 	if err != nil {
 		return nil, err
 	}
 	all = append(all, inCrowds...)
 	for _, audience := range follows.Audiences() {
-		broadcasts, err := v.Tx.Broadcasts(audience, w)
+		broadcasts, err := v.Tx.Broadcasts(audience, newestFirst, w)
 		if err != nil {
 			return nil, err
 		}
@@ -147,6 +188,9 @@ func items(v *engine.View, follows policy.BoardFollows, w store.Window) ([]store
 	}
 	slices.SortStableFunc(all, func(a, b store.Item) int { return cmp.Compare(a.Post, b.Post) })
 	all = slices.CompactFunc(all, func(a, b store.Item) bool { return a.Post == b.Post })
+	if newestFirst {
+		slices.Reverse(all)
+	}
 	return all[:min(len(all), w.Limit)], nil
 }
 

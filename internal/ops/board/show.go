@@ -38,6 +38,7 @@ func showLoaded(v *engine.View, p store.Post, t policy.Thread) (api.Post, error)
 	out := api.Post{
 		ID: p.ID, Thread: p.Thread, Board: t.Board, Kind: p.Kind, Author: p.Actor, AuthorKind: api.System,
 		Notice: p.Notice, Next: p.Next, ReplyTo: p.ReplyTo, CreatedAt: p.At, EditedAt: p.EditedAt, Hidden: p.Hidden, Erased: p.Erased,
+		Version: p.Version,
 	}
 	switch {
 	case !p.ImportedAt.IsZero():

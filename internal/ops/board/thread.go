@@ -23,8 +23,28 @@ var getThread = &engine.Op[api.ThreadRequest, api.ThreadPage, store.Thread]{
 			ID:    func(p store.Post) int64 { return p.ID },
 			Show:  func(p store.Post) (api.Post, error) { return showUpToDate(v, p, t.Thread) },
 		}.Page(in.Page)
+		if err != nil {
+			return out, err
+		}
+		if out.Attention, err = v.Tx.Attention(t.ID, v.Actor.Name()); err != nil {
+			return out, err
+		}
+		out.Previous, err = pageBefore(v, t.ID, in.Page)
 		return out, err
 	},
+}
+
+// pageBefore gives the cursor of the page that ends where this one starts, or "" if no post is before it.
+func pageBefore(v *engine.View, thread int64, page api.Page) (string, error) {
+	after, err := engine.ParseCursor(page.Cursor)
+	if err != nil || after < thread {
+		return "", err
+	}
+	earlier, err := v.Tx.PostsThrough(thread, after, engine.PageSize(page.Limit))
+	if err != nil {
+		return "", err
+	}
+	return engine.CursorAt(earlier[len(earlier)-1] - 1), nil
 }
 
 var listThreads = &engine.Op[api.ListThreadsRequest, api.ThreadList, api.None]{
@@ -97,7 +117,11 @@ func mergeThreads(parts []fetchThreads) fetchThreads {
 }
 
 func showThread(v *engine.View, t store.Thread) (api.Thread, error) {
-	first, err := ShowPost(v, t.ID, t.Thread)
+	show := ShowPost
+	if t.Kind == api.PostHold || t.Kind == api.PostAlert { // whose titles speak of the present
+		show = showForReading
+	}
+	first, err := show(v, t.ID, t.Thread)
 	if err != nil {
 		return api.Thread{}, err
 	}
@@ -109,7 +133,7 @@ func showThread(v *engine.View, t store.Thread) (api.Thread, error) {
 	}
 	out := api.Thread{
 		ID: t.ID, Board: t.Board, Kind: t.Kind, Author: first.Author, Count: t.Posts, Answer: t.Answer,
-		Locked: t.Locked, Slow: api.Duration(t.Slow), LastPost: t.LastPost, LastAt: last.CreatedAt,
+		Locked: t.Locked, Slow: api.Duration(t.Slow), LastPost: t.LastPost, LastAt: last.CreatedAt, Now: first.Now,
 		Title: cmp.Or(first.Title, words.Excerpt(cmp.Or(first.Notice, first.Body), 80)),
 	}
 	if t.Direct() {

@@ -51,6 +51,15 @@ func reviseResource(w *engine.Writer, in api.ResourceRequest, r policy.Resource)
 	return revised.Described, w.Tx.PutResource(revised)
 }
 
+// PolicyFor gives the policy that a request would make from the defaults, so that a form can show it before it is sent.
+func PolicyFor(in api.ResourceRequest, creator string) (api.Policy, error) {
+	archived := in.Archived != nil && *in.Archived
+	in.Archived = nil // which would ask who archives it
+	r, err := policy.Resource{Policy: policy.DefaultPolicy(creator)}.Revised(policy.Actor{}, in)
+	r.Archived = archived
+	return r.Policy, err
+}
+
 // revisedResource reads short names in the request as those of the resource's space, where it has them.
 func revisedResource(v *engine.View, in api.ResourceRequest, r policy.Resource) (policy.Resource, error) {
 	revised, err := r.Revised(v.Actor, in)

@@ -29,8 +29,7 @@ func setRoute(tester RouteTester) engine.Operation {
 			if err != nil {
 				return n, err
 			}
-			n.Route, n.secrets, err = policy.NewRoute(r.Name, in)
-			if err != nil {
+			if n, err = routeFor(v, r.Name, in); err != nil {
 				return n, err
 			}
 			routes, err := v.Tx.Routes()
@@ -67,6 +66,25 @@ func setRoute(tester RouteTester) engine.Operation {
 			return out, err
 		},
 	}
+}
+
+// routeFor reads a request for a resource's route, which may keep secrets of the one before.
+func routeFor(v *engine.View, resource string, in api.RouteRequest) (n newRoute, err error) {
+	routes, err := v.Tx.Routes()
+	if err != nil {
+		return n, err
+	}
+	if before := routes.Of(resource); before != nil && in.KeepSecrets {
+		secrets, err := Unseal(v.Engine, *before)
+		if err != nil {
+			return n, err
+		}
+		if in, err = before.KeepSecrets(secrets, in); err != nil {
+			return n, err
+		}
+	}
+	n.Route, n.secrets, err = policy.NewRoute(resource, in)
+	return n, err
 }
 
 // readingRoleSQL does without pg_read_all_data, which would show the hashes of passwords.

@@ -28,7 +28,7 @@ func declaredRoutes(v *engine.View, in []api.RouteRequest) ([]newRoute, error) {
 	}
 	routes := make([]newRoute, len(in))
 	for i, name := range names {
-		if routes[i].Route, routes[i].secrets, err = policy.NewRoute(name, in[i]); err != nil {
+		if routes[i], err = routeFor(v, name, in[i]); err != nil {
 			return nil, within(event.OnRoute, i, err)
 		}
 	}

@@ -37,6 +37,9 @@ func moderate(scrubber *Scrubber) engine.Operation {
 			return o, policy.Required("reason", in.Reason)
 		},
 		Apply: func(w *engine.Writer, in api.ActionRequest, o order) (int64, error) {
+			if err := sameVersion(w.View, in); err != nil {
+				return 0, err
+			}
 			id, err := logAction(w, o.Action, event.Reason(in.Reason), false)
 			if err != nil {
 				return 0, err

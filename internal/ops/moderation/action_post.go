@@ -30,6 +30,18 @@ func moderated(v *engine.View, id int64) (board.Located, error) {
 	return p, v.Actor.NeedModerate(p.In.Thread)
 }
 
+// sameVersion refuses an action on a post that has changed since the moderator read it.
+func sameVersion(v *engine.View, in api.ActionRequest) error {
+	if in.Version == 0 {
+		return nil
+	}
+	p, err := board.Locate(v, in.Post)
+	if err != nil {
+		return err
+	}
+	return policy.SameVersion(p.ID, p.Version, in.Version)
+}
+
 // termsMayGo refuses to take the text from a revision of a proposal that can still run.
 func termsMayGo(v *engine.View, p store.Post) error {
 	if p.Kind != api.PostProposal && p.Kind != api.PostAmend {

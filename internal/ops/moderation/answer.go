@@ -70,7 +70,7 @@ func answer(w *engine.Writer, in api.AnswerRequest, open visibleAsk) (int64, err
 
 // closeByReply closes a question or a concern once a human who may answer it has replied in its thread.
 func closeByReply(w *engine.Writer, post int64, e *event.PostCreated) error {
-	if e.ThreadKind != api.PostAsk || !w.Actor.Human() {
+	if e.ThreadKind != api.PostAsk || e.Kind == api.PostQuestion || !w.Actor.Human() { // asking back is no answer
 		return nil
 	}
 	k, err := loadAsk(w.View, e.Thread)

@@ -53,8 +53,10 @@ func TestWhatHasEndedSlowsNothing(t *testing.T) {
 		{"revoking", writer, 1, func(tx *store.Tx) int { return len(must(tx.RevokeToken(1, now))) }},
 		{"a maker's invites", reader, 1, func(tx *store.Tx) int { return len(must(tx.Invites("bob", page))) }},
 		{"makers", reader, 2, func(tx *store.Tx) int { return len(must(tx.InviteMakers())) }},
-		{"unread items", either, 1, func(tx *store.Tx) int { return len(must(tx.Items("ada", store.Window{From: 30000, Limit: 10}))) }},
-		{"unread broadcasts", either, 1, func(tx *store.Tx) int { return len(must(tx.Broadcasts("", store.Window{From: 30000, Limit: 10}))) }},
+		{"unread items", either, 1, func(tx *store.Tx) int { return len(must(tx.Items("ada", false, store.Window{From: 30000, Limit: 10}))) }},
+		{"unread broadcasts", either, 1, func(tx *store.Tx) int {
+			return len(must(tx.Broadcasts("", false, store.Window{From: 30000, Limit: 10})))
+		}},
 	}
 	onBoth(t, func(t *testing.T, each []store.Options) {
 		db := must(store.Open(t.Context(), each[0]))

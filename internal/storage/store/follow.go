@@ -21,6 +21,18 @@ func (tx *Tx) Follow(thread int64, principal string, to api.Attention, since int
 		ON CONFLICT (thread, principal) DO UPDATE SET muted = excluded.muted`, thread, principal, to == api.Muted, since)
 }
 
+// Attention gives a principal's attention to a thread.
+func (tx *Tx) Attention(thread int64, principal string) (api.Attention, error) {
+	muted, err := all(tx, reads(follows), value[bool], `SELECT muted FROM follows WHERE thread = ? AND principal = ?`, thread, principal)
+	switch {
+	case len(muted) == 0:
+		return api.Normal, err
+	case muted[0]:
+		return api.Muted, nil
+	}
+	return api.Following, nil
+}
+
 // AddFollower has a principal follow a thread, that is not crowded, of whose Followers it is not yet one.
 func (tx *Tx) AddFollower(thread int64, principal string) error {
 	if t := tx.ahead.threads[thread]; t != nil {

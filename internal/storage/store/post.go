@@ -20,6 +20,7 @@ type Post struct {
 	Title, Body, Notice, Byline string
 	Next                        *api.Step
 	HasFiles, Hidden, Erased    bool
+	Version                     int64 // its latest change, or 0
 }
 
 // presentTexts is the event that holds a post's present texts.
@@ -29,14 +30,15 @@ var selectPost = "SELECT p.id, p.thread, p.kind, p.reply_to, p.imported_at, e.ac
 	"COALESCE((SELECT at FROM events WHERE id = p.edited), 0), " +
 	text(presentTexts, event.TextTitle) + ", " + text(presentTexts, event.TextBody) + ", " + text(presentTexts, event.TextNotice) + ", " + text("p.id", event.TextByline) +
 	", CASE WHEN p.kind = 'message' THEN '' ELSE " + text("p.id", event.TextNext) + " END" +
-	", EXISTS (SELECT 1 FROM files f WHERE f.post = p.id), p.hidden, p.erased FROM posts p JOIN events e ON e.id = p.id"
+	", EXISTS (SELECT 1 FROM files f WHERE f.post = p.id), p.hidden, p.erased, COALESCE((SELECT max(id) FROM changes WHERE post = p.id), 0)" +
+	" FROM posts p JOIN events e ON e.id = p.id"
 
-var readsPosts = reads(posts, events, texts, files)
+var readsPosts = reads(posts, events, texts, files, changes)
 
 func postFields(p *Post) []any {
 	return []any{
 		&p.ID, &p.Thread, &p.Kind, &p.ReplyTo, at(&p.ImportedAt), &p.Actor, at(&p.At), at(&p.EditedAt),
-		&p.Title, &p.Body, &p.Notice, &p.Byline, asJSON(&p.Next), &p.HasFiles, &p.Hidden, &p.Erased,
+		&p.Title, &p.Body, &p.Notice, &p.Byline, asJSON(&p.Next), &p.HasFiles, &p.Hidden, &p.Erased, &p.Version,
 	}
 }
 
@@ -63,6 +65,11 @@ func (tx *Tx) Post(id int64) (Post, error) {
 // Posts lists a thread's posts, oldest first.
 func (tx *Tx) Posts(thread int64, w Window) ([]Post, error) {
 	return list(tx, readsPosts, postFields, selectPost, new(filter).and(true, "p.thread = ?", thread), "p.id", false, w)
+}
+
+// PostsThrough gives the ids of a thread's latest posts up to one, newest first.
+func (tx *Tx) PostsThrough(thread, last int64, limit int) ([]int64, error) {
+	return all(tx, reads(posts), value[int64], `SELECT id FROM posts WHERE thread = ? AND id <= ? ORDER BY id DESC LIMIT ?`, thread, last, limit)
 }
 
 // PastPosts lists the posts of all threads, newest first.

@@ -55,6 +55,7 @@ var (
 
 // The tables that no cached fact reads.
 var (
+	acks           = table("acks")
 	actions        = table("actions")
 	alerts         = table("alerts")
 	asks           = table("asks")

@@ -43,12 +43,21 @@ var actions = byOperation(
 	plain(api.PlanMaintenance, "You announced the maintenance."),
 	plain(api.ReleaseLease, "You ended the lease."),
 
+	custom(api.CreateResource, "You made the resource.", createResource),
+	custom(api.UpdateResource, "You changed the resource.", updateResource),
+	custom(api.SetRoute, "You set the route.", setRoute),
+	plain(api.DeleteRoute, "You removed the route, which cut its connections."),
+	custom(api.CreateWebhook, "You added the webhook.", createWebhook),
+	plain(api.DeleteWebhook, "You removed the webhook."),
+
 	custom(api.CreatePost, "", createPost),
 	plain(api.CreateBoard, "You made the board."),
 	plain(api.EditPost, "You edited it."),
 	plain(api.Pin, "You pinned it."),
 	plain(api.Unpin, "You unpinned it."),
-	plain(api.AckInbox, "Marked as read."),
+	plain(api.Accept, "You accepted it as the answer."),
+	plain(api.SetFollow, ""),
+	plain(api.AckInbox, ""),
 	plain(api.CreateAsk, "You asked. The answer will come to your inbox."),
 	plain(api.AnswerAsk, "You answered."),
 

@@ -28,6 +28,7 @@ type askPage struct {
 func (s *console) ask(v *visit) page {
 	in := asked[api.ThreadRequest](v, "id", "cursor")
 	data := askPage{Ask: must(v, api.GetAsk, api.GetAskRequest{ID: in.ID}), Discussion: s.discussion(v, in)}
+	data.Discussion.AsksBack = data.State == api.AskOpen && data.Asker != v.me.Name
 	data.Beyond = v.Confined() && slices.ContainsFunc(data.Scopes, func(scope string) bool {
 		_, name, _ := strings.Cut(scope, ":")
 		return v.spaceOf(name) == ""

@@ -15,8 +15,9 @@ import (
 // The console's own fields. A form is sent to the page that it is on.
 const (
 	operationField = "_do"
-	keyField       = "_key"  // new for each page that is shown, so that a form sent twice is known
-	seenField      = "_seen" // the digest of what the form would change, as its page showed it
+	keyField       = "_key"     // new for each page that is shown, so that a form sent twice is known
+	seenField      = "_seen"    // the digest of what the form would change, as its page showed it
+	answersField   = "_answers" // the post or thread whose inbox items the form deals with
 )
 
 type field struct{ Name, Value string }

@@ -19,8 +19,8 @@ func (s *console) functions(r *renderer) template.FuncMap {
 	return template.FuncMap{
 		"form": r.button, "does": func(operation string, pairs ...any) (*form, error) { return r.form(operation, pairs...) },
 		"step": r.offer, "seen": digest, "key": func() string { return r.formKey() },
-		"beyond":   func(name string) bool { return r.beyond(name) },
-		"markdown": markdown, "command": termtext.Command, "version": staticVersion,
+		"beyond": func(name string) bool { return r.beyond(name) },
+		"list":   func(items ...any) []any { return items }, "markdown": markdown, "command": termtext.Command, "version": staticVersion,
 		"postLink": postLink, "targetLink": targetLink, "count": count, "number": number[int64], "size": size, "brief": brief,
 		"sentence": sentence, "hue": hue, "isName": isName, "isVerdict": isVerdict, "policy": policyInWords, "join": strings.Join, "filterRun": words.FilterRun,
 		"spaced": func(kind api.PostKind) string { return strings.ReplaceAll(string(kind), "_", " ") },

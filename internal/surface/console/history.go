@@ -2,15 +2,17 @@ package console
 
 import (
 	"fmt"
+	"slices"
 
 	"example.org/commons/api"
 )
 
 type historyPage struct {
-	Post  api.Post
-	Edits []edit
-	Mine  bool
-	More  pager
+	Post   api.Post
+	Edits  []edit
+	Mine   bool
+	Pinned bool
+	More   pager
 }
 
 type edit struct {
@@ -22,7 +24,10 @@ type edit struct {
 func (s *console) history(v *visit) page {
 	in := asked[api.HistoryRequest](v, "id", "cursor")
 	data := historyPage{Post: must(v, api.GetPost, api.ByID{ID: in.ID})}
-	data.Mine = data.Post.Author == v.me.Name && !isVerdict(data.Post.Kind)
+	data.Mine = data.Post.Author == v.me.Name && !isVerdict(data.Post.Kind) && !data.Post.Hidden && !data.Post.Erased
+	for _, b := range must(v, api.ListBoards, api.ListRequest{Page: api.Page{Limit: 1000}}).Boards {
+		data.Pinned = data.Pinned || b.Charter == in.ID || slices.Contains(b.Pins, in.ID)
+	}
 	in.Limit = 10
 	if history := may(v, api.GetHistory, in); history != nil && !data.Post.EditedAt.IsZero() {
 		data.More = v.more(history.Next)

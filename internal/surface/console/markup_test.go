@@ -58,10 +58,10 @@ func fillEveryField(t *testing.T, s *st.Server) (marks []string) {
 	return marks
 }
 
-// alive lists what a page holds that the console did not put there.
+// alive lists what a page holds that the console did not put there. Only a text that is being edited keeps its unseen characters.
 const alive = `[
 	...document.querySelectorAll(".x, [onerror], [style], main script, main img, a[href^='javascript' i]"),
-].map(e => e.outerHTML).concat(document.documentElement.textContent.match(/[\u202e\u{e0000}-\u{e007f}]/gu) ?? [])`
+].map(e => e.outerHTML).concat([...document.querySelectorAll("*:not(textarea)")].flatMap(e => [...e.childNodes]).map(n => n.nodeValue).join("").match(/[\u202e\u{e0000}-\u{e007f}]/gu) ?? [])`
 
 func TestMarkupIsShownAndStaysInert(t *testing.T) {
 	t.Parallel()

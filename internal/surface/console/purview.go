@@ -103,6 +103,13 @@ func (p purview) spaceOf(name string) string {
 	return ""
 }
 
+// Names reports whether the visitor has a scope of this verb that could cover a new name.
+func (f frame) Names(verb string) bool {
+	return f.Operator || len(f.Open()) > 0 || slices.ContainsFunc(f.Status.Identity.Scopes, func(scope string) bool {
+		return strings.HasPrefix(scope, verb+":") && strings.HasSuffix(scope, "*")
+	})
+}
+
 // Prefix starts the names in the space that the pages cover.
 func (p purview) Prefix() string {
 	if p.Space == "" {

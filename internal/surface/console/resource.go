@@ -26,6 +26,7 @@ type resourcePage struct {
 	Proposals []api.Proposal
 	Timeline  []moment
 	Usage     *usage
+	Route     *api.ResourceRoute
 }
 
 // moment is an entry in a resource's timeline. One of its pointers is set.
@@ -42,6 +43,7 @@ func (s *console) resource(v *visit) page {
 	if v.Operator || v.spaceOf(data.Name) != "" || slices.Contains(data.Owners, v.me.Name) {
 		data.Usage = s.usageOf(v, api.UsageRequest{Resource: data.Name})
 	}
+	data.Route = may(v, api.GetRoute, api.ByName{Name: data.Name})
 	data.Proposals = must(v, api.ListProposals, api.ListProposalsRequest{Resource: data.Name}).Proposals
 	for _, l := range must(v, api.ListLeases, api.ListLeasesRequest{Resource: data.Name, All: true, Page: recent}).Leases {
 		data.Timeline = append(data.Timeline, moment{At: l.CreatedAt, Lease: &l})

@@ -39,6 +39,7 @@ func (s *console) submit(v *visit) (replied bool) {
 		v.err = nil
 		return false
 	}
+	v.markRead()
 	got.Says = cmp.Or(got.Says, act.says)
 	http.SetCookie(v.w, s.cookie(v.r, doneCookie, got.encode(), time.Minute))
 	http.Redirect(v.w, v.r, local(cmp.Or(got.page, v.r.URL.RequestURI())), http.StatusSeeOther)

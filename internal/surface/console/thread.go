@@ -2,7 +2,6 @@ package console
 
 import (
 	"cmp"
-	"fmt"
 	"net/url"
 	"slices"
 	"strconv"
@@ -13,18 +12,29 @@ import (
 // discussion is a page of a thread, which proposals and asks show too.
 type discussion struct {
 	api.ThreadPage
-	First, More, Latest string // links to its other pages
+	More     pager
+	Latest   string // the page of its last post, if that is not this one
+	AsksBack bool   // a reply is a question, so that it closes no ask
 }
 
 func (s *console) discussion(v *visit, in api.ThreadRequest) discussion {
 	d := discussion{ThreadPage: must(v, api.GetThread, in)}
-	if d.More = v.link("cursor", d.Next.Next); d.More != "" {
+	d.More = pager{Previous: v.link("cursor", d.Previous), Next: v.link("cursor", d.Next.Next)}
+	if d.Previous != "" && d.Previous != before(d.ID) {
+		d.More.First = threadLink(d.ID)
+	}
+	if d.More.Next != "" {
 		d.Latest = postLink(d.LastPost)
 	}
-	if in.Cursor != "" {
-		d.First = fmt.Sprintf("/threads/%d", d.ID)
-	}
 	return d
+}
+
+// before gives the cursor of the page that starts with a post.
+func before(post int64) string { return strconv.FormatInt(post-1, 10) }
+
+// Accepts reports whether a post could become the answer to the thread's question.
+func (d discussion) Accepts(p api.Post) bool {
+	return d.Kind == api.PostQuestion && p.ID != d.ID && p.ID != d.Answer && !isVerdict(p.Kind) && !p.Hidden && !p.Erased
 }
 
 func (d discussion) feed() url.Values { return url.Values{"thread": {strconv.FormatInt(d.ID, 10)}} }
@@ -34,7 +44,8 @@ func (s *console) thread(v *visit) page {
 	in := asked[api.ThreadRequest](v, "id", "cursor")
 	d := s.discussion(v, in)
 	if in.Cursor == "" && !slices.ContainsFunc(d.Posts, func(p api.Post) bool { return p.ID == in.ID }) {
-		in.Cursor = strconv.FormatInt(in.ID-1, 10)
+		const leadingUp = 10
+		in.Cursor = must(v, api.GetThread, api.ThreadRequest{ID: in.ID, Page: api.Page{Cursor: before(in.ID), Limit: leadingUp}}).Previous
 		d = s.discussion(v, in)
 	}
 	own := map[api.PostKind]string{api.PostProposal: "/proposals/", api.PostAsk: "/asks/", api.PostTask: "/tasks/"}[d.Kind]

@@ -80,5 +80,5 @@ func (s *console) usage(v *visit) page {
 	if in.Resource != "" || in.Principal != "" { // a link to one thing leads there from any space
 		v.call.Space = ""
 	}
-	return page{Template: "usage", Section: "resources", Title: "Who uses what", Data: s.newUsage(must(v, api.GetUsage, in), in), Still: true}
+	return page{Template: "usage", Section: "traffic", Title: "Who uses what", Data: s.newUsage(must(v, api.GetUsage, in), in), Still: true}
 }

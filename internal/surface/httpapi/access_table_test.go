@@ -80,6 +80,7 @@ var accessTable = map[string]row{
 	"get-thread":   {"/v1/threads/{post}", "", unseen, unseen, unseen, worker, unseen, unseen},
 	"get-inbox":    {"/v1/inbox", "", open, open, open, sponsor, kept, kept},
 	"wake":         {"/v1/inbox/wake", `{"post":{post}}`, unseen, unseen, unseen, worker, unseen, unseen},
+	"list-items":   {"/v1/inbox/items?all=true", "", open, open, open, sponsor, kept, kept},
 	"ack-inbox":    {"/v1/inbox/ack", `{"cursor":"1"}`, open, open, open, worker, kept, kept},
 	"get-status":   {"/v1/status", "", open, open, open, boss, open, open},
 

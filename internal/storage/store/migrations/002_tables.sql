@@ -115,6 +115,15 @@ UPDATE threads SET crowded = TRUE WHERE id IN (SELECT thread FROM follows GROUP 
 UPDATE follows SET since = (SELECT last_post FROM threads WHERE id = thread) WHERE thread IN (SELECT id FROM threads WHERE crowded);
 CREATE INDEX follows_crowded ON follows (principal) WHERE since > 0;
 
+-- Stretches of one thread's items that a principal has acknowledged, beyond principals.acked.
+CREATE TABLE acks (
+    principal  TEXT NOT NULL,
+    last_post  BIGINT NOT NULL,
+    thread     BIGINT NOT NULL,
+    first_post BIGINT NOT NULL,
+    PRIMARY KEY (principal, last_post, thread, first_post)
+) /* clustered */;
+
 -- What has ended is kept, and these let a query pass it by.
 CREATE INDEX leases_unended ON leases (id) WHERE ended_at = 0;
 CREATE INDEX leases_of ON leases (holder, id);
