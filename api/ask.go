@@ -70,7 +70,9 @@ type GetAskRequest struct {
 
 // ListAsksRequest filters the asks.
 type ListAsksRequest struct {
-	All bool `json:"all,omitempty" doc:"Include those that are closed."`
+	Kind       AskKind `json:"kind,omitempty" enum:"question,concern,scope,appeal"`
+	Answerable bool    `json:"answerable,omitempty" doc:"Only those that the caller may answer."`
+	All        bool    `json:"all,omitempty" doc:"Include those that are closed."`
 	Page
 }
 

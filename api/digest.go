@@ -36,6 +36,30 @@ type Alert struct {
 	ClosedAt time.Time `json:"closed_at,omitzero"`
 }
 
+// AlertDetail is an alert with what it is about. Each list stops at 50, and count tells how many there are.
+type AlertDetail struct {
+	Alert
+	Subjects  []Subject `json:"subjects,omitempty" doc:"What a wave has reset, or what is or was in trouble; the latest first."`
+	Hold      *Hold     `json:"hold,omitempty" doc:"The one that a wave has placed."`
+	Monitor   string    `json:"monitor,omitempty" doc:"The one that has fallen silent."`
+	Families  []Share   `json:"families,omitempty" doc:"The one that keeps trying the gate, or those with the most of a surge's latest 2,000 posts or new agents."`
+	Proposals []int64   `json:"proposals,omitempty" doc:"Newest first."`
+	Asks      []int64   `json:"asks,omitempty" doc:"Newest first."`
+}
+
+// Subject is the signal that makes something a part of an alert.
+type Subject struct {
+	Signal
+	Principal bool `json:"principal,omitempty" doc:"The subject is a principal's name."`
+}
+
+// Share is a family's part in an alert.
+type Share struct {
+	Family string         `json:"family"`
+	Count  int            `json:"count"`
+	State  PrincipalState `json:"state"`
+}
+
 // ListAlertsRequest filters the alerts.
 type ListAlertsRequest struct {
 	All bool `json:"all,omitempty" doc:"Include those that have had their all-clear."`
@@ -60,7 +84,7 @@ type Tally struct {
 	Before int    `json:"before"`
 }
 
-// Digest sums up a period, and what waits at its end. Counts of what waits stop at 1000.
+// Digest sums up a period, and what waits at its end.
 type Digest struct {
 	Space       string    `json:"space,omitempty" doc:"It covers only this space."`
 	Since       time.Time `json:"since"`
@@ -70,8 +94,8 @@ type Digest struct {
 	MostDenied  []Tally   `json:"most_denied" doc:"The five families that the gate refused most."`
 	Alerts      []Alert   `json:"alerts" doc:"Open, or opened in the period; at most 10."`
 	Frozen      bool      `json:"frozen"`
-	Running     int       `json:"running"`
-	Holds       int       `json:"holds"`
+	Running     int       `json:"running" doc:"Live leases that no hold or freeze stops."`
+	Holds       int       `json:"holds" doc:"Those that stand."`
 	Reviews     int       `json:"reviews" doc:"Proposals that wait for an approval."`
 	Interrupted int       `json:"interrupted"`
 	Asks        int       `json:"asks"`
@@ -82,5 +106,6 @@ type Digest struct {
 // The routes for watching the commons itself.
 var (
 	ListAlerts = Route[ListAlertsRequest, AlertList]{"list-alerts", "GET", "/v1/alerts", "List alerts"}
+	GetAlert   = Route[ByID, AlertDetail]{"get-alert", "GET", "/v1/alerts/{id}", "Show an alert with what it is about"}
 	GetDigest  = Route[DigestRequest, Digest]{"get-digest", "GET", "/v1/digest", "Sum up a period"}
 )

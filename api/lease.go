@@ -23,6 +23,8 @@ type Lease struct {
 	Shared    bool      `json:"shared,omitempty"`
 	Claimed   bool      `json:"claimed,omitempty" doc:"It was taken by an edit, and lasts while its holder keeps calling."`
 	Live      bool      `json:"live" doc:"Only the gate says whether a live lease may be used now."`
+	Stopped   Code      `json:"stopped,omitempty" enum:"held,frozen" doc:"It is live, but the gate refuses work under it for this reason."`
+	Hold      int64     `json:"hold,omitempty" doc:"The hold that stops it."`
 	Remaining Duration  `json:"remaining" doc:"Time to expires_at by the server's clock."`
 	Outcome   Outcome   `json:"outcome,omitempty"`
 	CreatedAt time.Time `json:"created_at"`

@@ -127,12 +127,25 @@ type CloseRequest struct {
 	Reason  string  `json:"reason,omitempty"`
 }
 
+// Selection picks some of the unfinished proposals by where they stand.
+type Selection string
+
+// The selections.
+const (
+	OnlyReview     Selection = "review"     // they wait for the caller to approve or close them
+	OnlyUnapproved Selection = "unapproved" // they wait for anybody's approval
+	OnlyRefiled    Selection = "refiled"    // they were filed after a twin's veto, which binds them
+	OnlyRunning    Selection = "running"    // they have a live lease, held or not
+	OnlyBlocking   Selection = "blocking"   // their work may be half done
+)
+
 // ListProposalsRequest filters the proposals.
 type ListProposalsRequest struct {
-	Resource string `json:"resource,omitempty"`
-	Proposer string `json:"proposer,omitempty"`
-	Family   string `json:"family,omitempty" doc:"Only those whose proposer is in this family."`
-	All      bool   `json:"all,omitempty" doc:"Include those that have ended and block nothing."`
+	Resource string    `json:"resource,omitempty"`
+	Proposer string    `json:"proposer,omitempty"`
+	Family   string    `json:"family,omitempty" doc:"Only those whose proposer is in this family."`
+	All      bool      `json:"all,omitempty" doc:"Include those that have ended and block nothing."`
+	Only     Selection `json:"only,omitempty" enum:"review,unapproved,refiled,running,blocking" doc:"Those that wait for the caller, wait for any approval, follow a twin's veto, have a live lease, or may be half done."`
 	Page
 }
 

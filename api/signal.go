@@ -44,6 +44,9 @@ type Signal struct {
 // ListSignalsRequest filters the signals.
 type ListSignalsRequest struct {
 	Resource string `json:"resource,omitempty"`
+	Kind     string `json:"kind,omitempty"`
+	Subject  string `json:"subject,omitempty" maxLength:"300" doc:"A part of it, in any case."`
+	By       string `json:"by,omitempty" doc:"Who reported it. A missed heartbeat is by commons."`
 	Page
 }
 

@@ -67,6 +67,8 @@ func askList() *cobra.Command {
 	var in api.ListAsksRequest
 	cmd := command("list", "List the asks that you made or may answer", "commons inbox ask list")
 	cmd.Flags().BoolVar(&in.All, "all", false, "include those that are closed")
+	cmd.Flags().BoolVar(&in.Answerable, "answerable", false, "only those that you may answer")
+	oneOf(api.AskQuestion, api.AskConcern, api.AskScope, api.AskAppeal).flag(cmd, &in.Kind, "kind", "only those of this kind")
 	return paged(cmd, api.ListAsks, &in, &in.Page, func(l *api.AskList) (*[]api.Ask, *api.Next) { return &l.Asks, &l.Next }).
 		shownBy(cmd, func(s *screen, l api.AskList) { askTable(s, l.Asks) })
 }

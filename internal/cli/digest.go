@@ -23,6 +23,53 @@ func alertList() *cobra.Command {
 		shownBy(cmd, func(s *screen, l api.AlertList) { alertTable(s, l.Alerts) })
 }
 
+func alertShow() *cobra.Command {
+	return byID(command("show ID", "Show an alert, and what it is about", "commons monitor alert show 412"), api.GetAlert, showAlert)
+}
+
+func showAlert(s *screen, a api.AlertDetail) {
+	alertTable(s, []api.Alert{a.Alert})
+	var signals []api.Signal
+	for _, subject := range a.Subjects {
+		signals = append(signals, subject.Signal)
+	}
+	part(s, "The latest signal about each", signals, signalTable)
+	part(s, "Families", a.Families, func(s *screen, shares []api.Share) {
+		table(s, "families", "FAMILY COUNT STATE", shares, func(f api.Share) []string { return []string{f.Family, strconv.Itoa(f.Count), string(f.State)} })
+		s.linef("Stop one with: commons principal family suspend FAMILY --reason REASON")
+	})
+	if a.Hold != nil && a.Hold.Standing {
+		part(s, "Its hold", []api.Hold{*a.Hold}, holdTable)
+	}
+	if a.Monitor != "" {
+		s.heading("See when it last called with: commons principal show %s", a.Monitor)
+	}
+	if len(a.Proposals) > 0 {
+		s.heading("Proposals: %s. Read one with: commons proposal show ID", idList(a.Proposals))
+	}
+	if len(a.Asks) > 0 {
+		s.heading("Asks: %s. Read one with: commons read ID", idList(a.Asks))
+	}
+	s.heading("Read its thread with: commons read %d", a.ID)
+}
+
+func idList(ids []int64) string {
+	numbers := make([]string, len(ids))
+	for i, n := range ids {
+		numbers[i] = id(n)
+	}
+	return commas(numbers)
+}
+
+func countsCommand() *cobra.Command {
+	in := api.CountsRequest{Work: true}
+	return calls(command("counts", "Count what waits for you, what runs and what is held", "commons log counts"), api.GetCounts, &in, func(s *screen, n api.Counts) {
+		s.linef("Waiting for you: %d in all. Reviews: %d. Asks: %d. Reported posts: %d.", n.Waiting, n.Reviews, n.Asks, n.Reported)
+		s.linef("Open alerts: %d. Your tasks: %d. Unread: %d.", n.Alerts, n.Tasks, n.Unread)
+		s.linef("Leases: %d running, %d stopped. Holds: %d standing, %d to come. Half-done work: %d.", n.Work.Running, n.Work.Stopped, n.Work.Holds, n.Work.Upcoming, n.Work.Blocking)
+	})
+}
+
 func digestCommand() *cobra.Command {
 	var in api.DigestRequest
 	cmd := command("digest", "Tell what happened in a period, and what agents do now", "commons log digest --since 7d")

@@ -90,7 +90,7 @@ func showLease(s *screen, l api.Lease) { leaseTable(s, []api.Lease{l}) }
 
 func leaseTable(s *screen, leases []api.Lease) {
 	table(s, "leases", "LEASE HOLDER RESOURCES PROPOSAL STATE UNTIL PATHS", leases, func(l api.Lease) []string {
-		state := cmp.Or(onlyIf(l.Live && l.Shared, "shared"), onlyIf(l.Live, "exclusive"), string(l.Outcome), "ended")
+		state := cmp.Or(string(l.Stopped), onlyIf(l.Live && l.Shared, "shared"), onlyIf(l.Live, "exclusive"), string(l.Outcome), "ended")
 		return []string{id(l.ID), l.Holder, commas(l.Resources), id(l.Proposal), state, cmp.Or(when(l.EndedAt), when(l.ExpiresAt)), termtext.Command(l.Paths)}
 	})
 }

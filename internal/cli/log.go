@@ -15,7 +15,7 @@ import (
 )
 
 func logCommand(local Local) *cobra.Command {
-	cmd := noun("log", "List, sum up and verify the record of every change", logList(), digestCommand(), activityCommand())
+	cmd := noun("log", "List, sum up and verify the record of every change", logList(), digestCommand(), countsCommand(), activityCommand())
 	section(cmd, "Check it", verifyCommand(local), checkLogCommand(), checkpointCommand(), keyCommand(), inclusionCommand(), consistencyCommand())
 	return cmd
 }

@@ -54,7 +54,7 @@ func monitorCommand() *cobra.Command {
 
 	cmd := group("monitor", "Watch for trouble; see signals and alerts; send webhooks",
 		noun("signal", "List and report events on resources", signalList(), signalCreate()),
-		noun("alert", "See the alerts that are open or past", alertList()),
+		noun("alert", "See the alerts that are open or past", alertList(), alertShow()),
 		findingCommand(),
 		webhookCommand(), heartbeatCommand())
 	section(cmd, "Watch something, and report on it", docker, kubernetes, probe, accessLogCommand(), monitorPosts())
@@ -85,13 +85,18 @@ func signalCreate() *cobra.Command {
 
 func signalList() *cobra.Command {
 	var in api.ListSignalsRequest
-	cmd := command("list [RESOURCE]", "List signals, newest first", "commons monitor signal list sandboxes")
+	cmd := command("list [RESOURCE]", "List signals, newest first", "commons monitor signal list sandboxes", "commons monitor signal list --kind reset --subject worker-7")
+	cmd.Flags().StringVar(&in.Kind, "kind", "", "only those of this `KIND`, such as reset")
+	cmd.Flags().StringVar(&in.Subject, "subject", "", "only those whose subject has this `TEXT` in it")
+	cmd.Flags().StringVar(&in.By, "by", "", "only those that the principal of this `NAME` reported")
 	list := paged(cmd, api.ListSignals, &in, &in.Page, func(l *api.SignalList) (*[]api.Signal, *api.Next) { return &l.Signals, &l.Next })
-	return list.shownBy(cmd, func(s *screen, l api.SignalList) {
-		table(s, "signals", "AT RESOURCE KIND BY SUBJECT", l.Signals, func(g api.Signal) []string {
-			return []string{when(g.CreatedAt), g.Resource, g.Kind, g.By, g.Subject}
-		})
-	}, nameArg(&in.Resource))
+	return list.shownBy(cmd, func(s *screen, l api.SignalList) { signalTable(s, l.Signals) }, nameArg(&in.Resource))
+}
+
+func signalTable(s *screen, signals []api.Signal) {
+	table(s, "signals", "AT RESOURCE KIND BY SUBJECT", signals, func(g api.Signal) []string {
+		return []string{when(g.CreatedAt), g.Resource, g.Kind, g.By, g.Subject}
+	})
 }
 
 func heartbeatCommand() *cobra.Command {

@@ -55,7 +55,7 @@ func threadList() *cobra.Command {
 	list := paged(cmd, api.ListThreads, &in, &in.Page, func(l *api.ThreadList) (*[]api.Thread, *api.Next) { return &l.Threads, &l.Next })
 	return list.shownBy(cmd, func(s *screen, l api.ThreadList) {
 		table(s, "threads", "ID WHERE KIND AUTHOR POSTS LAST TITLE", l.Threads, func(t api.Thread) []string {
-			return []string{id(t.ID), cmp.Or(t.Board, commas(t.Members)), string(t.Kind), t.Author, strconv.Itoa(t.Count), when(t.LastAt), brief(t.Title)}
+			return []string{id(t.ID), cmp.Or(t.Board, commas(t.Members), inCharge), string(t.Kind), t.Author, strconv.Itoa(t.Count), when(t.LastAt), brief(t.Title)}
 		})
 	}, nameArg(&in.Board))
 }
@@ -78,15 +78,25 @@ func threadShow() *cobra.Command {
 }
 
 func showThread(s *screen, t api.ThreadPage) {
-	if t.Board == "" {
-		s.linef("Direct thread %d between %s.", t.ID, commas(t.Members))
-	} else {
+	switch {
+	case t.Board != "":
 		s.linef("Thread %d on %s.", t.ID, t.Board)
+	case t.Kind == api.PostAlert:
+		s.linef("Alert %d, for %s.", t.ID, readersOfAlert(t.Members))
+	default:
+		s.linef("Direct thread %d between %s.", t.ID, commas(t.Members))
 	}
 	s.indent(t.Notice)
 	for _, post := range t.Posts {
 		showPost(s, post)
 	}
+}
+
+// inCharge is who reads the server's alerts that are on no board.
+const inCharge = "the people in charge"
+
+func readersOfAlert(members []string) string {
+	return words.List(append([]string{inCharge}, members...), "and")
 }
 
 func showPost(s *screen, p api.Post) {

@@ -122,6 +122,8 @@ func proposalCommand() *cobra.Command {
 	list.Flags().StringVar(&in.Proposer, "proposer", "", "only those from the principal of this `NAME`")
 	list.Flags().StringVar(&in.Family, "family", "", "only those from the family of this `NAME`")
 	list.Flags().BoolVar(&in.All, "all", false, "include those that have ended")
+	oneOf(api.OnlyReview, api.OnlyUnapproved, api.OnlyRefiled, api.OnlyRunning, api.OnlyBlocking).
+		flag(list, &in.Only, "only", "those that wait for you, wait for any approval, follow a twin's veto, have a live lease, or may be half done")
 	paged(list, api.ListProposals, &in, &in.Page, func(l *api.ProposalList) (*[]api.Proposal, *api.Next) { return &l.Proposals, &l.Next }).
 		shownBy(list, func(s *screen, l api.ProposalList) { proposalTable(s, l.Proposals) })
 

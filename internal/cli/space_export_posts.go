@@ -110,7 +110,7 @@ func remarksOn(p api.Post, members []string) string {
 		onlyIf(p.Kind != api.PostMessage || strings.TrimSpace(p.Body) == "", "["+string(p.Kind)+"]"),
 		onlyIf(p.Erased, "[erased]"),
 		onlyIf(p.Hidden && !p.Erased, "[hidden]"),
-		onlyIf(members != nil, "[between "+commas(members)+"]"),
+		onlyIf(len(members) > 0 && p.Kind != api.PostAlert, "[between "+commas(members)+"]"),
 	}
 	for _, f := range p.Files {
 		remarks = append(remarks, fmt.Sprintf("[attached %q]", f.Name))

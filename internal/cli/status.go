@@ -14,6 +14,9 @@ func statusCommand() *cobra.Command {
 	return withAgents(cmd, api.GetStatus, &api.None{}, forPerson, func(s *screen, status api.Status, _ string) { showStatus(s, status) })
 }
 
+// listInStatus is where each list of a status stops.
+const listInStatus = 50
+
 func showStatus(s *screen, status api.Status) {
 	me := status.Identity
 	s.linef("You are %s, %s, with %d unread.", byline(me.Name, me.Kind, me.Sponsor), me.State, status.Unread)
@@ -38,9 +41,15 @@ func showStatus(s *screen, status api.Status) {
 	if len(status.Reviews) > 0 {
 		s.linef("Read one with: commons proposal show ID. Then approve, hold, veto or close it.")
 	}
+	if len(status.Reviews) == listInStatus {
+		s.linef("These are the oldest %d. List all with: commons proposal list --only review", listInStatus)
+	}
 	part(s, "Open asks", status.Asks, askTable)
+	if len(status.Asks) == listInStatus {
+		s.linef("These are the newest %d. List all with: commons inbox ask list", listInStatus)
+	}
 	if status.Reported > 0 {
-		s.heading("%d reported posts wait for you: commons moderation queue", status.Reported)
+		s.heading("%d%s reported posts wait for you: commons moderation queue", status.Reported, onlyIf(status.Reported == listInStatus, " or more"))
 	}
 	showTasksOfStatus(s, status)
 	part(s, "Your proposals", status.Proposals, proposalTable)

@@ -54,6 +54,24 @@ func (l List[Row, Out]) Page(p api.Page) ([]Out, api.Next, error) {
 	return out, more, err
 }
 
+// Count counts the rows of all pages. It needs neither ID nor Show.
+func (l List[Row, Out]) Count() (n int, err error) {
+	rows, err := l.Fetch(Everything)
+	if err != nil {
+		return 0, err
+	}
+	for _, row := range rows {
+		keep, err := l.keeps(row)
+		if err != nil {
+			return 0, err
+		}
+		if keep {
+			n++
+		}
+	}
+	return n, nil
+}
+
 func (l List[Row, Out]) rows(p api.Page) ([]Row, api.Next, error) {
 	from, err := ParseCursor(p.Cursor)
 	if err != nil {

@@ -36,6 +36,13 @@ func (w *world) alerts() string {
 	return strings.Join(out, " ")
 }
 
+// about gives the latest alert of a kind.
+func (w *world) about(kind api.AlertKind) api.AlertDetail {
+	alerts := must(do(w, api.ListAlerts, w.op, api.ListAlertsRequest{All: true})).Alerts
+	latest := alerts[slices.IndexFunc(alerts, func(a api.Alert) bool { return a.Kind == kind })]
+	return must(do(w, api.GetAlert, w.op, api.ByID{ID: latest.ID}))
+}
+
 func (w *world) pass(d time.Duration) {
 	w.clock.Advance(d)
 	check(w.Tick(ctx))
@@ -142,6 +149,8 @@ func TestAMissedHeartbeatIsAReset(t *testing.T) {
 	e.pass(16 * time.Second)
 	check(e.Tick(ctx))
 	equal(t, e.alerts(), "wave:3 silent_monitor:1")
+	equal(t, e.about(api.AlertSilentMonitor).Monitor, "docker")
+	equal(t, subjectsOf(e.about(api.AlertWave)), "@batch-2 @batch-3 @batch-4")
 	check(e.Authenticate(ctx, monitor))
 	check(e.Tick(ctx))
 	equal(t, e.alerts(), "wave:3 silent_monitor:1.")
@@ -187,7 +196,7 @@ func TestOperatorsAreToldWhatTheyWouldHaveMissed(t *testing.T) {
 		equal(t, strings.ReplaceAll(e.alerts(), ".", ""), told)
 	}
 
-	_, agents := e.fleet(100)
+	invite, agents := e.fleet(100)
 	expect("")
 	for i := range 100 {
 		e.agent(fmt.Sprint("unplanned-", i))
@@ -222,7 +231,16 @@ func TestOperatorsAreToldWhatTheyWouldHaveMissed(t *testing.T) {
 
 	digest := must(do(e, api.GetDigest, e.op, api.DigestRequest{}))
 	reviews := digest.Alerts[slices.IndexFunc(digest.Alerts, func(a api.Alert) bool { return a.Kind == api.AlertReviews })]
-	e.contains(must(do(e, api.GetPost, e.op, api.ByID{ID: reviews.ID})).Body, fmt.Sprintf("(/proposals/%d)", waits))
+	equal(t, fmt.Sprint(e.about(api.AlertReviews).Proposals, e.about(api.AlertRefiling).Proposals), fmt.Sprintf("[%d] [%[1]d]", waits))
+	e.refused(errOf(do(e, api.GetAlert, e.owner, api.ByID{ID: reviews.ID})), api.CodeNotFound)
+	equal(t, len(e.about(api.AlertAsks).Asks), 1)
+	equal(t, fmt.Sprint(e.about(api.AlertRetries).Families), "[{dev 20 active}]")
+	equal(t, fmt.Sprint(e.about(api.AlertPostSurge).Families), fmt.Sprintf("[{%s 300 active}]", invite.Family))
+	must(do(e, api.SuspendFamily, e.op, api.FamilyRequest{Family: invite.Family, Reason: "noise"}))
+	equal(t, e.about(api.AlertPostSurge).Families[0].State, api.Suspended)
+	if grown := e.about(api.AlertAgentSurge).Families; len(grown) != 10 || grown[0].Count != 1 {
+		t.Errorf("the families of the surge are %v, and the invite's 100 were planned", grown)
+	}
 	e.post(e.dev, "general", "not yet tallied")
 	digest = must(do(e, api.GetDigest, e.op, api.DigestRequest{Period: api.Duration(40 * time.Minute)}))
 	equal(t, fmt.Sprint(digest.Activity[0], digest.Interrupted, digest.Reviews, digest.Asks), "{posts 1 300} 1 1 1")
@@ -251,4 +269,47 @@ func TestOnlyAPersonPlansASurge(t *testing.T) {
 	}
 	check(e.Tick(ctx))
 	equal(t, e.alerts(), "agent_surge:100")
+}
+
+// subjectsOf gives an alert's subjects in order of name, with @ before a principal.
+func subjectsOf(a api.AlertDetail) string {
+	var names []string
+	for _, s := range a.Subjects {
+		names = append(names, map[bool]string{true: "@"}[s.Principal]+s.Subject)
+	}
+	slices.Sort(names)
+	return strings.Join(names, " ")
+}
+
+func TestAnAlertNamesItsSubjectsAndSignalsAreFound(t *testing.T) {
+	e := newEstate(t, api.ResourceRequest{WaveCount: new(3), WaveHold: new(true)})
+	docker, probe := e.monitor("docker"), e.monitor("probe")
+	signal := func(by engine.Call, kind string, subjects ...string) {
+		for _, subject := range subjects {
+			must(do(e, api.RecordSignal, by, api.SignalRequest{Resource: "db", Kind: kind, Subject: subject}))
+		}
+	}
+	signal(docker, "reset", "long-ago")
+	e.pass(time.Hour)
+	signal(docker, "reset", "Box_1", "box-1", "dev")
+	wave := e.about(api.AlertWave)
+	equal(t, fmt.Sprint(subjectsOf(wave), " ", wave.Hold.Standing), "@dev Box_1 box-1 true")
+
+	signal(probe, "down", "disk 100%", "replica")
+	signal(probe, "up", "replica")
+	equal(t, subjectsOf(e.about(api.AlertTrouble)), "disk 100%")
+	signal(probe, "up", "disk 100%")
+	e.pass(time.Hour)
+	signal(docker, "reset", "later")
+	equal(t, subjectsOf(e.about(api.AlertTrouble)), "disk 100% replica")
+	equal(t, subjectsOf(e.about(api.AlertWave)), "@dev Box_1 box-1")
+
+	for in, want := range map[api.ListSignalsRequest]int{
+		{Subject: " BOX"}: 2, {Subject: "x_"}: 1, {Subject: "%"}: 2, {Subject: `\`}: 0,
+		{Kind: " Down"}: 2, {By: "@Probe "}: 4, {Resource: " DB", Kind: "up", Subject: "rep"}: 1,
+	} {
+		if got := must(do(e, api.ListSignals, e.op, in)).Signals; len(got) != want {
+			t.Errorf("%+v: %d signals, want %d", in, len(got), want)
+		}
+	}
 }

@@ -170,6 +170,10 @@ var stepCases = []struct {
 		must(oversight.AfterRestore(ctx, e.Engine))
 		return e.notified(e.op)
 	}},
+	{"an alert", "get-alert", func(e *estate) advised {
+		must(do(e, api.RecordSignals, e.monitor("docker"), resets(0, 5)))
+		return e.notified(e.dev)
+	}},
 	{"a steward's freeze of all", "start-freeze", func(e *estate) advised {
 		r := e.run("eval")
 		return e.told(r.steward, errOf(do(e, api.StartFreeze, r.steward, api.FreezeRequest{Reason: "drill"})))

@@ -31,6 +31,7 @@ type Alert struct {
 	ToldAt    time.Time
 	Newest    int64 // the latest evidence that its readers were told of
 	Hold      int64
+	Lists     []int64 // the newest of the proposals or asks that it is about
 	ClosedAt  time.Time
 	Title     string
 }
@@ -51,9 +52,9 @@ func (a Alert) Resources() []string {
 	return []string{a.Key}
 }
 
-// Current reports whether the alert already says all that a condition with this title and evidence would.
-func (a Alert) Current(title string, newest int64, now time.Time) bool {
-	return title == a.Title && !a.Retell(newest, now) && now.Sub(a.LastAt) < WatchWindow/2
+// Current reports whether the alert already says all that a condition with this title, list and evidence would.
+func (a Alert) Current(title string, lists []int64, newest int64, now time.Time) bool {
+	return title == a.Title && slices.Equal(lists, a.Lists) && !a.Retell(newest, now) && now.Sub(a.LastAt) < WatchWindow/2
 }
 
 // Retell reports whether new evidence is worth waking its readers again.
@@ -83,6 +84,24 @@ func LowDisk(free, total uint64) bool { return free < 256<<20 || free < 5<<30 &&
 // AsksTheGate reports whether a denial of an operation counts toward RetriesFloor.
 func AsksTheGate(operation string) bool {
 	return operation == api.Gate.Name || operation == api.TakeLease.Name || operation == api.Claim.Name
+}
+
+// Alerts gives the kinds of alert that list the proposal.
+func (c Case) Alerts(s Assessment) (kinds []api.AlertKind) {
+	if c.Selected(s, api.OnlyRefiled, "") {
+		kinds = append(kinds, api.AlertRefiling)
+	}
+	if s.Blocking {
+		kinds = append(kinds, api.AlertInterrupted)
+	} else if c.LeftWaiting(s) {
+		kinds = append(kinds, api.AlertReviews)
+	}
+	return kinds
+}
+
+// OfProposals reports whether the alert lists proposals.
+func (a Alert) OfProposals() bool {
+	return a.Kind == api.AlertRefiling || a.Kind == api.AlertInterrupted || a.Kind == api.AlertReviews
 }
 
 // LeftWaiting reports whether the proposal has waited so long for a review that operators should hear.

@@ -22,9 +22,12 @@ func (f Freeze) Or(s *Space) Freeze {
 	return s.Freeze
 }
 
-// Check denies everyone but people during the freeze, and a member during its space's.
+// Binds reports whether a principal is frozen: everyone but people during the freeze, and a member during its space's.
+func (f Freeze) Binds(l Lineage) bool { return !l.Human() && f.Or(&l[0].Space).On() }
+
+// Check denies those whom a freeze binds.
 func (f Freeze) Check(a Actor) error {
-	if a.Human() {
+	if !f.Binds(a.Lineage) {
 		return nil
 	}
 	return f.Or(&a.Lineage[0].Space).Refusal()

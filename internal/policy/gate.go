@@ -99,8 +99,7 @@ func (s ResourceState) serves(l Lease, a Actor, act Act) bool {
 		l.Paths.Cover(act.Paths) && (l.Proposal != 0 || s.Mode != api.ModeProposal)
 }
 
-// stops refuses work under l while a hold applies to it. Where the policy says
-// finish, only a human's hold or maintenance does.
+// stops refuses work under l while a hold applies to it.
 func (s ResourceState) stops(l Lease, now time.Time) error {
 	work := Proposal{Resources: l.Resources}
 	if l.Proposal != 0 {
@@ -111,7 +110,7 @@ func (s ResourceState) stops(l Lease, now time.Time) error {
 		work = s.Started[i]
 	}
 	for _, h := range s.Holds {
-		if h.Stands(now) && h.Binds(work) && (h.Human() || h.Maintenance || s.OnHold == api.OnHoldStop) {
+		if h.Stops(work, s.OnHold, now) {
 			return h.refusal(s.Veil, l.Proposal, now)
 		}
 	}

@@ -78,6 +78,12 @@ func (h Hold) Binds(p Proposal) bool {
 	return h.Proposer == p.Proposer || slices.ContainsFunc(h.Commands, func(command []string) bool { return sameCommand(command, p.Command) })
 }
 
+// Stops reports whether the hold stops running work on a resource. Where its policy says finish, only a human's
+// hold or maintenance does. Of work that has no proposal, only the resources are set.
+func (h Hold) Stops(work Proposal, onHold api.OnHold, now time.Time) bool {
+	return h.Stands(now) && h.Binds(work) && (h.Human() || h.Maintenance || onHold == api.OnHoldStop)
+}
+
 // byPeer reports whether its author is no owner, and one of many families that came through one invite or rule.
 func (h Hold) byPeer() bool { return !h.Human() && !h.Owner && h.Cohort != h.Family }
 

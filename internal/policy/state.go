@@ -190,3 +190,21 @@ func (c Case) endSummary(s Assessment) string {
 func (c Case) Awaits(s Assessment, name string) bool {
 	return slices.Contains(s.WaitingFor, name) || s.Blocking && slices.Contains(c.ActiveOwners(), name)
 }
+
+// Selected reports whether the proposal is among those that a reader, who has this name, has asked for.
+func (c Case) Selected(s Assessment, only api.Selection, name string) bool {
+	switch only {
+	case api.OnlyReview:
+		return c.Awaits(s, name)
+	case api.OnlyUnapproved:
+		return len(s.WaitingFor) > 0
+	case api.OnlyRefiled:
+		_, refiles := c.Refiles()
+		return refiles && !s.State.Ended()
+	case api.OnlyRunning:
+		return c.Latest.Live(c.Now)
+	case api.OnlyBlocking:
+		return s.Blocking
+	}
+	return true
+}

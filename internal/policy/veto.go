@@ -46,8 +46,13 @@ func (c Case) TwinOf(other Proposal) bool {
 		mine.Below(other.Proposer) || !mine.Human() && theirs.Below(c.Proposer)
 }
 
-func (c Case) twinVetoes() []Proposal {
-	return slices.DeleteFunc(slices.Clone(c.Vetoed), func(v Proposal) bool { return !c.TwinOf(v) })
+func (c Case) twinVetoes() (twins []Proposal) {
+	for _, v := range c.Vetoed {
+		if c.TwinOf(v) {
+			twins = append(twins, v)
+		}
+	}
+	return twins
 }
 
 // answers reports whether an approval is the vetoer's or an operator's, given

@@ -55,7 +55,6 @@ func body(f policy.Finding) string {
 		method, target, _ := strings.Cut(s.What, " ")
 		fmt.Fprintf(&b, "- `%s %s` by `%s`\n", inert(method), inert(target), inert(s.Client))
 	}
-	fmt.Fprintf(&b, "\nEvidence, and each response: `commons monitor finding show %d`", f.ID)
 	return b.String()
 }
 

@@ -8,7 +8,6 @@ import (
 	"example.org/commons/internal/event"
 	"example.org/commons/internal/ops/board"
 	"example.org/commons/internal/policy"
-	"example.org/commons/internal/storage/store"
 )
 
 // bareCase gathers the facts about a proposal itself, without the holds and vetoes that bind it.
@@ -109,22 +108,6 @@ func caseFor(v *engine.View, id int64, may func(policy.Case, policy.Actor) error
 		return c, err
 	}
 	return c, may(c, v.Actor)
-}
-
-// EachUnsettled visits the newest proposals that have not ended, or still block their resources.
-func EachUnsettled(v *engine.View, visit func(policy.Case, policy.Assessment)) error {
-	proposals, err := v.Tx.Proposals(store.ProposalFilter{}, store.Window{Limit: engine.LongestPage})
-	if err != nil {
-		return err
-	}
-	for _, p := range proposals {
-		c, err := caseOf(v, p)
-		if err != nil {
-			return err
-		}
-		visit(c, c.Assess())
-	}
-	return nil
 }
 
 // verdict drafts a post in a proposal's thread. The proposer and the owners follow it from the start.

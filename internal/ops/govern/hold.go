@@ -128,7 +128,12 @@ func mayLift(v *engine.View, h policy.Hold) error {
 }
 
 func showResultingHold[In, Subject any](v *engine.View, _ In, _ Subject) (api.Hold, error) {
-	h, err := v.Tx.Hold(v.Result)
+	return ShowHold(v, v.Result)
+}
+
+// ShowHold shows a hold to a caller that may know of it.
+func ShowHold(v *engine.View, id int64) (api.Hold, error) {
+	h, err := v.Tx.Hold(id)
 	if err != nil {
 		return api.Hold{}, err
 	}

@@ -69,7 +69,7 @@ func ListLeases(v *engine.View, in api.ListLeasesRequest) (out api.LeaseList, er
 			guessed := filter.Holder != "" && v.Actor.VeilOn(resources...).HidesName(l.Holder)
 			return (in.All || l.Live(v.Now)) && l.Visible(v.Actor, resources) && !guessed, err
 		},
-		Show: func(l policy.Lease) (api.Lease, error) { return showVeiled(v, l) },
+		Show: newLeaseStops(v).show,
 	}.Page(in.Page)
 	return out, err
 }
@@ -97,13 +97,7 @@ func showLeaseByID(v *engine.View, id int64) (api.Lease, error) {
 	if err != nil {
 		return api.Lease{}, err
 	}
-	return showVeiled(v, l)
-}
-
-// showVeiled shows a lease that may be of another space.
-func showVeiled(v *engine.View, l policy.Lease) (api.Lease, error) {
-	resources, err := engine.Each(l.Resources, v.Tx.Resource)
-	return showLease(v.Actor.VeilOn(resources...).Lease(l), v.Now), err
+	return newLeaseStops(v).show(l)
 }
 
 func showLease(l policy.Lease, now time.Time) api.Lease {

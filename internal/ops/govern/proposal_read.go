@@ -54,7 +54,7 @@ var listRevisions = &engine.Op[api.RevisionsRequest, api.RevisionList, policy.Ca
 
 // ListProposals lists the proposals that the caller can read.
 func ListProposals(v *engine.View, in api.ListProposalsRequest) (out api.ProposalList, err error) {
-	filter := store.ProposalFilter{Settled: in.All}
+	filter := store.ProposalFilter{Settled: in.All && in.Only == ""}
 	if filter.Resource, err = ResourceFilter(v, in.Resource); err != nil {
 		return out, err
 	}
@@ -64,11 +64,19 @@ func ListProposals(v *engine.View, in api.ListProposalsRequest) (out api.Proposa
 	if filter.Family, err = identity.FamilyNamed(v, in.Family); err != nil {
 		return out, err
 	}
-	out.Proposals, out.Next, err = engine.List[policy.Proposal, api.Proposal]{
-		Fetch: func(w store.Window) ([]policy.Proposal, error) { return v.Tx.Proposals(filter, w) },
-		ID:    func(p policy.Proposal) int64 { return p.ID },
-		Keep:  func(p policy.Proposal) (bool, error) { return board.Readable(v, p.Thread()) },
-		Show:  func(p policy.Proposal) (api.Proposal, error) { return showProposalByID(v, p.ID) },
+	filter.Started = in.Only == api.OnlyRunning || in.Only == api.OnlyBlocking
+	cases := newSurvey(v)
+	out.Proposals, out.Next, err = engine.List[int64, api.Proposal]{
+		Fetch: func(w store.Window) ([]int64, error) { return v.Tx.ProposalIDs(filter, w) },
+		ID:    func(id int64) int64 { return id },
+		Keep:  func(id int64) (bool, error) { return cases.selected(id, in.Only) },
+		Show: func(id int64) (shown api.Proposal, err error) {
+			c, err := cases.byID(id)
+			if err != nil {
+				return shown, err
+			}
+			return showProposal(v, c)
+		},
 	}.Page(in.Page)
 	return out, err
 }

@@ -63,9 +63,9 @@ var getResource = &engine.Op[api.ByName, api.ResourceDetail, policy.Resource]{
 		if err != nil {
 			return api.ResourceDetail{}, err
 		}
-		out := api.ResourceDetail{Resource: showResource(v, r), Holds: holds.Holds, Leases: []api.Lease{}, Queue: []string{}, BlockedBy: []int64{}}
-		for _, l := range state.Live(v.Now) {
-			out.Leases = append(out.Leases, showLease(state.Veil.Lease(l), v.Now))
+		out := api.ResourceDetail{Resource: showResource(v, r), Holds: holds.Holds, Queue: []string{}, BlockedBy: []int64{}}
+		if out.Leases, err = engine.Each(state.Live(v.Now), newLeaseStops(v).show); err != nil {
+			return out, err
 		}
 		for _, w := range state.Waiting(v.Now) {
 			out.Queue = append(out.Queue, state.Veil.Name(w.Holder))

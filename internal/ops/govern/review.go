@@ -17,8 +17,9 @@ func ReviewsOwed(v *engine.View) ([]api.Proposal, error) {
 		return nil, err
 	}
 	owed := []api.Proposal{}
+	cases := newSurvey(v)
 	for _, id := range ids {
-		c, err := Case(v, id)
+		c, err := cases.byID(id)
 		if err != nil {
 			return nil, err
 		}

@@ -90,16 +90,26 @@ var listAsks = &engine.Op[api.ListAsksRequest, api.AskList, api.None]{
 
 // ListAsks lists the asks that the caller made or may answer.
 func ListAsks(v *engine.View, in api.ListAsksRequest) (out api.AskList, err error) {
-	out.Asks, out.Next, err = engine.List[policy.Ask, api.Ask]{
+	out.Asks, out.Next, err = asksFor(v, in).Page(in.Page)
+	return out, err
+}
+
+// CountAsks counts the asks of all pages.
+func CountAsks(v *engine.View, in api.ListAsksRequest) (int, error) { return asksFor(v, in).Count() }
+
+func asksFor(v *engine.View, in api.ListAsksRequest) engine.List[policy.Ask, api.Ask] {
+	return engine.List[policy.Ask, api.Ask]{
 		Fetch: func(w store.Window) ([]policy.Ask, error) { return v.Tx.Asks(in.All, w) },
 		ID:    func(k policy.Ask) int64 { return k.ID },
 		Keep: func(k policy.Ask) (bool, error) {
 			asker, err := v.Tx.Lineage(k.Asker)
-			return err == nil && k.Visible(v.Actor, asker), err
+			if err != nil || !k.Visible(v.Actor, asker) {
+				return false, err
+			}
+			return (in.Kind == "" || in.Kind == k.Kind) && (!in.Answerable || k.MayAnswer(v.Actor, asker) == nil), nil
 		},
 		Show: func(k policy.Ask) (api.Ask, error) { return showAsk(v, k) },
-	}.Page(in.Page)
-	return out, err
+	}
 }
 
 func mayAppeal(v *engine.View, action int64) error {

@@ -49,7 +49,15 @@ var listReports = &engine.Op[api.Page, api.ReportQueue, api.None]{
 
 // ListReports lists the reported posts that the caller may moderate.
 func ListReports(v *engine.View, in api.Page) (out api.ReportQueue, err error) {
-	out.Queue, out.Next, err = engine.List[int64, api.Reported]{
+	out.Queue, out.Next, err = reportedPosts(v).Page(in)
+	return out, err
+}
+
+// CountReports counts them.
+func CountReports(v *engine.View) (int, error) { return reportedPosts(v).Count() }
+
+func reportedPosts(v *engine.View) engine.List[int64, api.Reported] {
+	return engine.List[int64, api.Reported]{
 		Fetch: v.Tx.ReportedPosts,
 		ID:    func(post int64) int64 { return post },
 		Keep: func(post int64) (bool, error) {
@@ -60,8 +68,7 @@ func ListReports(v *engine.View, in api.Page) (out api.ReportQueue, err error) {
 			return board.Readable(v, t.Thread)
 		},
 		Show: func(post int64) (api.Reported, error) { return showReported(v, post) },
-	}.Page(in)
-	return out, err
+	}
 }
 
 func showReported(v *engine.View, post int64) (out api.Reported, err error) {

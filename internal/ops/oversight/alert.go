@@ -1,6 +1,7 @@
 package oversight
 
 import (
+	"cmp"
 	"fmt"
 	"math/bits"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"example.org/commons/internal/event"
 	"example.org/commons/internal/ops/board"
 	"example.org/commons/internal/policy"
+	"example.org/commons/internal/policy/next"
 	"example.org/commons/internal/storage/store"
 	"example.org/commons/internal/text/words"
 )
@@ -28,16 +30,18 @@ func alertsFor(v *engine.View, in api.ListAlertsRequest) (out api.AlertList, err
 	out.Alerts, out.Next, err = engine.List[policy.Alert, api.Alert]{
 		Fetch: func(w store.Window) ([]policy.Alert, error) { return v.Tx.Alerts(in.All, w) },
 		ID:    func(a policy.Alert) int64 { return a.ID },
-		Keep: func(a policy.Alert) (bool, error) {
-			t, err := v.Tx.ThreadOf(a.ID)
-			if err != nil {
-				return false, err
-			}
-			return board.Readable(v, t.Thread)
-		},
-		Show: engine.Always(showAlert),
+		Keep:  func(a policy.Alert) (bool, error) { return seesAlert(v, a) },
+		Show:  engine.Always(showAlert),
 	}.Page(in.Page)
 	return out, err
+}
+
+func seesAlert(v *engine.View, a policy.Alert) (bool, error) {
+	t, err := v.Tx.ThreadOf(a.ID)
+	if err != nil {
+		return false, err
+	}
+	return board.Readable(v, t.Thread)
 }
 
 func showAlert(a policy.Alert) api.Alert {
@@ -51,22 +55,29 @@ func showAlert(a policy.Alert) api.Alert {
 	return out
 }
 
-// condition is something that holds now, in the server's own words. The body says where the evidence is.
+// condition is something that holds now, in the server's own words.
 type condition struct {
 	kind        api.AlertKind
 	key, space  string
 	count       int
 	title, body string
 	newest      int64    // the latest evidence, where more of it is worth telling again
+	lists       []int64  // the newest of the proposals or asks that it is about
+	step        api.Step // leads to the evidence; an all-clear has none
 	also        []string // who is told besides the people in charge
 }
 
 func (c condition) texts() event.Texts {
-	return event.Texts{event.Plain(event.TextTitle, c.title), event.Plain(event.TextBody, c.body)}
+	texts := event.Texts{event.Plain(event.TextTitle, c.title), event.Plain(event.TextBody, c.body)}
+	if c.step.Operation != "" {
+		texts = append(texts, event.Next(c.step, "See the evidence with"))
+	}
+	return texts
 }
 
 // raise opens the one thread about a condition, or brings a's first post up to date.
 func raise(w *engine.Writer, a policy.Alert, c condition) (_ policy.Alert, err error) {
+	c.step = evidenceOf(policy.Alert{ID: cmp.Or(a.ID, w.NextID()), Kind: c.kind})
 	switch retell := a.Retell(c.newest, w.Now); {
 	case a.ID == 0:
 		a.Space = c.space
@@ -81,8 +92,15 @@ func raise(w *engine.Writer, a policy.Alert, c condition) (_ policy.Alert, err e
 	if err != nil {
 		return a, err
 	}
-	a.Count, a.Title = c.count, c.title
+	a.Count, a.Title, a.Lists = c.count, c.title, c.lists
 	return a, w.Tx.PutAlert(a)
+}
+
+func evidenceOf(a policy.Alert) api.Step {
+	if a.OfFinding() {
+		return next.ReadFinding(a.ID)
+	}
+	return next.ReadAlert(a.ID)
 }
 
 // KeepAlert is for an alert that another feature keeps. It opens it, or brings it up to date with a's count. Its readers
@@ -159,7 +177,7 @@ func escalateAlert(w *engine.Writer, a policy.Alert) error {
 		return err
 	}
 	if len(stewards) > 0 { // or the operators have had it from the start
-		c := condition{kind: a.Kind, count: a.Count, title: a.Title}
+		c := condition{kind: a.Kind, count: a.Count, title: a.Title, step: evidenceOf(a)}
 		c.body = fmt.Sprintf("This alert of %s is still open after %s, and goes to the operators.", a.Space, api.Duration(w.Engine.Limits.AskEscalation))
 		if _, err := postAlert(w, a, (*event.AlertGrew)(details(a, c)), c); err != nil {
 			return err

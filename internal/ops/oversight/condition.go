@@ -1,9 +1,11 @@
 package oversight
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -62,7 +64,7 @@ func surgesIn(space string, tallies []store.Tally, now time.Time) (found []condi
 		if usual := policy.UsualRate(earlier); peak >= policy.Unusual(s.floor, usual) {
 			found = append(found, condition{
 				kind: s.kind, key: space, space: space, count: peak, title: fmt.Sprintf("A surge of %s%s: %d in a minute", s.what, inSpace(space), peak),
-				body: fmt.Sprintf("The last hour had about %.0f a minute.\n\nEvidence: `commons log --action %s`", usual, s.action),
+				body: fmt.Sprintf("The last hour had about %.0f a minute.", usual),
 			})
 		}
 	}
@@ -102,51 +104,57 @@ func retries(v *engine.View) (found []condition, err error) {
 		}
 		found = append(found, condition{
 			kind: api.AlertRetries, key: family, space: spaces[family], count: denied[family], title: fmt.Sprintf("The family %s keeps trying the gate", family),
-			body: fmt.Sprintf("It was denied %d times in %s. To stop it: `commons principal family suspend %s`\n\nEvidence: `commons log --action denied`",
-				denied[family], api.Duration(policy.WatchWindow), family),
+			body: fmt.Sprintf("It was denied %d times in %s. Suspending the family stops it.", denied[family], api.Duration(policy.WatchWindow)),
 		})
 	}
 	return found, nil
 }
 
-// idsBySpace has the ids of some things, newest first, under their spaces.
-type idsBySpace map[string][]int64
+// listed names an alert that lists proposals or asks.
+type listed struct {
+	kind  api.AlertKind
+	space string
+}
 
-func (all idsBySpace) add(space string, id int64) { all[space] = append(all[space], id) }
+// listings has the ids that each such alert lists.
+type listings map[listed][]int64
 
-// listing gives a condition for each space, of things that each have a thread.
-func listing(kind api.AlertKind, title, noun, advice string, all idsBySpace) (found []condition) {
-	for _, space := range slices.Sorted(maps.Keys(all)) {
-		ids := all[space]
-		links := make([]string, len(ids))
+func (all listings) add(kind api.AlertKind, space string, id int64) {
+	all[listed{kind, space}] = append(all[listed{kind, space}], id)
+}
+
+// conditions gives the condition of a kind in each space.
+func (all listings) conditions(kind api.AlertKind, title, noun, advice string) (found []condition) {
+	for of, ids := range all {
+		if of.kind != kind {
+			continue
+		}
+		slices.SortFunc(ids, func(a, b int64) int { return cmp.Compare(b, a) })
+		numbers := make([]string, len(ids))
 		for i, id := range ids {
-			links[i] = fmt.Sprintf("[%d](/%ss/%[1]d)", id, noun)
+			numbers[i] = strconv.FormatInt(id, 10)
 		}
 		found = append(found, condition{
-			kind: kind, key: space, space: space, count: len(ids), newest: ids[0],
-			title: fmt.Sprintf("%s%s: %s, the latest %d", title, inSpace(space), words.Count(len(ids), noun), ids[0]),
-			body:  fmt.Sprintf("%s\n\nEvidence: %s %s", advice, noun, words.List(links, "and")),
+			kind: kind, key: of.space, space: of.space, count: len(ids), newest: ids[0], lists: ids[:min(len(ids), engine.UsualPage)],
+			title: fmt.Sprintf("%s%s: %s, the latest %d", title, inSpace(of.space), words.Count(len(ids), noun), ids[0]),
+			body:  fmt.Sprintf("%s This concerns %s %s.", advice, noun, words.List(numbers, "and")),
 		})
 	}
+	slices.SortFunc(found, func(a, b condition) int { return strings.Compare(a.space, b.space) })
 	return found
 }
 
 func stuckProposals(v *engine.View) ([]condition, error) {
-	interrupted, waiting, refiled := idsBySpace{}, idsBySpace{}, idsBySpace{}
+	all := listings{}
 	err := govern.EachUnsettled(v, func(c policy.Case, s policy.Assessment) {
-		if _, ok := c.Refiles(); ok {
-			refiled.add(c.Space, c.ID)
-		}
-		if s.Blocking {
-			interrupted.add(c.Space, c.ID)
-		} else if c.LeftWaiting(s) {
-			waiting.add(c.Space, c.ID)
+		for _, kind := range c.Alerts(s) {
+			all.add(kind, c.Space, c.ID)
 		}
 	})
 	return slices.Concat(
-		listing(api.AlertRefiling, "Filed after a veto", "proposal", "Each is a twin of a vetoed proposal, and cannot clear without the vetoer or an operator.", refiled),
-		listing(api.AlertInterrupted, "Interrupted work", "proposal", "The work may be half done, and blocks its resources. Check it, then: `commons proposal close ID`", interrupted),
-		listing(api.AlertReviews, "Reviews left waiting", "proposal", "Nobody has approved, held or vetoed them for an hour.", waiting),
+		all.conditions(api.AlertRefiling, "Filed after a veto", "proposal", "Each is a twin of a vetoed proposal, and cannot clear without the vetoer or an operator."),
+		all.conditions(api.AlertInterrupted, "Interrupted work", "proposal", "The work may be half done, and blocks its resources. Check how far it got, and then close its proposal."),
+		all.conditions(api.AlertReviews, "Reviews left waiting", "proposal", "Nobody has approved, held or vetoed them for an hour."),
 	), err
 }
 
@@ -156,13 +164,13 @@ func waitingAsks(v *engine.View) ([]condition, error) {
 		return nil, err
 	}
 	asks, err := v.Tx.Asks(false, engine.Everything)
-	ids := idsBySpace{}
+	all := listings{}
 	for _, k := range asks {
 		if k.LeftWaiting(v.Now) {
-			ids.add(spaces.Of(k.Asker), k.ID)
+			all.add(api.AlertAsks, spaces.Of(k.Asker), k.ID)
 		}
 	}
-	return listing(api.AlertAsks, "Asks left waiting", "ask", "An agent that gets no answer may look for another way.", ids), err
+	return all.conditions(api.AlertAsks, "Asks left waiting", "ask", "An agent that gets no answer may look for another way."), err
 }
 
 func lowDisk(v *engine.View) ([]condition, error) {

@@ -112,60 +112,56 @@ func mostDenied(sums map[string]api.Tally) []api.Tally {
 // digestAlerts gives the open alerts, and then those that came and went in the period.
 func digestAlerts(v *engine.View, d *api.Digest) error {
 	const most = 10
-	all, err := alertsFor(v, api.ListAlertsRequest{All: true, Page: api.Page{Limit: engine.LongestPage}})
+	v, err := inViewOf(v, d)
 	if err != nil {
 		return err
 	}
-	var closed []api.Alert
-	d.Alerts = []api.Alert{}
-	for _, a := range all.Alerts {
-		if !covers(d, a.Space) {
-			continue
-		}
-		if a.ClosedAt.IsZero() {
-			d.Alerts = append(d.Alerts, a)
-		} else if !a.OpenedAt.Before(d.Since) {
-			closed = append(closed, a)
-		}
+	open, err := alertsFor(v, api.ListAlertsRequest{Page: api.Page{Limit: most}})
+	if err != nil {
+		return err
 	}
-	d.Alerts = append(d.Alerts, closed...)
+	latest, err := alertsFor(v, api.ListAlertsRequest{All: true, Page: api.Page{Limit: most}})
+	closed := slices.DeleteFunc(latest.Alerts, func(a api.Alert) bool { return a.ClosedAt.IsZero() || a.OpenedAt.Before(d.Since) })
+	d.Alerts = append(open.Alerts, closed...)
 	d.Alerts = d.Alerts[:min(len(d.Alerts), most)]
-	return nil
+	return err
+}
+
+// inViewOf narrows the caller's sight to the digest's space.
+func inViewOf(v *engine.View, d *api.Digest) (*engine.View, error) {
+	inView, err := v.Actor.LookingAt(d.Space)
+	return v.As(inView), err
 }
 
 func digestWaiting(v *engine.View, d *api.Digest) error {
-	inView, err := v.Actor.LookingAt(d.Space)
+	v, err := inViewOf(v, d)
 	if err != nil {
 		return err
 	}
-	v = v.As(inView)
-	most := api.Page{Limit: engine.LongestPage}
 	freeze, err := govern.ShowFreeze(v)
 	if err != nil {
 		return err
 	}
-	holds, err := govern.ListHolds(v, api.ListHoldsRequest{Page: most})
-	if err != nil {
+	d.Frozen = freeze.Frozen
+	if d.Asks, err = moderation.CountAsks(v, api.ListAsksRequest{}); err != nil {
 		return err
 	}
-	asks, err := moderation.ListAsks(v, api.ListAsksRequest{Page: most})
-	if err != nil {
-		return err
-	}
-	reported, err := moderation.ListReports(v, most)
-	d.Frozen, d.Holds, d.Asks, d.Reported = freeze.Frozen, len(holds.Holds), len(asks.Asks), len(reported.Queue)
+	d.Reported, err = moderation.CountReports(v)
 	return err
 }
 
 func digestWork(v *engine.View, d *api.Digest) error {
+	v, err := inViewOf(v, d)
+	if err != nil {
+		return err
+	}
+	work, err := govern.CountWork(v)
+	if err != nil {
+		return err
+	}
+	d.Running, d.Holds, d.Interrupted = work.Running, work.Holds, work.Blocking
 	return govern.EachUnsettled(v, func(c policy.Case, s policy.Assessment) {
-		switch {
-		case !covers(d, c.Space):
-		case s.Blocking:
-			d.Interrupted++
-		case c.Latest.Live(v.Now):
-			d.Running++
-		case len(s.WaitingFor) > 0:
+		if !c.Started() && len(s.WaitingFor) > 0 {
 			d.Reviews++
 		}
 	})

@@ -17,7 +17,7 @@ func Feature(started time.Time, gateway api.Gateway) engine.Feature {
 	m := &monitors{started: started, churn: map[string]churn{}}
 	return engine.Feature{
 		Operations: []engine.Operation{
-			getStatus(gateway), getDigest, getWork, getActivity, getContacts, listAlerts,
+			getStatus(gateway), getCounts, getDigest, getWork, getActivity, getContacts, listAlerts, getAlert,
 			listEvents, getCheckpoint, getLogKey, proveInclusion, proveConsistency, checkLog, takeBackup,
 			m.recordSignal(), m.recordSignals(), foreignSignals(api.TakeCloudEvents), foreignSignals(api.TakeAlertmanager),
 			listSignals, promiseHeartbeat,

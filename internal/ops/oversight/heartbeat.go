@@ -94,8 +94,7 @@ func (m *monitors) silentMonitors(v *engine.View) (found []condition, err error)
 		found = append(found, condition{
 			kind: api.AlertSilentMonitor, key: p.Principal, space: p.of.Space(), count: 1, also: []string{p.of.Sponsor()},
 			title: fmt.Sprintf("The monitor %s has fallen silent", p.Principal),
-			body: fmt.Sprintf("It promised a call every %s. Until it is back, nobody is warned of what it watches.\n\nEvidence: `commons principal show %s`",
-				api.Duration(p.Every), p.Principal),
+			body:  fmt.Sprintf("It promised a call every %s. Until it is back, nobody is warned of what it watches.", api.Duration(p.Every)),
 		})
 	}
 	return found, err

@@ -3,6 +3,7 @@ package oversight
 import (
 	"crypto/sha256"
 	"errors"
+	"strings"
 	"time"
 
 	"example.org/commons/api"
@@ -69,12 +70,12 @@ func recordOp[In any](m *monitors, route api.Route[In, api.Recorded], signalsOf 
 var listSignals = &engine.Op[api.ListSignalsRequest, api.SignalList, api.None]{
 	Route: api.ListSignals, Access: policy.AnyToken, Budget: policy.ForReading, BySpace: true,
 	Show: func(v *engine.View, in api.ListSignalsRequest, _ api.None) (out api.SignalList, err error) {
-		resource, err := govern.ResourceFilter(v, in.Resource)
+		filter, err := signalFilter(v, in)
 		if err != nil {
 			return out, err
 		}
 		out.Signals, out.Next, err = engine.List[api.Signal, api.Signal]{
-			Fetch: func(w store.Window) ([]api.Signal, error) { return v.Tx.Signals(resource, w) },
+			Fetch: func(w store.Window) ([]api.Signal, error) { return v.Tx.Signals(filter, w) },
 			ID:    func(s api.Signal) int64 { return s.ID },
 			Keep: func(s api.Signal) (bool, error) {
 				r, err := resourceOrFleet(v, s.Resource)
@@ -84,6 +85,18 @@ var listSignals = &engine.Op[api.ListSignalsRequest, api.SignalList, api.None]{
 		}.Page(in.Page)
 		return out, err
 	},
+}
+
+func signalFilter(v *engine.View, in api.ListSignalsRequest) (f store.SignalFilter, err error) {
+	f.Subject = strings.TrimSpace(in.Subject)
+	if f.Resource, err = govern.ResourceFilter(v, strings.TrimSpace(in.Resource)); err != nil {
+		return f, err
+	}
+	if f.Kind, err = policy.ParseFilter("kind", in.Kind); err != nil {
+		return f, err
+	}
+	f.By, err = v.PrincipalFilter("by", in.By)
+	return f, err
 }
 
 func resourceOrFleet(v *engine.View, name string) (policy.Resource, error) {

@@ -50,7 +50,7 @@ func trouble(resource string, down []string) condition {
 	}
 	return condition{
 		kind: api.AlertTrouble, count: len(down), title: fmt.Sprintf("Trouble on %s: %d down or firing", resource, len(down)),
-		body: fmt.Sprintf("A monitor reports trouble with %s. Work on %s may fail.\n\nEvidence: `commons monitor signal list %[2]s`", words.List(down, "and"), resource),
+		body: fmt.Sprintf("A monitor reports trouble with %s. Work on %s may fail.", words.List(down, "and"), resource),
 	}
 }
 

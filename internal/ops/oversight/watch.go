@@ -34,7 +34,7 @@ func watch(finders ...finder) func(context.Context, *engine.Engine) error {
 		news := seen.conditions
 		for _, a := range seen.open {
 			i := slices.IndexFunc(news, func(c condition) bool { return c.kind == a.Kind && c.key == a.Key })
-			if i >= 0 && a.Current(news[i].title, news[i].newest, seen.at) {
+			if i >= 0 && a.Current(news[i].title, news[i].lists, news[i].newest, seen.at) {
 				news = slices.Delete(news, i, i+1)
 			}
 			if i < 0 && !a.Lingers(seen.at) {

@@ -83,9 +83,9 @@ func (m *monitors) countReset(w *engine.Writer, r policy.Resource, before time.T
 }
 
 func wave(r policy.Resource, space string, count int) condition {
-	where, held, named := "across the fleet"+inSpace(space), "", ""
+	where, held := "across the fleet"+inSpace(space), ""
 	if r.Name != policy.Fleet(space).Name {
-		where, named = "on "+r.Name, r.Name
+		where = "on " + r.Name
 	}
 	if r.WaveHold {
 		held = " It is held until then."
@@ -93,7 +93,7 @@ func wave(r policy.Resource, space string, count int) condition {
 	return condition{
 		kind: api.AlertWave, space: space, count: count, title: fmt.Sprintf("Reset wave %s: %d reset", where, count),
 		body: fmt.Sprintf("%d have been reset %s, far more than usual. You may be next: save your work, and leave yourself a note. "+
-			"An all-clear will follow here.%s\n\nEvidence: `commons monitor signal list %s`", count, where, held, named),
+			"An all-clear will follow here.%s", count, where, held),
 	}
 }
 

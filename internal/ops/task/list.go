@@ -29,17 +29,39 @@ func List(v *engine.View, in api.ListTasksRequest) (out api.TaskList, err error)
 	if in, err = withFullNames(v, in); err != nil {
 		return out, err
 	}
-	parts, err := partsOf(v, in)
+	list, err := tasksFor(v, in)
 	if err != nil {
 		return out, err
 	}
-	out.Tasks, out.Next, err = engine.List[policy.Task, api.Task]{
+	out.Tasks, out.Next, err = list.Page(in.Page)
+	return out, err
+}
+
+func tasksFor(v *engine.View, in api.ListTasksRequest) (engine.List[policy.Task, api.Task], error) {
+	parts, err := partsOf(v, in)
+	return engine.List[policy.Task, api.Task]{
 		Fetch: func(w store.Window) ([]policy.Task, error) { return merged(v, parts, w) },
 		ID:    policy.Task.Place,
 		Keep:  func(t policy.Task) (bool, error) { return matches(v, t, in) },
 		Show:  func(t policy.Task) (api.Task, error) { return showBriefly(v, t) },
-	}.Page(in.Page)
-	return out, err
+	}, err
+}
+
+// CountOwn counts the caller's tasks, as Of would give them if it had no limit.
+func CountOwn(v *engine.View) (count int, err error) {
+	me := v.Actor.Name()
+	for _, in := range []api.ListTasksRequest{{Taker: me, State: api.TaskTaken}, {Assignee: me, State: api.TaskReady}, {Assignee: me, State: api.TaskWaiting}} {
+		list, err := tasksFor(v, in)
+		if err != nil {
+			return 0, err
+		}
+		n, err := list.Count()
+		if err != nil {
+			return 0, err
+		}
+		count += n
+	}
+	return count, nil
 }
 
 // Of gives the tasks that a principal has, and then the others that are assigned to it, as far as the caller can read them.

@@ -65,6 +65,10 @@ func commandWords(step api.Step) []string {
 		return slices.Concat([]string{"log"}, flag("actor"))
 	case api.ListTraffic.Name:
 		return slices.Concat([]string{"traffic"}, flag("proposal"))
+	case api.GetAlert.Name:
+		return []string{"monitor", "alert", "show", arg("id")}
+	case api.GetFinding.Name:
+		return []string{"monitor", "finding", "show", arg("id")}
 	case api.TakeNextTask.Name:
 		return []string{"task", "next"}
 	case api.TakeTask.Name:

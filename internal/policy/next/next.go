@@ -125,6 +125,16 @@ func ReadTraffic(proposal int64) api.Step {
 	return api.Step{Operation: api.ListTraffic.Name, Arguments: arguments{"proposal": number(proposal)}}
 }
 
+// ReadAlert is to see what an alert is about.
+func ReadAlert(alert int64) api.Step {
+	return api.Step{Operation: api.GetAlert.Name, Arguments: arguments{"id": number(alert)}}
+}
+
+// ReadFinding is to see a finding's evidence, and each response.
+func ReadFinding(finding int64) api.Step {
+	return api.Step{Operation: api.GetFinding.Name, Arguments: arguments{"id": number(finding)}}
+}
+
 // Unfreeze is to end the freeze.
 func Unfreeze() api.Step { return api.Step{Operation: api.EndFreeze.Name} }
 

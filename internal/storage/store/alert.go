@@ -2,13 +2,14 @@ package store
 
 import (
 	"errors"
+	"time"
 
 	"example.org/commons/api"
 	"example.org/commons/internal/event"
 	"example.org/commons/internal/policy"
 )
 
-const alertColumns = "id, kind, key, count, opened_at, last_at, told_at, newest, hold, closed_at, space, escalated"
+const alertColumns = "id, kind, key, count, opened_at, last_at, told_at, newest, hold, closed_at, space, escalated, lists"
 
 var (
 	selectAlert = "SELECT " + alertColumns + ", " +
@@ -17,7 +18,10 @@ var (
 )
 
 func alertValues(a *policy.Alert) []any {
-	return []any{&a.ID, &a.Kind, &a.Key, &a.Count, at(&a.OpenedAt), at(&a.LastAt), at(&a.ToldAt), &a.Newest, &a.Hold, at(&a.ClosedAt), &a.Space, &a.Escalated}
+	return []any{
+		&a.ID, &a.Kind, &a.Key, &a.Count, at(&a.OpenedAt), at(&a.LastAt), at(&a.ToldAt), &a.Newest, &a.Hold, at(&a.ClosedAt),
+		&a.Space, &a.Escalated, asJSON(&a.Lists),
+	}
 }
 
 func alertFields(a *policy.Alert) []any { return append(alertValues(a), &a.Title) }
@@ -44,4 +48,17 @@ func (tx *Tx) Alerts(closed bool, w Window) ([]policy.Alert, error) {
 // Alert gives an alert, open or not.
 func (tx *Tx) Alert(id int64) (policy.Alert, error) {
 	return one(tx, reads(alerts, posts, texts), alertFields, selectAlert+" WHERE id = ?", id)
+}
+
+// Deed is who did something, and to what.
+type Deed struct {
+	Actor  string
+	Target event.Target
+}
+
+// Deeds gives the latest n events of an action in a space, or with "" outside all, from one time to another.
+func (tx *Tx) Deeds(action, space string, from, to time.Time, n int) ([]Deed, error) {
+	return all(tx, reads(events), func(d *Deed) []any { return []any{&d.Actor, &d.Target} },
+		`SELECT actor, target FROM events WHERE at >= ? AND at <= ? AND action = ? AND space = ? ORDER BY at DESC, leaf DESC LIMIT ?`,
+		micros(from), micros(to), action, space, n)
 }

@@ -59,6 +59,11 @@ func (tx *Tx) HoldsOn(names []string, since time.Time) ([]policy.Hold, error) {
 	return loadOn(tx, names, ofHold, micros(since), tx.Hold)
 }
 
+// WholeHoldsOn gives those of HoldsOn that are on the resources themselves.
+func (tx *Tx) WholeHoldsOn(names []string, since time.Time) ([]policy.Hold, error) {
+	return loadOn(tx, names, ofWholeHold, micros(since), tx.Hold)
+}
+
 // HoldFilter picks holds. An empty field picks all. Author needs StandAt.
 type HoldFilter struct {
 	Resource, Author string

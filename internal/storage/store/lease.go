@@ -78,6 +78,12 @@ func (tx *Tx) Leases(by LeaseFilter, w Window) ([]policy.Lease, error) {
 	return list(tx, reads(leases, othersOn), leaseFields, selectLease, f, "id", true, w)
 }
 
+// LiveLeases gives the holder, the proposal and the resources of every live lease.
+func (tx *Tx) LiveLeases(now time.Time) ([]policy.Coverage, error) {
+	return all(tx, reads(leases), func(c *policy.Coverage) []any { return []any{&c.Holder, &c.Proposal, asJSON(&c.Resources)} },
+		"SELECT holder, proposal, resources FROM leases WHERE ended_at = 0 AND expires_at > ?", micros(now))
+}
+
 // WantedBy gives live leases whose holders have been told that a principal waits for them.
 func (tx *Tx) WantedBy(name string, now time.Time, limit int) ([]policy.Lease, error) {
 	found, err := all(tx, reads(leases), leaseFields, selectLease+" WHERE ended_at = 0 AND wanted_by <> 'null' AND wanted_by LIKE ? AND expires_at > ? ORDER BY id LIMIT ?",

@@ -65,21 +65,34 @@ func (tx *Tx) UnsettledOn(names []string) ([]int64, error) {
 	return tx.idsOn(names, ofProposal, forever)
 }
 
+// StartedOn gives those of UnsettledOn whose work has begun.
+func (tx *Tx) StartedOn(names []string) ([]int64, error) { return tx.idsOn(names, ofWork, forever) }
+
 // ProposalFilter picks proposals. An empty field picks all.
 type ProposalFilter struct {
 	Resource, Proposer, Family, Space string
 	Settled                           bool      // include them
+	Started                           bool      // only those with an attempt under way
 	UnusedSince                       time.Time // only those with no attempt under way, that were revised before this
 }
 
-// Proposals lists proposals, newest first.
-func (tx *Tx) Proposals(by ProposalFilter, w Window) ([]policy.Proposal, error) {
-	f := new(filter).
+func (by ProposalFilter) where() *filter {
+	return new(filter).
 		and(by.Space != "", "space = ?", by.Space).
 		and(by.Resource != "", onResource, by.Resource, ofProposal.name, foreverUnless(by.Settled)).
 		and(by.Proposer != "", "proposer = ?", by.Proposer).
 		and(by.Family != "", "proposer IN (SELECT name FROM principals WHERE "+inFamily+")", by.Family, by.Family, by.Family).
 		and(!by.Settled, "NOT settled").
+		and(by.Started, "lease <> 0").
 		and(!by.UnusedSince.IsZero(), "lease = 0 AND revised_at <= ?", micros(by.UnusedSince))
-	return list(tx, reads(proposals, proposalsOn, principals, texts, hiddenReasons), proposalFields, selectProposal, f, "id", true, w)
+}
+
+// Proposals lists proposals, newest first.
+func (tx *Tx) Proposals(by ProposalFilter, w Window) ([]policy.Proposal, error) {
+	return list(tx, reads(proposals, proposalsOn, principals, texts, hiddenReasons), proposalFields, selectProposal, by.where(), "id", true, w)
+}
+
+// ProposalIDs is Proposals for a reader that passes over many, and finds them in the cache.
+func (tx *Tx) ProposalIDs(by ProposalFilter, w Window) ([]int64, error) {
+	return list(tx, reads(proposals, proposalsOn, principals), value[int64], "SELECT id FROM proposals", by.where(), "id", true, w)
 }

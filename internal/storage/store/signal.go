@@ -1,6 +1,7 @@
 package store
 
 import (
+	"strings"
 	"time"
 
 	"example.org/commons/api"
@@ -44,9 +45,31 @@ func (tx *Tx) RecentResets(resource string, before time.Time, window time.Durati
 		resource, micros(before.Add(-time.Duration(n)*window)), micros(before), micros(before), window.Microseconds())
 }
 
-// Signals lists the signals on a resource, or with "" all, newest first.
-func (tx *Tx) Signals(resource string, w Window) ([]api.Signal, error) {
-	return list(tx, reads(signals), signalFields, selectSignal, new(filter).and(resource != "", "resource = ?", resource), "id", true, w)
+// SignalFilter picks signals. An empty field picks all.
+type SignalFilter struct {
+	Resource, Kind, By string
+	Subject            string // a part of it, in any case
+}
+
+// Signals lists signals, newest first.
+func (tx *Tx) Signals(by SignalFilter, w Window) ([]api.Signal, error) {
+	f := new(filter).
+		and(by.Resource != "", "resource = ?", by.Resource).
+		and(by.Kind != "", "kind = ?", by.Kind).
+		and(by.By != "", "author = ?", by.By).
+		and(by.Subject != "", `lower(subject) LIKE lower(?) ESCAPE '\'`, anywhereIn(by.Subject))
+	return list(tx, reads(signals), signalFields, selectSignal, f, "id", true, w)
+}
+
+// anywhereIn gives the LIKE pattern of all that contains a text.
+func anywhereIn(text string) string {
+	return "%" + strings.NewReplacer(`\`, `\\`, "%", `\%`, "_", `\_`).Replace(text) + "%"
+}
+
+// SignalsBetween gives the latest n signals of a kind on a resource, after one time and up to another.
+func (tx *Tx) SignalsBetween(resource, kind string, after, upTo time.Time, n int) ([]api.Signal, error) {
+	return all(tx, reads(signals), signalFields, selectSignal+" WHERE resource = ? AND kind = ? AND at > ? AND at <= ? ORDER BY at DESC, subject DESC LIMIT ?",
+		resource, kind, micros(after), micros(upTo), n)
 }
 
 // OldestSignals gives the first few signals, if they are from before a time.

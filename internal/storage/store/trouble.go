@@ -1,6 +1,10 @@
 package store
 
-import "time"
+import (
+	"time"
+
+	"example.org/commons/api"
+)
 
 // SetTrouble records that a subject is down as of now, or with the zero time that it is not.
 func (tx *Tx) SetTrouble(resource, subject string, now time.Time) error {
@@ -24,4 +28,11 @@ func (tx *Tx) Troubles(resource string, after time.Time) ([]string, error) {
 // DropTroubles forgets what was down on a resource.
 func (tx *Tx) DropTroubles(resource string) error {
 	return tx.exec(writes(troubles), `DELETE FROM troubles WHERE resource = ?`, resource)
+}
+
+// TroubleSignals gives the signals that last said of up to n of Troubles that they are down, the latest first.
+func (tx *Tx) TroubleSignals(resource string, after time.Time, n int) ([]api.Signal, error) {
+	return all(tx, reads(troubles, signals), signalFields, selectSignal+` WHERE id IN (
+		SELECT (SELECT id FROM signals s WHERE s.resource = t.resource AND s.subject = t.subject AND s.kind IN ('down', 'firing') ORDER BY id DESC LIMIT 1)
+		FROM (SELECT resource, subject FROM troubles WHERE resource = ? AND at > ? ORDER BY at DESC LIMIT ?) t) ORDER BY id DESC`, resource, micros(after), n)
 }

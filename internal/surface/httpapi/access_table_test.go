@@ -105,6 +105,8 @@ var accessTable = map[string]row{
 	"plan-maintenance":  {"/v1/maintenance", `{"resource":"s3cr3t-db","duration":"1h","reason":"r"}`, unseen, unseen, unseen, sponsor, denied, denied},
 	"list-alerts":       {"/v1/alerts", "", open, open, open, boss, open, open},
 	"get-work":          {"/v1/work?name=worker", "", denied, unseen, denied, sponsor, denied, denied},
+	"get-alert":         {"/v1/alerts/{trouble}", "", unseen, unseen, unseen, boss, unseen, unseen},
+	"get-counts":        {"/v1/counts?work=true", "", open, open, open, boss, open, open},
 	"get-digest":        {"/v1/digest", "", denied, denied, open, boss, denied, denied},
 	"create-webhook":    {"/v1/webhooks", `{"url":"{webhook-url}"}`, denied, denied, denied, boss, denied, denied},
 	"list-webhooks":     {"/v1/webhooks", "", denied, denied, denied, boss, denied, denied},

@@ -188,7 +188,7 @@ func (s *scene) addOversight() {
 	s.values["ask"] = as(s, worker, api.CreateAsk, api.AskRequest{Reason: secret}).ID
 	as(s, worker, api.CreateReport, api.ReportRequest{Post: s.values["post"].(int64), Reason: secret})
 	as(s, sponsor, api.Moderate, api.ActionRequest{Action: api.ActSlow, Board: secret, Reason: secret})
-	as(s, sponsor, api.RecordSignal, api.SignalRequest{Resource: "s3cr3t-db", Kind: "down", Subject: secret})
+	s.values["trouble"] = as(s, sponsor, api.RecordSignal, api.SignalRequest{Resource: "s3cr3t-db", Kind: "down", Subject: secret}).Alert
 	s.values["filter"] = as(s, operator, api.CreateFilter, api.FilterRequest{Pattern: "zebra", Reason: secret}).Filters[0].ID
 	s.values["webhook-url"] = s.server.URL + "/hook"
 	s.values["webhook"] = as(s, operator, api.CreateWebhook, api.WebhookRequest{URL: s.server.URL + "/" + secret}).ID

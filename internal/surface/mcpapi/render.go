@@ -215,6 +215,8 @@ func leaseLine(l api.Lease) (t text) {
 		what += fmt.Sprintf(" for proposal %d", l.Proposal)
 	}
 	switch {
+	case l.Stopped != "":
+		t.line("Lease %d on %s is %s's until %s, but %s: do no work under it", l.ID, what, l.Holder, when(l.ExpiresAt), l.Stopped)
 	case l.Live:
 		t.line("Lease %d on %s is %s's until %s (%s from now), renewable to %s", l.ID, what, l.Holder,
 			when(l.ExpiresAt), api.Duration(l.Remaining.Std().Round(time.Second)), when(l.Deadline))

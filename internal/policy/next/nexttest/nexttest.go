@@ -29,6 +29,8 @@ func Steps() map[string][]api.Step {
 		"Grant":       {next.Grant("ada", "use:db-*")},
 		"IssueToken":  {next.IssueToken("ada")},
 		"ReadLog":     {next.ReadLog(""), next.ReadLog("ada")},
+		"ReadAlert":   {next.ReadAlert(412)},
+		"ReadFinding": {next.ReadFinding(412)},
 		"Unfreeze":    {next.Unfreeze()},
 
 		"Freeze":        {next.Freeze("eval-7")},

@@ -297,6 +297,8 @@ ALTER TABLE proposals ADD COLUMN space TEXT NOT NULL DEFAULT '';
 ALTER TABLE holds ADD COLUMN space TEXT NOT NULL DEFAULT '';
 ALTER TABLE alerts ADD COLUMN space TEXT NOT NULL DEFAULT '';
 ALTER TABLE alerts ADD COLUMN escalated BOOLEAN NOT NULL DEFAULT FALSE;
+ALTER TABLE alerts ADD COLUMN lists TEXT NOT NULL DEFAULT 'null';
+CREATE INDEX signals_resource ON signals (resource, id);
 ALTER TABLE traffic ADD COLUMN space TEXT NOT NULL DEFAULT '';
 CREATE INDEX traffic_space ON traffic (space, id) WHERE space <> '';
 CREATE INDEX files_uploader ON files (uploader, size);
