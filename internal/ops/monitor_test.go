@@ -300,6 +300,7 @@ func TestAnAlertNamesItsSubjectsAndSignalsAreFound(t *testing.T) {
 	equal(t, subjectsOf(e.about(api.AlertTrouble)), "disk 100%")
 	signal(probe, "up", "disk 100%")
 	e.pass(time.Hour)
+	e.clock.Advance(time.Second)
 	signal(docker, "reset", "later")
 	equal(t, subjectsOf(e.about(api.AlertTrouble)), "disk 100% replica")
 	equal(t, subjectsOf(e.about(api.AlertWave)), "@dev Box_1 box-1")
