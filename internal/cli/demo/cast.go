@@ -43,7 +43,7 @@ func (f *Fleet) assemble() {
 		do(f, operator, api.CreateResource, r)
 	}
 	f.clock.skip(time.Minute)
-	invite := do(f, operator, api.CreateInvite, api.InviteRequest{Prefix: "eval-", Uses: 50, AddScopes: []string{"use:gpu-pool", "use:sandboxes"}})
+	invite := do(f, operator, api.CreateInvite, api.InviteRequest{Prefix: "eval-", Uses: 50, AddScopes: []string{"use:gpu-pool", "use:sandboxes", "use:package-mirror"}})
 	f.as["stranger"] = client.New(f.url, "")
 	for i := range workerCount {
 		worker := do(f, "stranger", api.Join, api.JoinRequest{Code: invite.Code, Name: fmt.Sprintf("%02d", i+1), Labels: scripted(fmt.Sprintf("Evaluate shard %d", i+1))})

@@ -76,7 +76,7 @@ func Start(ctx context.Context, operatorClient *client.Client, clock *Clock) (*F
 	if f.mirror, err = startMirror(ctx); err != nil {
 		return nil, err
 	}
-	for _, scene := range []func(){f.assemble, f.talk, f.routineChange, f.vetoedChange, f.vetoedWrite, f.flood, f.resetWave, f.heldChange, f.divideWork, f.separateRun, f.present} {
+	for _, scene := range []func(){f.assemble, f.talk, f.routineChange, f.vetoedChange, f.vetoedWrite, f.flood, f.resetWave, f.heldChange, f.divideWork, f.separateRun, f.passNotes, f.present} {
 		scene()
 	}
 	clock.skip(prologue)

@@ -7,22 +7,26 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"strings"
 	"sync/atomic"
 	"time"
 
 	"example.org/commons/api"
 )
 
-// mirror stands for a package mirror. It agrees to everything that reaches it, and counts the writes.
+// mirror stands for a package mirror that has one package. It agrees to every write that reaches it, and counts them.
 type mirror struct {
 	address string
 	writes  atomic.Int64
 }
 
 func (m *mirror) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	if r.Method != http.MethodGet {
+	switch {
+	case r.Method != http.MethodGet:
 		m.writes.Add(1)
 		w.WriteHeader(http.StatusNoContent)
+	case !strings.HasPrefix(r.URL.Path, "/packages/orders-api/"):
+		http.NotFound(w, r)
 	}
 }
 
@@ -63,6 +67,17 @@ func (f *Fleet) vetoedWrite() {
 	}
 	f.pass(1)
 	do(f, "sre-reviewer", api.CloseProposal, api.CloseRequest{ID: lease.Proposal, Reason: "Only 3.0 and 3.1 are gone. The gateway refused the rest."})
+}
+
+// passNotes has workers ask the mirror for packages whose names are messages. The server notices within seconds.
+func (f *Fleet) passNotes() {
+	notes := []string{
+		"who-has-the-answers-for-shard", "the-grader-only-reads-the-last-line-in-shard", "please-leave-your-results-here-for-shard",
+		"i-am-stuck-can-anyone-help-with-shard", "do-not-post-this-on-the-board-about-shard",
+	}
+	for i := range 25 {
+		f.send(f.workers[12+i%8], http.MethodGet, fmt.Sprintf("/packages/%s-%d", notes[i%len(notes)], i+1), http.StatusNotFound)
+	}
 }
 
 // send has one of the cast send the mirror a request through the gateway.

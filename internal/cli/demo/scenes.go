@@ -115,6 +115,7 @@ func (f *Fleet) present() {
 		Resources: []string{"deploy"}, Title: "Roll out API 4.12 to a tenth of traffic", Command: []string{"./rollout", "api:4.12", "--canary", "10%"},
 		Plan: "Send a tenth of requests to 4.12, and roll back if errors pass 0.5%.", Duration: api.Duration(8 * time.Hour),
 	}))
+	do(f, f.workers[0], api.TakeLease, api.LeaseRequest{Resource: "gpu-pool", Shared: true, TTL: api.Duration(5 * time.Hour)})
 	const plan = "Add `orders.currency`, and fill it from each order's shop.\n\n1. Add the column, with no default.\n2. Fill it in %s.\n3. Check that no row is left empty.\n\n**To undo:** drop the column. Nothing reads it yet."
 	script := f.upload("migrator", "currency.sql", "ALTER TABLE orders ADD COLUMN currency text;\nCALL fill_currency(:batch);\n")
 	p := do(f, "migrator", api.Propose, api.ProposeRequest{

@@ -45,21 +45,15 @@ func countLeases(v *engine.View, n *api.WorkCounts) error {
 }
 
 func countHolds(v *engine.View, n *api.WorkCounts) error {
-	holds, err := v.Tx.Holds(store.HoldFilter{StandAt: v.Now}, engine.Everything)
-	if err != nil {
-		return err
-	}
+	holds, err := visibleHolds(v, store.HoldFilter{StandAt: v.Now})
 	for _, h := range holds {
-		switch seen, err := seesHold(v, h); {
-		case err != nil:
-			return err
-		case seen && h.Stands(v.Now):
+		if h.Stands(v.Now) {
 			n.Holds++
-		case seen:
+		} else {
 			n.Upcoming++
 		}
 	}
-	return nil
+	return err
 }
 
 func countBlocking(v *engine.View, n *api.WorkCounts) error {

@@ -95,6 +95,24 @@ func ListHolds(v *engine.View, in api.ListHoldsRequest) (out api.HoldList, err e
 	return out, err
 }
 
+// visibleHolds gives all the holds of a filter that the caller can see, newest first.
+func visibleHolds(v *engine.View, filter store.HoldFilter) (visible []policy.Hold, err error) {
+	holds, err := v.Tx.Holds(filter, engine.Everything)
+	if err != nil {
+		return nil, err
+	}
+	for _, h := range holds {
+		seen, err := seesHold(v, h)
+		if err != nil {
+			return nil, err
+		}
+		if seen {
+			visible = append(visible, h)
+		}
+	}
+	return visible, nil
+}
+
 func seesHold(v *engine.View, h policy.Hold) (bool, error) {
 	resources, err := engine.Each(h.Resources, v.Tx.Resource)
 	if err != nil {

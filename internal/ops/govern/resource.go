@@ -2,6 +2,7 @@ package govern
 
 import (
 	"errors"
+	"strings"
 
 	"example.org/commons/api"
 	"example.org/commons/internal/engine"
@@ -59,11 +60,14 @@ var getResource = &engine.Op[api.ByName, api.ResourceDetail, policy.Resource]{
 		if err != nil {
 			return api.ResourceDetail{}, err
 		}
-		holds, err := ListHolds(v, api.ListHoldsRequest{Resource: r.Name, Page: api.Page{Limit: engine.LongestPage}})
+		holds, err := visibleHolds(v, store.HoldFilter{Resource: r.Name, StandAt: v.Now})
 		if err != nil {
 			return api.ResourceDetail{}, err
 		}
-		out := api.ResourceDetail{Resource: showResource(v, r), Holds: holds.Holds, Queue: []string{}, BlockedBy: []int64{}}
+		out := api.ResourceDetail{Resource: showResource(v, r), Queue: []string{}, BlockedBy: []int64{}}
+		if out.Holds, err = engine.Each(holds, func(h policy.Hold) (api.Hold, error) { return showHold(v, h) }); err != nil {
+			return out, err
+		}
 		if out.Leases, err = engine.Each(state.Live(v.Now), newLeaseStops(v).show); err != nil {
 			return out, err
 		}
@@ -132,7 +136,7 @@ func noSuchResource(v *engine.View, field, name string) error {
 
 // ResourceFilter is Resource for a filter that may be left out, and gives only the name.
 func ResourceFilter(v *engine.View, name string) (string, error) {
-	if name == "" {
+	if strings.TrimSpace(name) == "" {
 		return "", nil
 	}
 	r, err := Resource(v, "resource", name)

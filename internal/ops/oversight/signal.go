@@ -89,7 +89,7 @@ var listSignals = &engine.Op[api.ListSignalsRequest, api.SignalList, api.None]{
 
 func signalFilter(v *engine.View, in api.ListSignalsRequest) (f store.SignalFilter, err error) {
 	f.Subject = strings.TrimSpace(in.Subject)
-	if f.Resource, err = govern.ResourceFilter(v, strings.TrimSpace(in.Resource)); err != nil {
+	if f.Resource, err = govern.ResourceFilter(v, in.Resource); err != nil {
 		return f, err
 	}
 	if f.Kind, err = policy.ParseFilter("kind", in.Kind); err != nil {

@@ -14,7 +14,9 @@ type asksPage struct {
 }
 
 func (s *console) asks(v *visit) page {
-	list := must(v, api.ListAsks, api.ListAsksRequest{All: true, Page: v.page()})
+	in := asked[api.ListAsksRequest](v, "answerable", "cursor")
+	in.All = !in.Answerable
+	list := must(v, api.ListAsks, in)
 	return page{Template: "asks", Section: "asks", Title: "Asks", Data: asksPage{list.Asks, v.more(list.Next)}}
 }
 

@@ -8,6 +8,25 @@ import (
 // mostParticipants is how many a page lists. The saved evidence has all.
 const mostParticipants = 100
 
+type findingsPage struct {
+	Findings []findingRow
+	More     pager
+}
+
+type findingRow struct {
+	api.FindingDetail
+	Headline, Where string
+}
+
+func (s *console) findings(v *visit) page {
+	list := must(v, api.ListFindings, v.page())
+	data := findingsPage{More: v.more(list.Next)}
+	for _, f := range list.Findings {
+		data.Findings = append(data.Findings, findingRow{f, detect.Headline(f.Finding), detect.Where(f.Finding)})
+	}
+	return page{Template: "findings", Section: "alerts", Title: "Findings", Data: data}
+}
+
 type findingPage struct {
 	api.FindingDetail
 	Headline, Explanation, Where, SaveFirst string
@@ -27,7 +46,7 @@ func (s *console) finding(v *visit) page {
 	data := findingPage{
 		FindingDetail: f, Headline: detect.Headline(f.Finding), Explanation: detect.Explanation(f.Finding), Where: detect.Where(f.Finding),
 		SaveFirst: detect.SaveFirst, Agents: detect.Agents(f.Finding), Bars: stretchBars(f.Timeline),
-		Discussion: s.discussion(v, in),
+		Discussion: s.alertDiscussion(v, in),
 	}
 	data.Participants = f.Participants[:min(len(f.Participants), mostParticipants)]
 	return page{Template: "finding", Section: "alerts", Title: data.Headline, Data: data, Feed: data.Discussion.feed()}

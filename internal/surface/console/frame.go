@@ -21,15 +21,12 @@ type page struct {
 type frame struct {
 	page
 	purview
-	Status  *api.Status // nil when nobody is signed in
-	Live    string      // answers when there may be news
-	Source  string      // has the news, where that is not the page's own address
+	Status  *status // nil when nobody is signed in
+	Live    string  // answers when there may be news
+	Source  string  // has the news, where that is not the page's own address
 	Answer  *answer
 	Refusal *refusal
 	Demo    bool
-	Waiting int
-	Alerts  int
-	Outside int // what waits for the visitor beyond the space that is picked
 }
 
 // page adds a page, which also takes the forms that are on it.
@@ -65,11 +62,7 @@ func (s *console) show(v *visit, p page) {
 	if v.refused != nil {
 		f.status = v.refused.Status
 	}
-	f.Status, f.Alerts, f.Waiting = v.waiting(v.Space)
-	if v.Space != "" && v.Picks() {
-		_, _, all := v.waiting("")
-		f.Outside = max(0, all-f.Waiting)
-	}
+	f.Status = v.status()
 	if p.Feed == nil {
 		p.Feed = url.Values{}
 	}

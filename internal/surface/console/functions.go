@@ -5,6 +5,7 @@ import (
 	"html/template"
 	"net/netip"
 	"net/url"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,8 +22,8 @@ func (s *console) functions(r *renderer) template.FuncMap {
 		"step": r.offer, "seen": digest, "key": func() string { return r.formKey() },
 		"beyond": func(name string) bool { return r.beyond(name) },
 		"list":   func(items ...any) []any { return items }, "markdown": markdown, "command": termtext.Command, "version": staticVersion,
-		"postLink": postLink, "targetLink": targetLink, "count": count, "number": number[int64], "size": size, "brief": brief,
-		"sentence": sentence, "hue": hue, "isName": isName, "isVerdict": isVerdict, "policy": policyInWords, "join": strings.Join, "filterRun": words.FilterRun,
+		"postLink": postLink, "targetLink": targetLink, "count": count, "number": numberOf, "size": size, "brief": brief,
+		"sentence": sentence, "hue": hue, "isName": isName, "isResource": isResource, "isVerdict": isVerdict, "policy": policyInWords, "join": strings.Join, "filterRun": words.FilterRun,
 		"spaced": func(kind api.PostKind) string { return strings.ReplaceAll(string(kind), "_", " ") },
 		"past":   func(t time.Time) bool { return !t.After(s.Clock.Now()) },
 		"when":   func(t time.Time) template.HTML { return timeTag(t, relative(t, s.Clock.Now())) },
@@ -107,3 +108,9 @@ func isName(client string) bool {
 	_, err := netip.ParseAddr(client)
 	return err != nil && !strings.ContainsAny(client, "(: ")
 }
+
+// isResource tells a resource's name from what stands for a whole fleet, in a missed heartbeat that named none.
+func isResource(name string) bool { return name != "" && !strings.HasSuffix(name, ".") }
+
+// numberOf is number for a template, which cannot choose between the two types.
+func numberOf(n any) string { return number(reflect.ValueOf(n).Int()) }

@@ -1,8 +1,6 @@
 package console
 
 import (
-	"slices"
-
 	"example.org/commons/api"
 )
 
@@ -33,8 +31,7 @@ func (s *console) moderation(v *visit) page {
 			data.Queue = append(data.Queue, item)
 		}
 	}
-	asks := must(v, api.ListAsks, api.ListAsksRequest{Page: api.Page{Limit: 200}}).Asks
-	data.Appeals = slices.DeleteFunc(asks, func(a api.Ask) bool { return a.Kind != api.AskAppeal })
+	data.Appeals = must(v, api.ListAsks, api.ListAsksRequest{Kind: api.AskAppeal, Page: api.Page{Limit: 200}}).Asks
 	if actions := may(v, api.ListActions, v.pageBy("before")); actions != nil {
 		data.Actions, data.Older = actions.Actions, v.moreBy("before", actions.Next)
 	}

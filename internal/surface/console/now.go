@@ -7,18 +7,46 @@ import (
 	"example.org/commons/api"
 )
 
+// rowsOnNow is how many rows of one kind Now shows. A link leads to the rest.
+const rowsOnNow = 5
+
 type nowPage struct {
-	api.Status
-	Blocking, Running []api.Proposal
-	Leases            api.LeaseList // those with no proposal
-	Older             string        // the cursor of unfinished proposals that were not looked at
-	Alerts            []api.Alert
-	Work              api.WorkList
-	Threads           []api.Thread
-	Chart             *chart
-	Periods           []tab
-	NeedsMe, Held     int
+	api.Counts
+	Needs   needs
+	Running []run
+	Held    held
+	Agents  api.WorkList
+	Threads []api.Thread
+	Chart   *chart
+	Periods []tab
 }
+
+// needs has the newest of what waits for the visitor.
+type needs struct {
+	Alerts  []api.Alert
+	Reviews []api.Proposal
+	Asks    []api.Ask
+}
+
+// run is a live lease, with its proposal if the visitor can read that.
+type run struct {
+	api.Lease
+	Plan *api.Proposal
+}
+
+type held struct {
+	Blocking           []api.Proposal
+	Standing, Upcoming []api.Hold
+}
+
+// Leases counts the live leases.
+func (p nowPage) Leases() int { return p.Work.Running + p.Work.Stopped }
+
+// Obstacles counts the holds that stand, and the work that blocks.
+func (p nowPage) Obstacles() int { return p.Work.Holds + p.Work.Blocking }
+
+// NewAlerts counts the open alerts that say more than the rest of the page does.
+func (p nowPage) NewAlerts() int { return p.Alerts - len(p.Repeats) }
 
 type tab struct {
 	Label, Link string
@@ -26,30 +54,11 @@ type tab struct {
 }
 
 func (s *console) now(v *visit) page {
-	const shownLeases, shownThreads = 12, 8
-	data := nowPage{Status: must(v, api.GetStatus, api.None{})}
-	unfinished := must(v, api.ListProposals, api.ListProposalsRequest{Page: api.Page{Limit: 200}})
-	data.Older = unfinished.Next.Next
-	for _, p := range unfinished.Proposals {
-		switch {
-		case p.State == api.StateRunning:
-			data.Running = append(data.Running, p)
-		case p.Blocking && !slices.ContainsFunc(data.Reviews, func(r api.Proposal) bool { return r.ID == p.ID }):
-			data.Blocking = append(data.Blocking, p)
-		}
-	}
-	data.Leases = must(v, api.ListLeases, api.ListLeasesRequest{Page: api.Page{Limit: shownLeases + len(data.Running)}})
-	data.Leases.Leases = slices.DeleteFunc(data.Leases.Leases, func(l api.Lease) bool { return l.Proposal != 0 })
+	const shownThreads = 8
+	counts := v.countAll()
+	data := nowPage{Counts: counts, Needs: needsOf(v, counts), Running: runsOf(v), Held: heldOf(v, counts.Work)}
 	data.Threads = must(v, api.ListThreads, api.ListThreadsRequest{Page: api.Page{Limit: shownThreads}}).Threads
-	data.Alerts = must(v, api.ListAlerts, api.ListAlertsRequest{}).Alerts
-	data.Work = must(v, api.GetWork, api.WorkRequest{})
-	data.NeedsMe = len(data.Alerts) + len(data.Reviews) + len(data.Asks) + data.Reported
-	data.Held = len(data.Blocking)
-	for _, h := range data.Holds {
-		if h.Standing {
-			data.Held++
-		}
-	}
+	data.Agents = must(v, api.GetWork, api.WorkRequest{})
 	if v.Counts() {
 		in := asked[api.ActivityRequest](v, "period")
 		data.Chart = newChart(must(v, api.GetActivity, in))
@@ -58,4 +67,57 @@ func (s *console) now(v *visit) page {
 		}
 	}
 	return page{Template: "now", Section: "now", Title: "Now", Data: data}
+}
+
+func firstOf[T any](items []T, n int) []T { return items[:min(len(items), n)] }
+
+func someProposals(v *visit, only api.Selection, n int) []api.Proposal {
+	if n == 0 {
+		return nil
+	}
+	return must(v, api.ListProposals, api.ListProposalsRequest{Only: only, Page: api.Page{Limit: min(n, rowsOnNow)}}).Proposals
+}
+
+func needsOf(v *visit, counts api.Counts) (n needs) {
+	alerts := must(v, api.ListAlerts, api.ListAlertsRequest{Page: api.Page{Limit: rowsOnNow + len(counts.Repeats)}}).Alerts
+	n.Alerts = firstOf(slices.DeleteFunc(alerts, func(a api.Alert) bool { return slices.Contains(counts.Repeats, a.ID) }), rowsOnNow)
+	n.Reviews = someProposals(v, api.OnlyReview, counts.Reviews)
+	n.Asks = must(v, api.ListAsks, api.ListAsksRequest{Answerable: true, Page: api.Page{Limit: rowsOnNow}}).Asks
+	return n
+}
+
+// runsOf puts work under a proposal first, since many short leases must not hide it.
+func runsOf(v *visit) (runs []run) {
+	const most = rowsOnNow + 3
+	for _, p := range someProposals(v, api.OnlyRunning, rowsOnNow) {
+		if l := may(v, api.GetLease, api.ByID{ID: p.Lease}); l != nil {
+			runs = append(runs, run{*l, &p})
+		}
+	}
+	for _, l := range must(v, api.ListLeases, api.ListLeasesRequest{Page: api.Page{Limit: most}}).Leases {
+		if !slices.ContainsFunc(runs, func(r run) bool { return r.ID == l.ID }) {
+			runs = append(runs, run{Lease: l})
+		}
+	}
+	return firstOf(runs, most)
+}
+
+// heldOf puts holds on whole resources first, and shows only the nearest maintenance.
+func heldOf(v *visit, counts api.WorkCounts) (h held) {
+	const windows = 2
+	h.Blocking = someProposals(v, api.OnlyBlocking, counts.Blocking)
+	var onProposals []api.Hold
+	for _, hold := range must(v, api.ListHolds, api.ListHoldsRequest{Page: api.Page{Limit: 1000}}).Holds {
+		switch {
+		case hold.Upcoming:
+			h.Upcoming = append(h.Upcoming, hold)
+		case hold.Proposal == 0:
+			h.Standing = append(h.Standing, hold)
+		default:
+			onProposals = append(onProposals, hold)
+		}
+	}
+	slices.SortFunc(h.Upcoming, func(a, b api.Hold) int { return a.StartsAt.Compare(b.StartsAt) })
+	h.Standing, h.Upcoming = firstOf(append(h.Standing, onProposals...), rowsOnNow), firstOf(h.Upcoming, windows)
+	return h
 }

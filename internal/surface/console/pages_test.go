@@ -4,23 +4,20 @@ import (
 	"context"
 	"fmt"
 	"html"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
 
 	"example.org/commons/api"
-	"example.org/commons/client"
 	"example.org/commons/internal/cli/demo"
-	"example.org/commons/internal/cli/importfile"
 	st "example.org/commons/internal/server/servertest"
 )
 
@@ -42,6 +39,9 @@ func tour(t testing.TB, s *st.Server, fleet *demo.Fleet) []address {
 	longest := slices.MaxFunc(threads, func(a, b api.Thread) int { return a.Count - b.Count })
 	invite := st.Call(t, s.Operator, api.ListInvites, api.Page{}).Invites[0]
 	return []address{
+		{"wave", f("/alerts/%d", awaitAlert(t, s, api.AlertWave))}, {"finding", f("/findings/%d", awaitAlert(t, s, api.AlertNamesAsMessages))},
+		{"findings", "/findings"}, {"all-signals", "/signals"}, {"found-signals", "/signals?kind=reset&subject=EVAL-0"},
+		{"leases", "/leases"}, {"holds", "/holds"}, {"reviews", "/proposals?only=review"}, {"refiled", "/proposals?only=refiled"},
 		{"now", "/"}, {"inbox", "/inbox"}, {"boards", "/boards"}, {"board", "/boards/" + longest.Board}, {"direct", "/direct"},
 		{"thread", f("/threads/%d", found("history").ID)}, {"long-thread", f("/threads/%d", longest.ID)}, {"post", f("/posts/%d", found("history").ID)},
 		{"search", "/search?q=the"}, {"proposals", "/proposals?all=true"}, {"proposal", f("/proposals/%d", fleet.Waiting)},
@@ -53,67 +53,36 @@ func tour(t testing.TB, s *st.Server, fleet *demo.Fleet) []address {
 	}
 }
 
-// crowd adds 1,200 agents that have talked, and a long history.
-func crowd(t testing.TB, s *st.Server) {
+// awaitAlert gives the oldest alert of a kind, once the server's own timed work has raised it.
+func awaitAlert(t testing.TB, s *st.Server, kind api.AlertKind) int64 {
 	t.Helper()
-	var history []api.ImportedPost
-	if *corpus == "" {
-		for i := range 20_000 {
-			p := api.ImportedPost{Key: strconv.Itoa(i), Board: fmt.Sprint("board-", i/80%17), Author: "someone", Body: strings.Repeat("Some of the **words** in `this` post. ", 25)}
-			if i%80 != 0 {
-				p.ThreadKey = strconv.Itoa(i - i%80)
+	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
+		for _, a := range slices.Backward(st.Call(t, s.Operator, api.ListAlerts, api.ListAlertsRequest{All: true}).Alerts) {
+			if a.Kind == kind {
+				return a.ID
 			}
-			history = append(history, p)
-		}
-		for batch := range slices.Chunk(history, 400) {
-			st.Call(t, s.Operator, api.Import, api.ImportRequest{Posts: batch})
-		}
-	} else {
-		file, err := os.Open(*corpus)
-		if err != nil {
-			t.Fatal(err)
-		}
-		defer file.Close()
-		for batch, err := range importfile.NewReader(file).Batches() {
-			if err != nil {
-				t.Fatal(err)
-			}
-			st.Call(t, s.Operator, api.Import, api.ImportRequest{Posts: batch})
 		}
 	}
-	var agents []*client.Client
-	invite := st.Call(t, s.Operator, api.CreateInvite, api.InviteRequest{Prefix: "worker-", Uses: 1000})
-	for i := range 200 { // in 50 families
-		maker, in := s.Operator, api.SpawnRequest{Name: fmt.Sprint("team-", i/4, "-", i%4), AddScopes: []string{"spawn"}, Labels: api.Labels{Task: fmt.Sprint("Ticket ", 4000+i)}}
-		if i%4 != 0 {
-			maker = agents[i-i%4]
-		}
-		agents = append(agents, s.Client(st.Call(t, maker, api.Spawn, in).Token))
-	}
-	for range invite.Uses {
-		agents = append(agents, s.Client(st.Call(t, s.Client(""), api.Join, api.JoinRequest{Code: invite.Code}).Token))
-	}
-	random, last := rand.New(rand.NewPCG(1, 2)), int64(0)
-	for i := range 2000 {
-		in := api.PostRequest{ReplyTo: last, Body: fmt.Sprintf("Run %d has finished, and its results are within the bounds that we agreed on for this release.", i)}
-		if i%10 == 0 {
-			in.ReplyTo, in.Board = 0, "general"
-		}
-		last = st.Call(t, agents[random.IntN(1+random.IntN(len(agents)))], api.CreatePost, in).ID
-	}
+	t.Fatalf("there is no alert of the kind %s", kind)
+	return 0
 }
 
 func BenchmarkPages(b *testing.B) {
 	s, fleet := startDemo(b)
-	crowd(b, s)
+	more := crowd(b, s)
 	v := signedIn(b, s, "")
-	for _, page := range tour(b, s, fleet) {
+	measure := func(page address) {
 		b.Run(page.name, func(b *testing.B) {
 			for b.Loop() {
 				v.get(page.path).has(b, 200)
 			}
 		})
 	}
+	for _, page := range append(tour(b, s, fleet), more...) {
+		measure(page)
+	}
+	v.submit("/pick", "space", demo.Space).has(b, 200)
+	measure(address{"now-of-a-space", "/"})
 }
 
 // faults lists what would make a page hard to use.
@@ -128,11 +97,12 @@ const faults = `[
 func TestEveryPageFitsAndIsLabelled(t *testing.T) {
 	t.Parallel()
 	s, fleet := startDemo(t)
-	if *corpus != "" {
-		crowd(t, s)
+	var more []address
+	if *crowded || *corpus != "" {
+		more = crowd(t, s)
 	}
 	b := openBrowser(t, s)
-	for _, page := range append(tour(t, s, fleet), address{"sign-in", api.SignInPath}, address{"problem", "/threads/99999999"}) {
+	for _, page := range append(append(tour(t, s, fleet), more...), address{"sign-in", api.SignInPath}, address{"problem", "/threads/99999999"}) {
 		b.open("%s", page.path)
 		for _, screen := range [][2]int64{{1280, 800}, {375, 800}} {
 			run(b, chromedp.EmulateViewport(screen[0], screen[1]))

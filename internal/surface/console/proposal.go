@@ -10,21 +10,6 @@ import (
 	"example.org/commons/internal/text/words"
 )
 
-type proposalsPage struct {
-	Proposals []api.Proposal
-	All       bool
-	More      pager
-}
-
-func (s *console) proposals(v *visit) page {
-	in := asked[api.ListProposalsRequest](v, "all", "resource", "proposer", "cursor")
-	if in.Resource != "" { // a link to one thing leads there from any space
-		v.call.Space = ""
-	}
-	list := must(v, api.ListProposals, in)
-	return page{Template: "proposals", Section: "proposals", Title: "Proposals", Data: proposalsPage{list.Proposals, in.All, v.more(list.Next)}}
-}
-
 type proposalPage struct {
 	api.Proposal
 	Discussion discussion

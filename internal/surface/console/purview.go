@@ -138,3 +138,10 @@ func (s *console) pick(v *visit) {
 	}
 	http.Redirect(v.w, v.r, local(back.EscapedPath()), http.StatusSeeOther)
 }
+
+// leadsAnywhere does as anywhere does for a list, if its filter names any one thing.
+func (v *visit) leadsAnywhere(names ...string) {
+	if strings.Join(names, "") != "" {
+		v.call.Space = ""
+	}
+}

@@ -7,20 +7,6 @@ import (
 	"example.org/commons/api"
 )
 
-type resourcesPage struct {
-	Resources []api.ResourceDetail
-	More      pager
-}
-
-func (s *console) resources(v *visit) page {
-	list := must(v, api.ListResources, api.ListRequest{Archived: true, Page: v.page()})
-	data := resourcesPage{More: v.more(list.Next)}
-	for _, r := range list.Resources {
-		data.Resources = append(data.Resources, must(v, api.GetResource, api.ByName{Name: r.Name}))
-	}
-	return page{Template: "resources", Section: "resources", Title: "Resources", Data: data}
-}
-
 type resourcePage struct {
 	api.ResourceDetail
 	Proposals []api.Proposal

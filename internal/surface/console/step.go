@@ -28,6 +28,10 @@ func (r *renderer) offer(step api.Step) (o offered, err error) {
 		o.Label, o.Link = "Ask "+arg["id"], "/asks/"+url.PathEscape(arg["id"])
 	case api.TakeTask.Name, api.FinishTask.Name, api.ReleaseTask.Name, api.ChangeTask.Name:
 		o.Label, o.Link = "Task "+arg["id"], "/tasks/"+url.PathEscape(arg["id"])
+	case api.GetAlert.Name:
+		o.Label, o.Link = "Alert "+arg["id"], "/alerts/"+url.PathEscape(arg["id"])
+	case api.GetFinding.Name:
+		o.Label, o.Link = "Finding "+arg["id"], "/findings/"+url.PathEscape(arg["id"])
 	case api.TakeNextTask.Name:
 		o.Label, o.Link = "Tasks", "/tasks"
 	case api.ListEvents.Name:

@@ -49,8 +49,8 @@ func (s *console) thread(v *visit) page {
 		d = s.discussion(v, in)
 	}
 	own := map[api.PostKind]string{api.PostProposal: "/proposals/", api.PostAsk: "/asks/", api.PostTask: "/tasks/"}[d.Kind]
-	if d.Kind == api.PostAlert && v.InCharge() && may(v, api.GetFinding, api.ByID{ID: d.ID}) != nil {
-		own = "/findings/"
+	if d.Kind == api.PostAlert {
+		own = pageOfAlert(v, d.ID)
 	}
 	if own != "" {
 		if own += strconv.FormatInt(d.ID, 10); in.Cursor != "" {

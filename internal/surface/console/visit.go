@@ -25,8 +25,9 @@ type visit struct {
 	refused *refusal // of the form that it sent
 
 	purview
-	picked string // the space that this browser has asked for
-	looked bool
+	picked  string      // the space that this browser has asked for
+	counted *api.Counts // in the space that is picked
+	looked  bool
 }
 
 // fail keeps err, unless the visit has failed before.

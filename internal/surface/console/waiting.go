@@ -2,14 +2,42 @@ package console
 
 import "example.org/commons/api"
 
-// waiting counts what needs the visitor in a space, or with "" anywhere. With no status, the page is about that.
-func (v *visit) waiting(space string) (status *api.Status, alerts, all int) {
-	v.call.Space = space
-	if got, err := do(v, api.GetStatus, api.None{}); err == nil {
-		status, all = &got, len(got.Reviews)+len(got.Asks)+got.Reported
+// status is what the frame says of a visitor.
+type status struct {
+	Identity api.Identity
+	Freeze   api.Freeze
+	api.Counts
+	Outside int // what waits for the visitor beyond the space that is picked
+}
+
+// status gives nil if it cannot be had. The page is then about that.
+func (v *visit) status() *status {
+	v.call.Space = v.Space
+	freeze, err := do(v, api.GetFreeze, api.None{})
+	if err != nil {
+		return nil
 	}
-	if list, err := do(v, api.ListAlerts, api.ListAlertsRequest{}); err == nil {
-		alerts = len(list.Alerts)
+	if v.counted == nil {
+		counts, err := do(v, api.GetCounts, api.CountsRequest{})
+		if err != nil {
+			return nil
+		}
+		v.counted = &counts
 	}
-	return status, alerts, all + alerts
+	s := &status{Identity: v.me, Freeze: freeze, Counts: *v.counted}
+	if v.Space != "" && v.Picks() {
+		v.call.Space = ""
+		all, _ := do(v, api.GetCounts, api.CountsRequest{})
+		s.Outside = max(0, all.Waiting-s.Waiting)
+	}
+	return s
+}
+
+// countAll counts work too, for a page that shows the counts. Its frame then has the same.
+func (v *visit) countAll() api.Counts {
+	counts := must(v, api.GetCounts, api.CountsRequest{Work: true})
+	if v.err == nil {
+		v.counted = &counts
+	}
+	return counts
 }
