@@ -18,7 +18,8 @@ type Story struct {
 
 // WorkRequest asks what agents are doing.
 type WorkRequest struct {
-	Name string `json:"name,omitempty" doc:"One agent. Unless set, the 20 that called last of those that the caller oversees."`
+	Name  string `json:"name,omitempty" doc:"One agent. Unless set, the 20 that called last of those that the caller oversees."`
+	Limit int    `json:"limit,omitempty" minimum:"0" maximum:"20" doc:"How many agents to show; 20 unless set."`
 }
 
 // Work is what one agent is doing. Each list stops at 10.

@@ -34,9 +34,10 @@ var getWork = &engine.Op[api.WorkRequest, api.WorkList, []string]{
 		}
 		return []string{l.Name()}, policy.MayOversee(v.Actor, l)
 	},
-	Show: func(v *engine.View, _ api.WorkRequest, names []string) (out api.WorkList, err error) {
-		out.More = len(names) > agentsInView
-		out.Agents, err = engine.Each(names[:min(len(names), agentsInView)], func(name string) (api.Work, error) { return workOf(v, name) })
+	Show: func(v *engine.View, in api.WorkRequest, names []string) (out api.WorkList, err error) {
+		limit := cmp.Or(in.Limit, agentsInView)
+		out.More = len(names) > limit
+		out.Agents, err = engine.Each(names[:min(len(names), limit)], func(name string) (api.Work, error) { return workOf(v, name) })
 		return out, err
 	},
 }

@@ -54,11 +54,10 @@ type tab struct {
 }
 
 func (s *console) now(v *visit) page {
-	const shownThreads = 8
 	counts := v.countAll()
 	data := nowPage{Counts: counts, Needs: needsOf(v, counts), Running: runsOf(v), Held: heldOf(v, counts.Work)}
-	data.Threads = must(v, api.ListThreads, api.ListThreadsRequest{Page: api.Page{Limit: shownThreads}}).Threads
-	data.Agents = must(v, api.GetWork, api.WorkRequest{})
+	data.Threads = must(v, api.ListThreads, api.ListThreadsRequest{Page: api.Page{Limit: rowsOnNow}}).Threads
+	data.Agents = must(v, api.GetWork, api.WorkRequest{Limit: rowsOnNow})
 	if v.Counts() {
 		in := asked[api.ActivityRequest](v, "period")
 		data.Chart = newChart(must(v, api.GetActivity, in))

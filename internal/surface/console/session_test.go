@@ -83,7 +83,8 @@ func TestFormsWorkWithoutAScript(t *testing.T) {
 
 	v.act("/resources/sandboxes", "plan-maintenance", "resource", "sandboxes", "starts_in", "2h", "duration", "5m", "reason", "New kernel").
 		has(t, 200, "New kernel", "Cancel", "<code>reset</code> for <q>eval-12</q>")
-	v.get("/signals").has(t, 200, `href="/resources/sandboxes"`, "The last 24 hours", "Reset wave on sandboxes", "<q>eval-01</q>")
+	v.get("/alerts").has(t, 200, `href="/resources/sandboxes"`, "The last 24 hours", "Reset wave on sandboxes")
+	v.get("/signals").has(t, 200, "<q>eval-01</q>")
 
 	saved := v.get("/log/checkpoint").body
 	v.act("/", "check-log", "checkpoint", strings.ReplaceAll(saved, "\n", "\r\n")).has(t, 200, "intact")
