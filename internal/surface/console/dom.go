@@ -69,3 +69,12 @@ func setFlag(n *html.Node, name string, on bool) {
 		n.Attr = append(n.Attr, html.Attribute{Key: name})
 	}
 }
+
+// unfold opens all that hides a node.
+func unfold(n *html.Node) {
+	for above := range n.Ancestors() {
+		if above.Data == "details" {
+			setFlag(above, "open", true)
+		}
+	}
+}

@@ -2,6 +2,8 @@ package console_test
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/base64"
 	"flag"
 	"fmt"
 	"io"
@@ -10,6 +12,7 @@ import (
 	"net/url"
 	"os"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -34,13 +37,21 @@ func TestMain(m *testing.M) {
 		runner.Assist(os.Args[1:])
 		os.Exit(cli.Main(context.Background(), os.Args[1:], cli.Local{}))
 	}
-	os.Exit(m.Run())
+	m.Run()
+	if chromium.quit != nil {
+		chromium.quit()
+	}
 }
 
-func startDemo(t testing.TB) (*st.Server, *demo.Fleet) {
+func startDemo(t testing.TB, configure ...func(*config.Config)) (*st.Server, *demo.Fleet) {
 	t.Helper()
 	clock := demo.NewClock()
-	s := st.Start(t, st.Options{Clock: clock, Configure: func(c *config.Config) { c.Gateway.HTTP = "127.0.0.1:0" }})
+	s := st.Start(t, st.Options{Clock: clock, Configure: func(c *config.Config) {
+		c.Gateway.HTTP = "127.0.0.1:0"
+		for _, more := range configure {
+			more(c)
+		}
+	}})
 	fleet, err := demo.Start(t.Context(), s.Operator, clock)
 	if err != nil {
 		t.Fatal(err)
@@ -144,23 +155,45 @@ type browser struct {
 // openBrowser signs the first operator in, by link.
 func openBrowser(t *testing.T, s *st.Server) *browser {
 	t.Helper()
-	opts := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(st.Program(t, "chromium")), chromedp.DisableGPU,
-		chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true), chromedp.WSURLReadTimeout(time.Minute),
-		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"), chromedp.WindowSize(1280, 900))
-	if os.Geteuid() == 0 {
-		opts = append(opts, chromedp.NoSandbox)
+	b := startBrowser(t, s.URL)
+	b.open("%s", signInLink(t, s, "").URL(""))
+	b.press("Open the console")
+	return b
+}
+
+// chromium is one process for all tests, each of which has a profile of its own in it.
+var chromium struct {
+	sync.Once
+	ctx  context.Context
+	err  error
+	quit func()
+}
+
+func startBrowser(t *testing.T, base string) *browser {
+	t.Helper()
+	program := st.Program(t, "chromium")
+	chromium.Do(func() {
+		key := sha256.Sum256(certificate().Leaf.RawSubjectPublicKeyInfo)
+		opts := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(program), chromedp.DisableGPU,
+			chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true), chromedp.WSURLReadTimeout(time.Minute),
+			chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"), chromedp.WindowSize(1280, 900),
+			chromedp.Flag("ignore-certificate-errors-spki-list", base64.StdEncoding.EncodeToString(key[:])))
+		if os.Geteuid() == 0 {
+			opts = append(opts, chromedp.NoSandbox)
+		}
+		ctx, quit := chromedp.NewExecAllocator(context.Background(), opts...)
+		chromium.ctx, _ = chromedp.NewContext(ctx)
+		chromium.quit, chromium.err = quit, chromedp.Do(chromium.ctx)
+	})
+	if chromium.err != nil {
+		t.Fatal(chromium.err)
 	}
-	ctx, closeBrowser := chromedp.NewExecAllocator(context.Background(), opts...)
-	t.Cleanup(closeBrowser)
-	ctx, closeTab := chromedp.NewContext(ctx)
+	ctx, closeTab := chromedp.NewContext(chromium.ctx, chromedp.WithNewBrowserContext())
 	t.Cleanup(closeTab)
 	if err := chromedp.Do(ctx); err != nil {
 		t.Fatal(err)
 	}
-	b := &browser{t, ctx, s.URL}
-	b.open("%s", signInLink(t, s, "").URL(""))
-	b.press("Open the console")
-	return b
+	return &browser{t, ctx, base}
 }
 
 func run[T any](b *browser, a chromedp.Action[T]) T {
@@ -183,9 +216,14 @@ func (b *browser) open(format string, args ...any) {
 // leave does something that loads a page, and waits for that page.
 func (b *browser) leave(a chromedp.Action[chromedp.Void]) {
 	b.t.Helper()
+	b.leaveFor(http.StatusOK, a)
+}
+
+func (b *browser) leaveFor(status int64, a chromedp.Action[chromedp.Void]) {
+	b.t.Helper()
 	run(b, func(ctx context.Context, _ *chromedp.Target) (int64, error) {
 		reply, err := chromedp.RunResponse(ctx, a)
-		if err == nil && reply.Status != http.StatusOK {
+		if err == nil && reply.Status != status {
 			err = fmt.Errorf("status %d", reply.Status)
 		}
 		return 0, err
@@ -217,4 +255,29 @@ func (b *browser) until(condition string) {
 func (b *browser) sees(text string) {
 	b.t.Helper()
 	b.until(fmt.Sprintf("document.body.innerText.includes(%q)", text))
+}
+
+// eval runs a script, in which $ finds an element.
+func (b *browser) eval(format string, args ...any) string {
+	b.t.Helper()
+	return run(b, chromedp.Evaluate[string](`String((($) => (`+fmt.Sprintf(format, args...)+`))(s => document.querySelector(s)))`))
+}
+
+func (b *browser) is(script, want string) {
+	b.t.Helper()
+	if got := b.eval("%s", script); got != want {
+		b.t.Errorf("at %s, %s is %q, want %q", b.eval("location"), script, got, want)
+	}
+}
+
+// fill types into the control that a selector finds, in place of what it held.
+func (b *browser) fill(selector, text string) {
+	b.t.Helper()
+	b.eval(`(c => (c.closest("details")?.setAttribute("open", ""), c.value = %q, c.dispatchEvent(new Event("input", {bubbles: true}))))($(%q))`, text, selector)
+}
+
+// send presses the last button of the form that holds what a selector finds, and expects a status.
+func (b *browser) send(selector string, status int64) {
+	b.t.Helper()
+	b.leaveFor(status, chromedp.Evaluate[chromedp.Void](fmt.Sprintf(`void [...document.querySelector(%q).closest("form").querySelectorAll("button")].at(-1).click()`, selector)))
 }

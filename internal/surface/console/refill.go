@@ -25,11 +25,7 @@ func refill(page []byte, r *refusal) ([]byte, error) {
 	}
 	form := forms[i]
 	setAttribute(form, "data-refused", "")
-	for above := range form.Ancestors() {
-		if above.Data == "details" {
-			setAttribute(above, "open", "")
-		}
-	}
+	unfold(form)
 	for _, control := range elements(form, "input", "textarea", "select") {
 		r.fill(control)
 	}
@@ -107,6 +103,7 @@ func (r *refusal) mark(form *html.Node) string {
 		form.InsertBefore(note, form.FirstChild)
 	} else {
 		control := controls[i]
+		unfold(control)
 		setAttribute(control, "aria-invalid", "true")
 		setAttribute(control, "aria-describedby", "error")
 		label := attribute(control, "aria-label")

@@ -3,6 +3,7 @@ package console
 import (
 	"strings"
 	"testing"
+	"time"
 )
 
 func TestMarkdownHidesNothing(t *testing.T) {
@@ -47,6 +48,19 @@ func TestRedirectsStayHere(t *testing.T) {
 	} {
 		if got := local(address); got != want {
 			t.Errorf("%q gives %q, want %q", address, got, want)
+		}
+	}
+}
+
+func TestATimeIsRoundedToTheNearest(t *testing.T) {
+	now := time.Date(2030, 1, 1, 23, 0, 0, 0, time.UTC)
+	for span, want := range map[string]string{
+		"1h59m58s": "in 2h (2 Jan 00:59 UTC)", "59m40s": "in 1h (23:59 UTC)", "59.7s": "in 1m (23:00 UTC)", "0.2s": "in 1s (23:00 UTC)",
+		"-59s": "just now (22:59 UTC)", "-1h29m": "1h ago (21:31 UTC)", "47h40m": "in 2d (3 Jan 22:40 UTC)", "2400h": "11 Apr 2030 (23:00 UTC)",
+	} {
+		d, _ := time.ParseDuration(span)
+		if got := relative(now.Add(d), now) + " (" + onTheClock(now.Add(d), now) + ")"; got != want {
+			t.Errorf("%s gives %q, want %q", span, got, want)
 		}
 	}
 }

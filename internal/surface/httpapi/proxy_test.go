@@ -7,13 +7,10 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
-	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"example.org/commons/api"
 	"example.org/commons/client"
@@ -112,56 +109,14 @@ func TestAPlanAndARouteBindAtForwardAuth(t *testing.T) {
 
 // startProxy runs a program on one of the examples, with the test's addresses in place of the usual ones.
 func startProxy(t *testing.T, program, example, commons, service string) string {
-	free, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
-	text, readErr := os.ReadFile("../../../examples/proxy/" + example)
-	if err != nil || readErr != nil {
-		t.Fatal(err, readErr)
-	}
-	address, dir := free.Addr().String(), t.TempDir()
-	_ = free.Close()
+	address := st.FreeAddress(t)
 	_, port, _ := net.SplitHostPort(address)
-	config := strings.NewReplacer(":8080", ":"+port, "127.0.0.1:7420", commons, "127.0.0.2:7420", commons, "127.0.0.1:9000", service).Replace(string(text))
-
-	file, args := filepath.Join(dir, example), []string(nil)
-	switch filepath.Base(program) {
-	case "nginx":
-		paths := "access_log off;"
-		for _, kind := range []string{"client_body", "proxy", "fastcgi", "uwsgi", "scgi"} {
-			paths += fmt.Sprintf("%s_temp_path %s/%[1]s;", kind, dir)
-		}
-		config = fmt.Sprintf("daemon off; master_process off; pid %s/pid; error_log stderr; events {} http { %s\n%s }", dir, paths, config)
-		args = []string{"-e", "stderr", "-c", file}
-	case "caddy":
-		args = []string{"run", "--config", file}
-	case "traefik":
-		args = []string{"--entrypoints.web.address=" + address, "--providers.file.filename=" + file, "--global.checknewversion=false"}
-	}
-	if err := os.WriteFile(file, []byte(config), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	cmd := exec.CommandContext(t.Context(), program, args...)
-	cmd.Env, cmd.Stderr = append(os.Environ(), "XDG_CONFIG_HOME="+dir, "XDG_DATA_HOME="+dir), t.Output()
-	cmd.Stdout = cmd.Stderr
-	if err := cmd.Start(); err != nil {
-		t.Fatal(err)
-	}
-	exited := make(chan error, 1)
-	go func() { exited <- cmd.Wait(); close(exited) }()
-	t.Cleanup(func() { t.Log(<-exited) })
-
-	// None of them says when it is ready.
-	for poll, deadline := time.Tick(20*time.Millisecond), time.After(time.Minute); ; {
-		if status, _ := through(t, "http://"+address, "GET"); status == http.StatusUnauthorized {
-			return "http://" + address
-		}
-		select {
-		case err := <-exited:
-			t.Fatalf("%s ended: %v", program, err)
-		case <-deadline:
-			t.Fatalf("%s did not start", program)
-		case <-poll:
-		}
-	}
+	changes := strings.NewReplacer(":8080", ":"+port, "127.0.0.1:7420", commons, "127.0.0.2:7420", commons, "127.0.0.1:9000", service)
+	st.Proxy(t, program, example, address, changes, func() bool {
+		status, _ := through(t, "http://"+address, "GET")
+		return status == http.StatusUnauthorized
+	})
+	return "http://" + address
 }
 
 func through(t *testing.T, proxy, method string, headers ...string) (int, string) {
