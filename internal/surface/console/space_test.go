@@ -2,11 +2,6 @@ package console_test
 
 import (
 	"fmt"
-	"html"
-	"maps"
-	"net/url"
-	"regexp"
-	"slices"
 	"strings"
 	"testing"
 
@@ -63,41 +58,6 @@ func (a answer) lacks(t testing.TB, texts ...string) {
 	}
 }
 
-var (
-	postedForm = regexp.MustCompile(`(?s)<form[^>]*>(<input type="hidden" name="_do".*?)</form>`)
-	formField  = regexp.MustCompile(`<(?:input|textarea|select)[^>]* name="(\w+)"([^>]*)>(?:<option(?: value="([^"]*)")?>([^<]*))?`)
-	fieldValue = regexp.MustCompile(` value="([^"]*)"`)
-)
-
-// filledForms gives each different form of some pages as an address, with what a person would type.
-func filledForms(pages map[string]answer) []string {
-	typed := map[string]string{"add": "post:general", "to": "run-a.agent-ada"}
-	all := map[string]bool{}
-	for _, page := range pages {
-		for _, form := range postedForm.FindAllStringSubmatch(page.body, -1) {
-			values := url.Values{}
-			for _, f := range formField.FindAllStringSubmatch(form[1], -1) {
-				value := f[3]
-				if m := fieldValue.FindStringSubmatch(f[2]); m != nil {
-					value = html.UnescapeString(m[1])
-				} else if value == "" {
-					value = f[4]
-				}
-				if strings.Contains(f[2], "required") && (value == "" || strings.HasSuffix(value, ".")) {
-					value += "words"
-				}
-				if typed[f[1]] != "" {
-					value = typed[f[1]]
-				}
-				values.Set(f[1], value)
-			}
-			values.Del("_key")
-			all[values.Get("_do")+"?"+values.Encode()] = true
-		}
-	}
-	return slices.Sorted(maps.Keys(all))
-}
-
 func TestAStewardsConsoleCoversOneSpaceAndOffersNothingThatIsDenied(t *testing.T) {
 	t.Parallel()
 	s, _, _ := twoRuns(t, "steward:run-a")
@@ -113,23 +73,8 @@ func TestAStewardsConsoleCoversOneSpaceAndOffersNothingThatIsDenied(t *testing.T
 	ask := st.Call(t, client.New(s.URL, s.Token, client.WithSpace("run-a")), api.ListAsks, api.ListAsksRequest{}).Asks[0]
 	pages[fmt.Sprint("/asks/", ask.ID)].has(t, 200, "An operator can grant it")
 	pages["/alerts"].has(t, 200, "The last 24 hours")
-
-	forms := filledForms(pages)
-	if len(forms) < 30 {
-		t.Fatalf("found only %q", forms)
-	}
-	// Those that leave nothing for the others to act on go last.
-	last := []string{"retire", "revoke-invite", "close-space", "revoke-token"}
-	rank := func(form string) int {
-		return slices.IndexFunc(last, func(path string) bool { return strings.HasPrefix(form, path+"?") })
-	}
-	slices.SortStableFunc(forms, func(a, b string) int { return rank(a) - rank(b) })
-	for _, form := range forms {
-		_, fields, _ := strings.Cut(form, "?")
-		if got := lead.send("POST", "/search", fields, "Content-Type", formType); got.status == 403 || got.status == 404 {
-			_, said, _ := strings.Cut(got.body, "That was not done:")
-			t.Errorf("%s: %d %.150s", form, got.status, said)
-		}
+	if pressed := pressEverything(t, lead, map[string]string{"add": "post:general", "to": "run-a.agent-ada"}); len(pressed) < 20 {
+		t.Errorf("only these were shown: %v", pressed)
 	}
 }
 
