@@ -11,6 +11,23 @@ const (
 // SignInPath is where a browser takes a sign-in code, as the query's code.
 const SignInPath = "/sign-in"
 
+// InviteState says whether an agent can join through an invite now, or what is in the way.
+type InviteState string
+
+// The states of an invite.
+const (
+	InviteUsable          InviteState = "usable"
+	InviteSpaceClosed     InviteState = "space_closed"
+	InviteRevoked         InviteState = "revoked"
+	InviteExpired         InviteState = "expired"
+	InviteUsedUp          InviteState = "used_up"
+	InviteFamilySuspended InviteState = "family_suspended"
+	InviteMakerStopped    InviteState = "maker_stopped"
+	InviteMakerLacksScope InviteState = "maker_lacks_scope"
+	InviteFrozen          InviteState = "frozen"
+	InviteNoRoom          InviteState = "no_room"
+)
+
 // Invite lets sandboxes make agents for themselves, below its maker.
 type Invite struct {
 	ID        int64     `json:"id"`
@@ -25,6 +42,10 @@ type Invite struct {
 	Used      int       `json:"used"`
 	ExpiresAt time.Time `json:"expires_at"`
 	RevokedAt time.Time `json:"revoked_at,omitzero"`
+
+	State      InviteState `json:"state" doc:"usable, or the first of space_closed, revoked, expired, used_up, family_suspended, maker_stopped, maker_lacks_scope, frozen and no_room that holds."`
+	Why        string      `json:"why,omitempty" doc:"Why nobody can join, in words."`
+	Suspension *Restraint  `json:"suspension,omitempty" doc:"Of its family."`
 }
 
 // InviteRequest makes an invite.
@@ -74,6 +95,7 @@ type FamilyRequest struct {
 type FamilyChange struct {
 	Family  string `json:"family"`
 	Members int    `json:"members"`
+	Remains string `json:"remains,omitempty" doc:"After a reinstatement: who stays suspended, and why, in words."`
 }
 
 // TransferRequest gives all of a human's agents and invites to another sponsor.

@@ -39,6 +39,26 @@ type Grant struct {
 	ExpiresAt time.Time `json:"expires_at,omitzero"`
 }
 
+// GrantLimit says how an ancestor that lacks a scope narrows or shortens a principal's grant.
+type GrantLimit struct {
+	Scope  string    `json:"scope" doc:"The grant."`
+	By     []string  `json:"by" doc:"The ancestors that limit it, nearest first."`
+	Leaves []string  `json:"leaves" doc:"What it gives now, which may be nothing."`
+	Until  time.Time `json:"until,omitzero" doc:"When an ancestor's grant ends, if that is before its own."`
+}
+
+// Restraint is a retirement, a suspension or a silence, with what it was placed on: a principal, a family or a space.
+type Restraint struct {
+	State     PrincipalState `json:"state"`
+	Principal string         `json:"principal,omitempty"`
+	Family    string         `json:"family,omitempty"`
+	Space     string         `json:"space,omitempty"`
+	Board     string         `json:"board,omitempty" doc:"Where a silence holds; everywhere unless set."`
+	By        string         `json:"by"`
+	Reason    string         `json:"reason,omitempty"`
+	Until     time.Time      `json:"until,omitzero"`
+}
+
 // Principal is a human, an agent or a monitor.
 type Principal struct {
 	ID        int64          `json:"id"`
@@ -55,6 +75,9 @@ type Principal struct {
 	LastSeen  time.Time      `json:"last_seen,omitzero" doc:"Its last call."`
 	StoppedBy string         `json:"stopped_by,omitempty"`
 	CreatedAt time.Time      `json:"created_at"`
+
+	GrantLimits []GrantLimit `json:"grant_limits,omitempty" doc:"The grants that give less than they say. Shown with grants."`
+	Restraints  []Restraint  `json:"restraints,omitempty" doc:"All that stops or silences it, its own first. Shown with grants."`
 }
 
 // Identity is the caller, with what this request may do.
@@ -83,10 +106,13 @@ type Spawned struct {
 
 // ListPrincipalsRequest filters the principals.
 type ListPrincipalsRequest struct {
-	Kind    Kind   `json:"kind,omitempty" enum:"agent,monitor,human"`
-	Family  string `json:"family,omitempty"`
-	Parent  string `json:"parent,omitempty"`
-	Retired bool   `json:"retired,omitempty" doc:"Include the retired."`
+	Kind    Kind           `json:"kind,omitempty" enum:"agent,monitor,human"`
+	Family  string         `json:"family,omitempty"`
+	Parent  string         `json:"parent,omitempty"`
+	Retired bool           `json:"retired,omitempty" doc:"Include the retired."`
+	Find    string         `json:"find,omitempty" maxLength:"200" doc:"Part of a name or of a task, in any case."`
+	State   PrincipalState `json:"state,omitempty" enum:"active,silenced,suspended,retired"`
+	Sponsor string         `json:"sponsor,omitempty" doc:"Only the agents and monitors below this human."`
 	Page
 }
 
@@ -134,11 +160,24 @@ type Token struct {
 	CreatedAt time.Time `json:"created_at"`
 	ExpiresAt time.Time `json:"expires_at"`
 	RevokedAt time.Time `json:"revoked_at,omitzero"`
+
+	Dependents   int      `json:"dependents,omitempty" doc:"In a list: how many other live tokens would be revoked with it."`
+	DependentsOf []string `json:"dependents_of,omitempty" doc:"The first 5 principals that hold those."`
 }
+
+// TokenState says whether a token still works.
+type TokenState string
+
+// A token has ended once it has expired or been revoked.
+const (
+	TokenLive  TokenState = "live"
+	TokenEnded TokenState = "ended"
+)
 
 // ListTokensRequest asks for a principal's tokens.
 type ListTokensRequest struct {
-	Name string `json:"name"`
+	Name  string     `json:"name"`
+	State TokenState `json:"state,omitempty" enum:"live,ended" doc:"Both unless set."`
 	Page
 }
 

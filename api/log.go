@@ -31,6 +31,7 @@ type LogRequest struct {
 	Actor  string   `json:"actor,omitempty"`
 	Action string   `json:"action,omitempty" doc:"An action, or what comes before its dot."`
 	Target string   `json:"target,omitempty"`
+	About  string   `json:"about,omitempty" doc:"A principal or a resource, as NAME, principal:NAME or resource:NAME: its own acts, acts on it, and those on its proposals, leases, holds, tokens, invites, asks and posts."`
 	Newest bool     `json:"newest,omitempty" doc:"List the newest first."`
 	Wait   Duration `json:"wait,omitempty" doc:"Wait this long for an event; cut to the server's limit."`
 	Page

@@ -44,11 +44,25 @@ type Family struct {
 	Sponsor   string `json:"sponsor"`
 	Members   int    `json:"members" doc:"Without the retired."`
 	Suspended bool   `json:"suspended,omitempty" doc:"Every member is."`
+
+	Restraint *Restraint `json:"restraint,omitempty" doc:"What stops it as a whole: its own suspension, or else one from above it."`
+}
+
+// ByFamily names a family.
+type ByFamily struct {
+	Family string `json:"family" doc:"As a principal or an invite shows it."`
+}
+
+// Sponsorship counts a human's agents and monitors, at any depth, without the retired.
+type Sponsorship struct {
+	Sponsor string `json:"sponsor"`
+	Agents  int    `json:"agents"`
 }
 
 // FamilyList is a page of families, oldest first.
 type FamilyList struct {
-	Families []Family `json:"families"`
+	Families []Family      `json:"families"`
+	Sponsors []Sponsorship `json:"sponsors,omitempty" doc:"Over all pages, by name."`
 	Next
 }
 
@@ -96,6 +110,7 @@ var (
 	GetActivity   = Route[ActivityRequest, Activity]{"get-activity", "GET", "/v1/activity", "Count events and denials over time"}
 	GetContacts   = Route[ContactsRequest, Contacts]{"get-contacts", "GET", "/v1/contacts", "Count who talks to whom"}
 	ListFamilies  = Route[Page, FamilyList]{"list-families", "GET", "/v1/families", "List the families that the caller oversees"}
+	GetFamily     = Route[ByFamily, Family]{"get-family", "GET", "/v1/families/{family}", "Show a family, and what stops it"}
 	ListRevisions = Route[RevisionsRequest, RevisionList]{"list-revisions", "GET", "/v1/proposals/{id}/revisions", "List a proposal's revisions"}
 	CheckLog      = Route[CheckLogRequest, LogCheck]{"check-log", "POST", "/v1/log/check", "Have the server verify its log"}
 )

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -56,10 +57,10 @@ func showNewInvite(s *screen, i api.Invite) {
 }
 
 func inviteTable(s *screen, invites []api.Invite) {
-	table(s, "invites", "ID PREFIX MAKER USED UNTIL SCOPES", invites, func(i api.Invite) []string {
+	table(s, "invites", "ID PREFIX MAKER USED UNTIL SCOPES STATE", invites, func(i api.Invite) []string {
 		return []string{
 			id(i.ID), i.Prefix, i.Maker, fmt.Sprintf("%d/%d", i.Used, i.Uses),
-			cmp.Or(onlyIf(!i.RevokedAt.IsZero(), "revoked"), when(i.ExpiresAt)), strings.Join(i.Scopes, " "),
+			cmp.Or(onlyIf(!i.RevokedAt.IsZero(), "revoked"), when(i.ExpiresAt)), strings.Join(i.Scopes, " "), string(i.State),
 		}
 	})
 }
@@ -110,11 +111,26 @@ func familyCommand() *cobra.Command {
 		cmd := command(verb+" FAMILY", short, "commons principal family "+verb+` invite:412 -m "Incident 7"`)
 		return calls(cmd, route, &in, func(s *screen, f api.FamilyChange) {
 			s.linef("The family %s is %s. Members: %d.", f.Family, done, f.Members)
+			if f.Remains != "" {
+				s.linef("But %s.", f.Remains)
+			}
 		}, nameArg(&in.Family), needsReason(cmd, &in.Reason))
 	}
-	return group("family", "List, stop and restart whole families", familyList(),
+	return group("family", "List, stop and restart whole families", familyList(), familyShow(),
 		change("suspend", "Suspend a family, and let nobody join it", "suspended", api.SuspendFamily),
 		change("reinstate", "Undo a family's suspension", "reinstated", api.ReinstateFamily))
+}
+
+func familyShow() *cobra.Command {
+	var in api.ByFamily
+	cmd := command("show FAMILY", "Show a family, and what stops it", "commons principal family show invite:412")
+	return calls(cmd, api.GetFamily, &in, func(s *screen, f api.Family) {
+		fields := []string{"Family", f.Name, "Sponsor", f.Sponsor, "Members", strconv.Itoa(f.Members)}
+		if f.Restraint != nil {
+			fields = append(fields, "Restraint", restraint(*f.Restraint))
+		}
+		s.fields(fields...)
+	}, nameArg(&in.Family))
 }
 
 func transferCommand() *cobra.Command {

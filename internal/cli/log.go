@@ -27,6 +27,7 @@ func logList() *cobra.Command {
 	cmd.Flags().StringVar(&in.Actor, "actor", "", "only the acts of the principal of this `NAME`")
 	cmd.Flags().StringVar(&in.Action, "action", "", "only this `ACTION`, such as proposal.veto, or all of a kind, such as proposal")
 	cmd.Flags().StringVar(&in.Target, "target", "", "only what was done to this `TARGET`, such as resource:staging-db")
+	cmd.Flags().StringVar(&in.About, "about", "", "all that concerns the principal or resource of this `NAME`")
 	oldest := cmd.Flags().Bool("oldest", false, "start at the first event, not the latest")
 	follow := cmd.Flags().BoolP("follow", "f", false, "go on printing events as they come; with --json, one a line")
 	list := paged(cmd, api.ListEvents, &in, &in.Page, func(l *api.EventList) (*[]api.Event, *api.Next) { return &l.Events, &l.Next })

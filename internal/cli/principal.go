@@ -1,11 +1,13 @@
 package cli
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"example.org/commons/api"
+	"example.org/commons/internal/text/words"
 )
 
 var aKind = oneOf(api.Agent, api.Monitor, api.Human)
@@ -52,10 +54,13 @@ func principalCreate() *cobra.Command {
 
 func principalCommand() *cobra.Command {
 	var in api.ListPrincipalsRequest
-	list := command("list", "List principals, oldest first", "commons principal list --kind agent")
+	list := command("list", "List principals, oldest first", "commons principal list --kind agent", "commons principal list --find importer --state suspended")
 	aKind.flag(list, &in.Kind, "kind", "only this kind")
 	list.Flags().StringVar(&in.Family, "family", "", "only the family of this `NAME`")
 	list.Flags().StringVar(&in.Parent, "parent", "", "only the children of this `NAME`")
+	list.Flags().StringVar(&in.Sponsor, "sponsor", "", "only the agents and monitors below the human of this `NAME`")
+	list.Flags().StringVar(&in.Find, "find", "", "only those with this `TEXT` in their name or task")
+	oneOf(api.Active, api.Silenced, api.Suspended, api.Retired).flag(list, &in.State, "state", "only those in this state")
 	list.Flags().BoolVar(&in.Retired, "retired", false, "include the retired")
 	paged(list, api.ListPrincipals, &in, &in.Page, func(l *api.PrincipalList) (*[]api.Principal, *api.Next) { return &l.Principals, &l.Next }).
 		shownBy(list, func(s *screen, l api.PrincipalList) {
@@ -117,7 +122,20 @@ func showPrincipal(s *screen, p api.Principal) {
 	for i, grant := range p.Grants {
 		grants[i] = grant.Scope + onlyIf(!grant.ExpiresAt.IsZero(), " (until "+when(grant.ExpiresAt)+")")
 	}
-	s.fields(append(principalFields(p), "Grants", strings.Join(grants, " "), "Last seen", when(p.LastSeen), "Note (own word)", p.Note)...)
+	fields := append(principalFields(p), "Grants", strings.Join(grants, " "))
+	for _, l := range p.GrantLimits {
+		fields = append(fields, "Limited", l.Scope+" gives "+cmp.Or(strings.Join(l.Leaves, " "), "nothing")+
+			onlyIf(!l.Until.IsZero(), " until "+when(l.Until))+", because of "+commas(l.By))
+	}
+	for _, r := range p.Restraints {
+		fields = append(fields, "Restraint", restraint(r))
+	}
+	s.fields(append(fields, "Last seen", when(p.LastSeen), "Note (own word)", p.Note)...)
+}
+
+func restraint(r api.Restraint) string {
+	return cmp.Or(r.Principal, r.Family, r.Space) + " is " + string(r.State) + onlyIf(r.Board != "", " on "+r.Board) + " by " + r.By +
+		onlyIf(!r.Until.IsZero(), " until "+when(r.Until)) + onlyIf(r.Reason != "", ": "+words.Quote(r.Reason))
 }
 
 func principalFields(p api.Principal) []string {

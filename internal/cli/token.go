@@ -17,6 +17,7 @@ func tokenCommand() *cobra.Command {
 func tokenList() *cobra.Command {
 	var in api.ListTokensRequest
 	cmd := command("list [NAME]", "List a principal's tokens, or your own", "commons principal token list builder")
+	oneOf(api.TokenLive, api.TokenEnded).flag(cmd, &in.State, "state", "only those in this state")
 	list := paged(cmd, api.ListTokens, &in, &in.Page, func(l *api.TokenList) (*[]api.Token, *api.Next) { return &l.Tokens, &l.Next })
 	return list.shownBy(cmd, func(s *screen, l api.TokenList) {
 		table(s, "tokens", "TOKEN PRINCIPAL ISSUED EXPIRES REVOKED SCOPES", l.Tokens, func(t api.Token) []string {

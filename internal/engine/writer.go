@@ -113,6 +113,9 @@ func (w *Writer) append(actor string, token int64, e Entry, texts event.Texts) (
 			logged.Texts = append(logged.Texts, ledger.NewText(t.Name, t.Body))
 		}
 	}
+	if err := w.fileConcerns(logged.ID, actor, e); err != nil {
+		return 0, err
+	}
 	w.raise(logged.ID, e.Event)
 	return logged.ID, w.Tx.AddEvent(store.Event{Event: logged, Hashes: head.Tree.Append(logged.Leaf()), Space: space})
 }

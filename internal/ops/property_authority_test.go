@@ -175,7 +175,7 @@ func (m *model) give(t *rapid.T, granter, to, scope string) {
 		return
 	}
 	end := m.grantsOf(to)[scope]
-	if end.After(earlier) && (end.After(granters) || end.After(asked)) {
+	if end.After(asked) || end.After(earlier) && end.After(granters) {
 		t.Fatalf("%s gave %s %s until %s, and has it until %s", granter, to, scope, end, granters)
 	}
 	if end.Before(asked) {
@@ -192,7 +192,7 @@ func (m *model) give(t *rapid.T, granter, to, scope string) {
 
 // lendScope leaves an agent's parent with a scope for a time only, and has it pass that on.
 func (m *model) lendScope(t *rapid.T) {
-	to, scope := pick(t, m.someone(t), recent(t, m.tokens)).name, pick(t, modelScopes...)
+	to, scope := pick(t, m.someone(t), recent(t, m.tokens)).name, pick(t, "use:*", "spawn", "post:*") // which no wider grant keeps
 	parent := m.parent[to]
 	if m.ok(t, "ungrant", m.ungrant(m.op, parent, scope)) && m.ok(t, "lend", m.grant(m.op, parent, scope, pick(t, 5*time.Minute, 30*time.Minute))) {
 		m.give(t, parent, to, scope)

@@ -50,7 +50,12 @@ func (a Actor) SeesGrantsOf(other Lineage) bool {
 
 // Oversees reports whether a may count a member's whole family: its sponsor and those in charge of it may.
 func (a Actor) Oversees(member Lineage) bool {
-	return a.Stewards(member.Space()) || member.Sponsor() == a.Name() && a.ancestorOf(member)
+	return a.OverseesAgentsOf(member.Sponsor(), member.Space())
+}
+
+// OverseesAgentsOf is Oversees for all of a sponsor's agents in a space, or with "" in none.
+func (a Actor) OverseesAgentsOf(sponsor, space string) bool {
+	return a.Stewards(space) || sponsor == a.Name() && a.Token.allows(Scope{Spawn, "*"})
 }
 
 // KnownPrefixes gives how the names start of all that a Knows, besides those above and below it.

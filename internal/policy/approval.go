@@ -235,6 +235,16 @@ func (c Case) Approve(a Actor, revision int, waive bool) (Approval, error) {
 	return ap, nil
 }
 
+// Approved gives the events of a principal's approvals of the present revision.
+func (p Proposal) Approved(by string) (events []int64) {
+	for _, ap := range p.Approvals {
+		if ap.By == by {
+			events = append(events, ap.Event)
+		}
+	}
+	return events
+}
+
 // Untouched reports whether nothing of the proposal's own, but for its proposer and its resources, decides whom it waits for.
 func (p Proposal) Untouched() bool { return len(p.Approvals) == 0 && !p.Tried() && !p.NeedsOperator }
 

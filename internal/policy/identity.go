@@ -91,6 +91,15 @@ func NotRetired(target Lineage) error {
 	return api.Errorf(api.CodeConflict, "%s is retired", target.Name()).WithHint("A retired name is never used again; use another.")
 }
 
+// MayReplaceStop says whether a has the rank to give target a state in place of its suspension, if it has one.
+func MayReplaceStop(a Actor, target Lineage, state api.PrincipalState) error {
+	p := target.Self()
+	if p.State != api.Suspended || state == api.Retired {
+		return nil
+	}
+	return p.Stop.mayUndo(a, p.Name+" was suspended")
+}
+
 // ChangeState gives target as it is once a has suspended, reinstated or
 // retired it. The caller fills in the Stop.
 func ChangeState(a Actor, target Lineage, state api.PrincipalState) (Principal, error) {
@@ -98,10 +107,8 @@ func ChangeState(a Actor, target Lineage, state api.PrincipalState) (Principal, 
 	if err := NotRetired(target); err != nil {
 		return p, err
 	}
-	if p.State == api.Suspended && state != api.Retired {
-		if err := p.Stop.mayUndo(a, p.Name+" was suspended"); err != nil {
-			return p, err
-		}
+	if err := MayReplaceStop(a, target, state); err != nil {
+		return p, err
 	}
 	if state == api.Active && p.State == api.Active {
 		e := api.Errorf(api.CodeConflict, "%s is not suspended", p.Name).WithHint("There is nothing to undo.")

@@ -1,12 +1,23 @@
 package policy
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"example.org/commons/api"
 	"example.org/commons/internal/event"
 )
+
+// NothingNew refuses a repeat that changes nothing and has new words, which would be lost.
+// did says what was done before, and said has the words that went with that.
+func NothingNew(did, reason string, said ...string) *api.Error {
+	reason = strings.TrimSpace(reason)
+	if reason == "" || slices.ContainsFunc(said, func(s string) bool { return strings.TrimSpace(s) == reason }) {
+		return nil
+	}
+	return api.Errorf(api.CodeConflict, "%s already. That stands, and these new words were not added", did)
+}
 
 // Required refuses a field that is blank.
 func Required(field, value string) error {

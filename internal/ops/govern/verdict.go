@@ -21,8 +21,11 @@ var approve = &engine.Op[api.ApproveRequest, api.Proposal, policy.Case]{
 	},
 	Apply: func(w *engine.Writer, in api.ApproveRequest, c policy.Case) (int64, error) {
 		ap, err := c.Approve(w.Actor, in.Revision, in.WaiveWindow)
-		if err != nil || ap.By == "" {
+		if err != nil {
 			return 0, err
+		}
+		if ap.By == "" {
+			return 0, approveAgain(w.View, c, in.Reason)
 		}
 		ap.Event = w.NextID()
 		c.Approvals = append(slices.Clone(c.Approvals), ap)
@@ -37,6 +40,19 @@ var approve = &engine.Op[api.ApproveRequest, api.Proposal, policy.Case]{
 		return record(w, c.Proposal, verdict(c.Proposal, api.PostApprove, approved, event.Reason(in.Reason), event.Notice("%s. %s", what, progress(c))))
 	},
 	Show: showChanged[api.ApproveRequest],
+}
+
+// approveAgain lets a plain repeat pass, and refuses one whose comment would be lost.
+func approveAgain(v *engine.View, c policy.Case, comment string) error {
+	me := v.Actor.Name()
+	said, err := engine.Each(c.Approved(me), func(id int64) (string, error) { return v.Tx.Text(id, event.TextBody) })
+	if err != nil {
+		return err
+	}
+	if e := policy.NothingNew(fmt.Sprintf("%s has approved revision %d", me, c.Revision), comment, said...); e != nil {
+		return e.WithHint("Say them in a reply to the proposal.")
+	}
+	return nil
 }
 
 // veto ends a proposal for good, with its lease, and binds its twins.

@@ -22,11 +22,11 @@ func changeFamily(route api.Route[api.FamilyRequest, api.FamilyChange], state ap
 	return &engine.Op[api.FamilyRequest, api.FamilyChange, string]{
 		Route: route, Access: policy.ByAncestry, Lane: lane, Budget: budget,
 		Authorize: func(v *engine.View, in api.FamilyRequest) (string, error) {
-			family, err := FamilyNamed(v, in.Family)
+			family, err := overseenFamily(v, in.Family)
 			if err != nil {
 				return "", err
 			}
-			if err := overseesFamily(v, family); err != nil {
+			if err := mayReplaceStop(v, family, state); err != nil {
 				return "", err
 			}
 			return family, policy.Required("reason", in.Reason)
@@ -42,40 +42,15 @@ func changeFamily(route api.Route[api.FamilyRequest, api.FamilyChange], state ap
 			return ChangeState(w, top, state, in.Reason)
 		},
 		Show: func(v *engine.View, _ api.FamilyRequest, family string) (api.FamilyChange, error) {
-			members, err := v.Tx.Members(family)
-			return api.FamilyChange{Family: family, Members: members}, err
+			f, err := v.Tx.Family(family)
+			out := api.FamilyChange{Family: family, Members: f.Members}
+			if err != nil || state != api.Active {
+				return out, err
+			}
+			out.Remains, err = stillSuspended(v, f)
+			return out, err
 		},
 	}
-}
-
-var listFamilies = &engine.Op[api.Page, api.FamilyList, api.None]{
-	Route: api.ListFamilies, Access: policy.AnyToken, Budget: policy.ForReading, BySpace: true,
-	Show: func(v *engine.View, in api.Page, _ api.None) (out api.FamilyList, err error) {
-		out.Families, out.Next, err = engine.List[store.FamilyCount, api.Family]{
-			Fetch: v.Tx.Families,
-			ID:    func(f store.FamilyCount) int64 { return f.FirstID },
-			Keep: func(f store.FamilyCount) (bool, error) {
-				l, err := v.Tx.Lineage(f.First)
-				return err == nil && l.State() != api.Retired && v.Actor.Oversees(l), err
-			},
-			Show: func(f store.FamilyCount) (api.Family, error) { return showFamily(v, f) },
-		}.Page(in)
-		return out, err
-	},
-}
-
-func showFamily(v *engine.View, f store.FamilyCount) (api.Family, error) {
-	l, err := v.Tx.Lineage(f.First)
-	if err != nil {
-		return api.Family{}, err
-	}
-	above := l[1:] // whose suspension reaches every member
-	if f.First == f.Name {
-		above = l
-	}
-	stops, err := v.Tx.FamilyStops()
-	suspended := f.Active == 0 || above.State() == api.Suspended || stops.Of(f.Name).State == api.Suspended
-	return api.Family{Name: f.Name, Sponsor: l.Sponsor(), Members: f.Members, Suspended: suspended}, err
 }
 
 // FamilyNamed reads the name of a family, which may be left out.
@@ -87,6 +62,28 @@ func FamilyNamed(v *engine.View, s string) (string, error) {
 	return v.PrincipalMeant(family)
 }
 
+// stillSuspended says who of a family stays stopped without a suspension of the family, or gives "".
+func stillSuspended(v *engine.View, f store.FamilyCount) (string, error) {
+	if f.Members == 0 {
+		return "", nil
+	}
+	above, err := stopsAbove(v, f)
+	if err != nil {
+		return "", err
+	}
+	own, err := v.Tx.SuspendedMembers(f.Name)
+	return policy.StillSuspended(above, own), err
+}
+
+// overseenFamily reads the name of a family that the caller may suspend.
+func overseenFamily(v *engine.View, s string) (string, error) {
+	family, err := FamilyNamed(v, s)
+	if err != nil {
+		return "", err
+	}
+	return family, overseesFamily(v, family)
+}
+
 func overseesFamily(v *engine.View, family string) error {
 	if !policy.IsOrigin(family) {
 		top, err := subject(v, family, policy.MayOversee)
@@ -95,10 +92,10 @@ func overseesFamily(v *engine.View, family string) error {
 		}
 		return err
 	}
-	if number, isInvite := strings.CutPrefix(family, "invite:"); isInvite {
-		id, err := strconv.ParseInt(number, 10, 64)
+	if strings.HasPrefix(family, "invite:") {
+		id, err := inviteOf(family)
 		if err != nil {
-			return api.Invalid("family", "must have an invite's id after invite:")
+			return err
 		}
 		_, err = managedInvite(v, id)
 		return err
@@ -107,11 +104,34 @@ func overseesFamily(v *engine.View, family string) error {
 	if _, rule, _ := strings.Cut(family, ":"); !v.Actor.InChargeOf(rule) {
 		return v.Actor.NeedOperator()
 	}
-	members, err := v.Tx.Members(family)
-	if err == nil && members == 0 {
+	f, err := v.Tx.Family(family)
+	if err == nil && f.Members == 0 {
 		return policy.NotFound("family", family)
 	}
 	return err
+}
+
+func mayReplaceStop(v *engine.View, family string, state api.PrincipalState) error {
+	if policy.IsOrigin(family) {
+		closed, err := v.Tx.ClosedOrigin(family)
+		if err != nil {
+			return err
+		}
+		return policy.MayReopen(v.Actor, family, closed)
+	}
+	top, err := v.Tx.Lineage(family)
+	if err != nil {
+		return err
+	}
+	return policy.MayReplaceStop(v.Actor, top, state)
+}
+
+func inviteOf(family string) (int64, error) {
+	id, err := strconv.ParseInt(strings.TrimPrefix(family, "invite:"), 10, 64)
+	if err != nil || family != (policy.Invite{ID: id}).Origin() {
+		return 0, api.Invalid("family", "must have an invite's id after invite:")
+	}
+	return id, nil
 }
 
 func changeOrigin(w *engine.Writer, origin string, state api.PrincipalState, why string) (int64, error) {
@@ -119,8 +139,8 @@ func changeOrigin(w *engine.Writer, origin string, state api.PrincipalState, why
 	if err != nil {
 		return 0, err
 	}
-	if err := policy.MayReopen(w.Actor, origin, before); err != nil {
-		return 0, err
+	if state == api.Active && before.Event == 0 {
+		return 0, reinstateAgain(w.View, origin)
 	}
 	var stop policy.Stop
 	var e event.Event = &event.FamilyReinstated{}
@@ -135,4 +155,17 @@ func changeOrigin(w *engine.Writer, origin string, state api.PrincipalState, why
 		return 0, err
 	}
 	return id, changeMembers(w, policy.FamilyStop{Origin: origin, State: state, Earlier: before.Event, Stop: stop}, e)
+}
+
+// reinstateAgain passes for an origin that is not suspended, unless members are, whom that would not free.
+func reinstateAgain(v *engine.View, origin string) error {
+	f, err := v.Tx.Family(origin)
+	if err != nil {
+		return err
+	}
+	who, err := stillSuspended(v, f)
+	if err != nil || who == "" {
+		return err
+	}
+	return api.Errorf(api.CodeConflict, "the family %s is not suspended, and %s", origin, who).WithHint("Reinstate whoever is suspended, by name.")
 }

@@ -16,7 +16,7 @@ func Feature(verify Verifier) engine.Feature {
 	return engine.Feature{
 		Operations: []engine.Operation{
 			whoami, setLabels, setNote, getPrincipal, listPrincipals, spawn, changeGrants,
-			suspend, reinstate, retire, suspendFamily, reinstateFamily, listFamilies, transfer,
+			suspend, reinstate, retire, suspendFamily, reinstateFamily, listFamilies, getFamily, transfer,
 			issueToken, listTokens, revokeToken,
 			createInvite, listInvites, revokeInvite, join, exchange(verify), createSignInLink, signIn,
 		},

@@ -44,6 +44,9 @@ var changeGrants = &engine.Op[api.GrantRequest, api.Principal, grantChange]{
 		if err != nil {
 			return 0, err
 		}
+		if err := p.LosesBy(c.add, until, w.Now); err != nil {
+			return 0, err
+		}
 		return putGrants(w, p, added, c.remove)
 	},
 	Show: func(v *engine.View, _ api.GrantRequest, c grantChange) (api.Principal, error) {

@@ -62,7 +62,10 @@ var createInvite = &engine.Op[api.InviteRequest, api.Invite, newInvite]{
 	},
 	Show: func(v *engine.View, _ api.InviteRequest, made newInvite) (api.Invite, error) {
 		i, err := v.Tx.Invite(v.Result)
-		out := showInvite(i)
+		if err != nil {
+			return api.Invite{}, err
+		}
+		out, err := showInvite(v, i)
 		out.Code = made.code
 		return out, err
 	},
@@ -75,7 +78,7 @@ var listInvites = &engine.Op[api.Page, api.InviteList, api.None]{
 			Fetch: fetchInvites(v),
 			ID:    func(i policy.Invite) int64 { return i.ID },
 			Keep:  func(i policy.Invite) (bool, error) { return seesInvitesOf(v, i.Maker, i.Space) },
-			Show:  engine.Always(showInvite),
+			Show:  func(i policy.Invite) (api.Invite, error) { return showInvite(v, i) },
 		}.Page(in)
 		return out, err
 	},
@@ -134,7 +137,10 @@ var revokeInvite = &engine.Op[api.RevokeInviteRequest, api.Invite, policy.Invite
 	},
 	Show: func(v *engine.View, in api.RevokeInviteRequest, _ policy.Invite) (api.Invite, error) {
 		i, err := v.Tx.Invite(in.ID)
-		return showInvite(i), err
+		if err != nil {
+			return api.Invite{}, err
+		}
+		return showInvite(v, i)
 	},
 }
 
@@ -158,16 +164,4 @@ func managedInvite(v *engine.View, id int64) (policy.Invite, error) {
 		return i, policy.NotFound("invite", id)
 	}
 	return i, policy.MayManageInvites(v.Actor, maker, i.Space)
-}
-
-func showInvite(i policy.Invite) api.Invite {
-	families := api.FamiliesOne
-	if i.Each {
-		families = api.FamiliesEach
-	}
-	return api.Invite{
-		Space: i.Space, Families: families,
-		ID: i.ID, Maker: i.Maker, Prefix: i.Prefix, Scopes: i.Scopes.Strings(), Family: i.Origin(),
-		Uses: i.Uses, Used: i.Used, ExpiresAt: i.ExpiresAt, RevokedAt: i.RevokedAt,
-	}
 }

@@ -61,17 +61,20 @@ var join = &engine.Op[api.JoinRequest, api.Spawned, *joining]{
 }
 
 func hostOf(v *engine.View, i policy.Invite) (policy.Actor, error) {
-	maker, err := v.Tx.Lineage(i.Maker)
+	maker, token, err := inviterOf(v, i)
 	if err != nil {
 		return policy.Actor{}, err
 	}
-	var token policy.Token
-	if i.Token != 0 {
-		if token, err = v.Tx.Token(i.Token); err != nil {
-			return policy.Actor{}, err
-		}
-	}
 	return i.Host(maker, token, v.Now)
+}
+
+// inviterOf loads who made an invite and, if that is an agent, with which token.
+func inviterOf(v *engine.View, i policy.Invite) (maker policy.Lineage, token policy.Token, err error) {
+	if maker, err = v.Tx.Lineage(i.Maker); err != nil || i.Token == 0 {
+		return maker, token, err
+	}
+	token, err = v.Tx.Token(i.Token)
+	return maker, token, err
 }
 
 // spaceToJoin loads a space, or for "" the zero value. It refuses newcomers to one that has closed, to a suspended family, and during a freeze.

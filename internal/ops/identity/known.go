@@ -4,22 +4,21 @@ import (
 	"slices"
 
 	"example.org/commons/internal/engine"
-	"example.org/commons/internal/policy"
 	"example.org/commons/internal/storage/store"
 )
 
 // fetchKnown lists principals for a caller. One that knows few has only those loaded, and not the whole fleet gone through.
-func fetchKnown(v *engine.View, filter store.PrincipalFilter) (func(store.Window) ([]policy.Principal, error), error) {
+func fetchKnown(v *engine.View, filter store.PrincipalFilter) (engine.Fetch[store.Listed], error) {
 	ids, few, err := fewKnown(v)
 	if err != nil || !few {
-		return func(w store.Window) ([]policy.Principal, error) { return v.Tx.Principals(filter, w) }, err
+		return func(w store.Window) ([]store.Listed, error) { return v.Tx.Listing(filter, w) }, err
 	}
-	return func(w store.Window) (found []policy.Principal, err error) {
+	return func(w store.Window) (found []store.Listed, err error) {
 		for _, filter.ID = range ids {
 			if filter.ID <= w.From || len(found) == w.Limit {
 				continue
 			}
-			one, err := v.Tx.Principals(filter, store.Window{Limit: 1})
+			one, err := v.Tx.Listing(filter, store.Window{Limit: 1})
 			if err != nil {
 				return nil, err
 			}

@@ -22,33 +22,6 @@ var getPrincipal = &engine.Op[api.ByName, api.Principal, policy.Lineage]{
 	Show: showSubject[api.ByName],
 }
 
-var listPrincipals = &engine.Op[api.ListPrincipalsRequest, api.PrincipalList, api.None]{
-	Route: api.ListPrincipals, Access: policy.AnyToken, Budget: policy.ForReading, BySpace: true,
-	Show: func(v *engine.View, in api.ListPrincipalsRequest, _ api.None) (out api.PrincipalList, err error) {
-		filter := store.PrincipalFilter{Kind: in.Kind, Retired: in.Retired, Space: v.Actor.Viewing}
-		if filter.Family, err = FamilyNamed(v, in.Family); err != nil {
-			return out, err
-		}
-		if filter.Parent, err = v.PrincipalFilter("parent", in.Parent); err != nil {
-			return out, err
-		}
-		fetch, err := fetchKnown(v, filter)
-		if err != nil {
-			return out, err
-		}
-		out.Principals, out.Next, err = engine.List[policy.Principal, api.Principal]{
-			Fetch: fetch,
-			ID:    func(p policy.Principal) int64 { return p.ID },
-			Keep: func(p policy.Principal) (bool, error) {
-				l, err := v.Tx.Lineage(p.Name)
-				return err == nil && v.Actor.Knows(l), err
-			},
-			Show: func(p policy.Principal) (api.Principal, error) { return show(v, p.Name) },
-		}.Page(in.Page)
-		return out, err
-	},
-}
-
 // Named loads a principal by the name that a caller gave in a field. Names are
 // no secret, since a taken one cannot be hidden, except from one space to another.
 func Named(v *engine.View, field, name string) (policy.Lineage, error) {
@@ -97,6 +70,14 @@ func show(v *engine.View, name string) (api.Principal, error) {
 		for _, g := range p.LiveGrants(v.Now) {
 			out.Grants = append(out.Grants, api.Grant{Scope: g.Scope.String(), ExpiresAt: g.ExpiresAt})
 		}
+		out.GrantLimits = l.GrantLimits(v.Now)
+	}
+	if v.Actor.SeesRestraintsOf(l) {
+		closed, err := closedOrigins(v, l)
+		if err != nil {
+			return out, err
+		}
+		out.Restraints = l.Restraints(closed, v.Now)
 	}
 	if out.Labels, err = v.Tx.Labels(name); err != nil {
 		return out, err
@@ -108,6 +89,20 @@ func show(v *engine.View, name string) (api.Principal, error) {
 		out.Note, err = v.Tx.Note(name)
 	}
 	return out, err
+}
+
+// closedOrigins loads the suspensions of the families through which those in a line may be suspended.
+func closedOrigins(v *engine.View, l policy.Lineage) (closed policy.ClosedOrigins, err error) {
+	closed = policy.ClosedOrigins{}
+	for _, p := range l {
+		if p.State != api.Suspended || p.Origin == "" {
+			continue
+		}
+		if closed[p.Origin], err = v.Tx.ClosedOrigin(p.Origin); err != nil {
+			return nil, err
+		}
+	}
+	return closed, nil
 }
 
 // Update stores a change to a principal, unless that leaves no operator, and has all that wait below it look again.

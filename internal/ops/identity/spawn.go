@@ -68,28 +68,33 @@ func birth(v *engine.View, field, space string, in api.SpawnRequest) (b policy.B
 	return b, err
 }
 
-// addChild is addPrincipal within the limits on a family, or on a space, whose limit takes the place of its families'.
-func addChild(w *engine.Writer, p policy.Principal, labels api.Labels) (err error) {
+// addChild is addPrincipal where there is room.
+func addChild(w *engine.Writer, p policy.Principal, labels api.Labels) error {
+	if err := roomFor(w.View, p); err != nil {
+		return err
+	}
+	return addPrincipal(w, p, labels)
+}
+
+// roomFor checks the limits on a family, or on a space, whose limit takes the place of its families'.
+func roomFor(v *engine.View, p policy.Principal) (err error) {
 	var size int
 	if p.Space.Name != "" {
-		err = roomInSpace(w.View, p.Space)
+		err = roomInSpace(v, p.Space)
 	} else {
-		size, err = w.Tx.CohortSize(p.Cohort)
+		size, err = v.Tx.CohortSize(p.Cohort)
 	}
 	if err != nil {
 		return err
 	}
 	var above policy.Lineage
 	if p.Parent != "" {
-		if above, err = w.Tx.Lineage(p.Parent); err != nil {
+		if above, err = v.Tx.Lineage(p.Parent); err != nil {
 			return err
 		}
 	}
-	limits := w.Engine.Limits
-	if err := policy.RoomFor(p, len(above), size, limits.SpawnDepth, limits.FamilySize); err != nil {
-		return err
-	}
-	return addPrincipal(w, p, labels)
+	limits := v.Engine.Limits
+	return policy.RoomFor(p, len(above), size, limits.SpawnDepth, limits.FamilySize)
 }
 
 func roomInSpace(v *engine.View, s policy.Space) error {

@@ -26,6 +26,9 @@ func changeStanding(route api.Route[api.StandingRequest, api.Principal], state a
 			if err != nil {
 				return nil, err
 			}
+			if err := policy.MayReplaceStop(v.Actor, l, state); err != nil {
+				return nil, err
+			}
 			return l, policy.Required("reason", in.Reason)
 		},
 		Apply: func(w *engine.Writer, in api.StandingRequest, l policy.Lineage) (int64, error) {

@@ -1,6 +1,8 @@
 package identity
 
 import (
+	"slices"
+
 	"example.org/commons/api"
 	"example.org/commons/internal/engine"
 	"example.org/commons/internal/event"
@@ -48,9 +50,9 @@ var listTokens = &engine.Op[api.ListTokensRequest, api.TokenList, policy.Lineage
 	},
 	Show: func(v *engine.View, in api.ListTokensRequest, l policy.Lineage) (out api.TokenList, err error) {
 		out.Tokens, out.Next, err = engine.List[policy.Token, api.Token]{
-			Fetch: func(w store.Window) ([]policy.Token, error) { return v.Tx.Tokens(l.Name(), w) },
+			Fetch: func(w store.Window) ([]policy.Token, error) { return v.Tx.Tokens(l.Name(), in.State, v.Now, w) },
 			ID:    func(t policy.Token) int64 { return t.ID },
-			Show:  engine.Always(showToken),
+			Show:  func(t policy.Token) (api.Token, error) { return showWithDependents(v, t) },
 		}.Page(in.Page)
 		return out, err
 	},
@@ -83,6 +85,22 @@ func showToken(t policy.Token) api.Token {
 		ID: t.ID, Principal: t.Principal, Scopes: t.Scopes.Strings(),
 		CreatedAt: t.CreatedAt, ExpiresAt: t.ExpiresAt, RevokedAt: t.RevokedAt,
 	}
+}
+
+func showWithDependents(v *engine.View, t policy.Token) (api.Token, error) {
+	const named = 5
+	out := showToken(t)
+	if !t.Live(v.Now) {
+		return out, nil
+	}
+	holders, err := v.Tx.Dependents(t.ID, v.Now)
+	out.Dependents = len(holders)
+	for _, name := range holders {
+		if len(out.DependentsOf) < named && !slices.Contains(out.DependentsOf, name) {
+			out.DependentsOf = append(out.DependentsOf, name)
+		}
+	}
+	return out, err
 }
 
 // revoke gives 0 if the token had been revoked before.

@@ -61,7 +61,25 @@ func silencing(v *engine.View, in api.ActionRequest) (order, error) {
 		x.Duration = cmp.Or(in.Duration, api.Duration(policy.SilenceFor))
 	}
 	return order{x, func(w *engine.Writer, id int64) error {
+		if err := changesSilence(w.View, l, in.Action, x.Board); err != nil {
+			return err
+		}
 		silence := policy.Silence{Action: id, By: w.Actor.Name(), Board: x.Board, Until: w.Now.Add(x.Duration.Std())}
 		return identity.Update(w, l.Self().WithSilence(silence, w.Now))
 	}}, policy.MaySilence(v.Actor, l, x.Board)
+}
+
+// changesSilence refuses a silence, or its end, that would not do what it says.
+func changesSilence(v *engine.View, l policy.Lineage, act api.ActionKind, on string) error {
+	if act == api.ActUnsilence {
+		return policy.Unsilenceable(l, on, v.Now)
+	}
+	boards, err := v.Tx.BoardNames()
+	if err != nil {
+		return err
+	}
+	if on != "" && !boards[on] {
+		return policy.NotFoundIn("board", "board", on)
+	}
+	return policy.NotRetired(l)
 }

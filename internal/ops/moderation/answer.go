@@ -43,6 +43,9 @@ func answer(w *engine.Writer, in api.AnswerRequest, open visibleAsk) (int64, err
 	what := event.Notice("%s %s ask %d.", k.AnsweredBy, k.State, k.ID)
 	if in.Grant {
 		what = event.Notice("%s granted %s until %s.", k.AnsweredBy, strings.Join(k.Scopes.Strings(), " "), words.When(k.Until, w.Now))
+		if kept := open.asker.Outlasting(k.Scopes, k.Until); len(kept) > 0 {
+			what.Body += " " + k.Asker + " already has " + strings.Join(kept.Strings(), " ") + " for longer, and keeps that."
+		}
 		if err := govern.OpenHosts(w, k.NewHosts()); err != nil {
 			return 0, err
 		}

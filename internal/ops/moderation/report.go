@@ -28,6 +28,9 @@ var createReport = &engine.Op[api.ReportRequest, api.Report, board.Located]{
 			return 0, err
 		}
 		if i := slices.IndexFunc(open, func(r store.Report) bool { return r.By == w.Actor.Name() }); i >= 0 {
+			if e := policy.NothingNew(open[i].By+" has reported this post", in.Reason, open[i].Reason); e != nil {
+				return 0, e.WithHint("Wait for a moderator, or ask a person if it is urgent.")
+			}
 			return open[i].ID, nil
 		}
 		r, err := addReport(w, p, w.Actor.Self().Cohort, engine.Entry{Texts: event.Texts{event.Reason(in.Reason)}})

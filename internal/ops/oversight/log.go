@@ -23,6 +23,9 @@ var listEvents = &engine.Op[api.LogRequest, api.EventList, string]{
 		if filter.Actor, err = policy.ParseFilter("actor", in.Actor); err != nil {
 			return out, err
 		}
+		if filter.About, err = subjectsMeant(v, fold(in.About)); err != nil {
+			return out, err
+		}
 		out.Events, out.Next, err = engine.List[store.Event, api.Event]{
 			Fetch: func(w store.Window) ([]store.Event, error) { return v.Tx.Events(filter, w) },
 			ID:    func(e store.Event) int64 { return e.ID },

@@ -15,14 +15,16 @@ import (
 // checkLog verifies the stored log. That takes long, and a transaction of its own.
 var checkLog = &engine.Op[api.CheckLogRequest, api.LogCheck, api.None]{
 	Route: api.CheckLog, Access: policy.OperatorOnly, Budget: policy.ForReading,
-	Show: func(*engine.View, api.CheckLogRequest, api.None) (api.LogCheck, error) { return api.LogCheck{}, nil },
+	Show: func(v *engine.View, in api.CheckLogRequest, _ api.None) (api.LogCheck, error) {
+		return api.LogCheck{}, ownCheckpoint(v, in.Checkpoint)
+	},
 	Around: func(ctx context.Context, run engine.Run[api.CheckLogRequest, api.LogCheck, api.None], in api.CheckLogRequest) (api.LogCheck, error) {
 		if _, err := run.Do(ctx, in); err != nil {
 			return api.LogCheck{}, err
 		}
 		var saved []byte
-		if note := strings.TrimSpace(in.Checkpoint); note != "" {
-			saved = []byte(strings.ReplaceAll(note, "\r\n", "\n") + "\n")
+		if strings.TrimSpace(in.Checkpoint) != "" {
+			saved = []byte(in.Checkpoint)
 		}
 		report, fault := Verify(ctx, run.Engine.DB, run.Engine, saved, nil)
 		if fault != nil {
@@ -30,6 +32,31 @@ var checkLog = &engine.Op[api.CheckLogRequest, api.LogCheck, api.None]{
 		}
 		return api.LogCheck{Intact: true, Events: report.Size}, nil
 	},
+}
+
+// ownCheckpoint refuses a text that this server did not sign, which says nothing about its log.
+// One of another origin passes, since a restore changes that and must not hide what it lost.
+func ownCheckpoint(v *engine.View, text string) error {
+	if strings.TrimSpace(text) == "" {
+		return nil
+	}
+	head, err := v.Tx.Head()
+	if err != nil {
+		return err
+	}
+	_, err = ledger.OpenCheckpoint(text, v.Engine.VerifierKey(head.Origin))
+	switch {
+	case errors.Is(err, ledger.ErrNotCheckpoint):
+		return api.Invalid("checkpoint", "holds text that is no checkpoint, so the log was not checked").
+			WithHint("Give the whole of a saved one: three lines, an empty line and a signature.")
+	case errors.Is(err, ledger.ErrOtherKey):
+		return api.Invalid("checkpoint", "was signed with another key: it is another server's, or this one's key has been replaced. The log was not checked").
+			WithHint("Give one that was saved from this server.")
+	case errors.Is(err, ledger.ErrAltered):
+		return api.Invalid("checkpoint", "has been changed since it was signed, so the log was not checked").
+			WithHint("Give it exactly as it was saved.")
+	}
+	return err
 }
 
 // PublicKey checks checkpoints. A signing key is one, and so is a backup's manifest.

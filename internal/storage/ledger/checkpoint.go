@@ -18,7 +18,12 @@ type Checkpoint struct {
 	Root   []byte
 }
 
-var errNotCheckpoint = errors.New("not a signed checkpoint")
+// The ways in which a text is no checkpoint of a key's.
+var (
+	ErrNotCheckpoint = errors.New("not a signed checkpoint")
+	ErrOtherKey      = errors.New("not signed by this log's key")
+	ErrAltered       = errors.New("changed since it was signed")
+)
 
 // signer is a note.Signer. The verifier supplies the name and key hash.
 type signer struct {
@@ -42,10 +47,9 @@ func (k Key) Sign(origin string, t Tree) (string, error) {
 
 // OpenCheckpoint checks a checkpoint's signature and reads it. A restore keeps
 // the key and changes the origin, so the origin may differ from the name in
-// verifierKey. It forgives what editors do to line ends.
+// verifierKey. It forgives what editors do to the ends of lines.
 func OpenCheckpoint(signed, verifierKey string) (Checkpoint, error) {
-	signed = strings.TrimPrefix(signed, "\ufeff")
-	signed = strings.TrimSpace(strings.ReplaceAll(signed, "\r\n", "\n")) + "\n"
+	signed = tidied(signed)
 	origin, _, _ := strings.Cut(signed, "\n")
 	v, err := verifierFor(origin, verifierKey)
 	if err != nil {
@@ -53,24 +57,33 @@ func OpenCheckpoint(signed, verifierKey string) (Checkpoint, error) {
 	}
 	n, err := note.Open([]byte(signed), note.VerifierList(v))
 	if _, other := errors.AsType[*note.UnverifiedNoteError](err); other {
-		return Checkpoint{}, errors.New("not signed by this log's key")
+		return Checkpoint{}, ErrOtherKey
 	}
 	if _, bad := errors.AsType[*note.InvalidSignatureError](err); bad {
-		return Checkpoint{}, errors.New("changed since it was signed")
+		return Checkpoint{}, ErrAltered
 	}
 	if err != nil {
-		return Checkpoint{}, errNotCheckpoint
+		return Checkpoint{}, ErrNotCheckpoint
 	}
 	lines := strings.Split(n.Text, "\n")
 	if len(lines) < 4 {
-		return Checkpoint{}, errNotCheckpoint
+		return Checkpoint{}, ErrNotCheckpoint
 	}
 	size, sizeErr := strconv.ParseInt(lines[1], 10, 64)
 	root, rootErr := base64.StdEncoding.DecodeString(lines[2])
 	if sizeErr != nil || rootErr != nil || size < 0 || len(root) != hashSize {
-		return Checkpoint{}, errNotCheckpoint
+		return Checkpoint{}, ErrNotCheckpoint
 	}
 	return Checkpoint{Origin: origin, Size: size, Root: root}, nil
+}
+
+// tidied gives a note without the space around it and around each of its lines.
+func tidied(signed string) string {
+	var b strings.Builder
+	for line := range strings.Lines(strings.TrimSpace(strings.TrimPrefix(signed, "\ufeff"))) {
+		b.WriteString(strings.TrimSpace(line) + "\n")
+	}
+	return b.String()
 }
 
 // verifierFor gives the public key in key the name origin.
@@ -86,7 +99,7 @@ func verifierFor(origin, key string) (note.Verifier, error) {
 	}
 	v, err := note.NewVerifier(verifierKey(origin, public[1:]))
 	if err != nil {
-		return nil, errNotCheckpoint
+		return nil, ErrNotCheckpoint
 	}
 	return v, nil
 }

@@ -128,7 +128,7 @@ func (v *Verifier) Finish() (Report, error) {
 
 func (v *Verifier) diverged(how string) error {
 	if v.saved.Origin != v.report.Origin {
-		how += fmt.Sprintf(". The log was restored since: its origin was %s and is %s", v.saved.Origin, v.report.Origin)
+		how += fmt.Sprintf(". The log was restored since, or that checkpoint is of another log with the same key: its origin was %s and is %s", v.saved.Origin, v.report.Origin)
 	}
 	return errors.New("the log does not extend the saved checkpoint: " + how)
 }

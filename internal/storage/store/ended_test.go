@@ -44,7 +44,7 @@ func TestWhatHasEndedSlowsNothing(t *testing.T) {
 		{"a short history", reader, 1, leases(store.LeaseFilter{Holder: "bob", Ended: true})},
 		{"a resource's history", reader, 10, leases(store.LeaseFilter{Resource: "db", Ended: true})},
 		{"lapsed leases", either, 0, func(tx *store.Tx) int { return len(must(tx.LapsedLeases(now, 10))) }},
-		{"tokens", reader, 10, func(tx *store.Tx) int { return len(must(tx.Tokens("ada", page))) }},
+		{"tokens", reader, 10, func(tx *store.Tx) int { return len(must(tx.Tokens("ada", "", now, page))) }},
 		{"tokens to warn of", either, 0, func(tx *store.Tx) int { return len(must(tx.TokensToWarnOf(now, 10))) }},
 		{"a newer token", either, 0, func(tx *store.Tx) int {
 			must(tx.Superseded(policy.Token{ID: 1, Principal: "ada", ExpiresAt: now.Add(time.Hour)}))

@@ -1,6 +1,9 @@
 package store
 
-import "example.org/commons/internal/storage/ledger"
+import (
+	"example.org/commons/internal/event"
+	"example.org/commons/internal/storage/ledger"
+)
 
 // Event is an event with the tree hashes that are kept beside it.
 type Event struct {
@@ -34,7 +37,8 @@ func (tx *Tx) AddEvent(e Event) error {
 // EventFilter picks events. An empty field picks all.
 type EventFilter struct {
 	Actor, Target, Space string
-	Action               string // an action, or what comes before its dot
+	Action               string         // an action, or what comes before its dot
+	About                []event.Target // principals, resources and origins, of which it must concern one
 	Newest               bool
 }
 
@@ -47,6 +51,9 @@ func (tx *Tx) Events(by EventFilter, w Window) ([]Event, error) {
 	var found []Event
 	var err error
 	switch {
+	case len(by.About) > 0:
+		f.and(by.Actor != "", "actor = ?", by.Actor).and(by.Space != "", "space = ?", by.Space)
+		found, err = tx.eventsAbout(by.About, f, by.Newest, w)
 	case by.Actor != "":
 		found, err = tx.eventsOf(ofActor, by.Actor, f.and(by.Space != "", "space = ?", by.Space), by.Newest, w)
 	case by.Space != "":

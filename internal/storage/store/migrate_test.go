@@ -11,6 +11,7 @@ import (
 	"sync"
 	"testing"
 
+	"example.org/commons/internal/event"
 	"example.org/commons/internal/policy"
 	"example.org/commons/internal/storage/store"
 	"example.org/commons/internal/storage/store/storetest"
@@ -131,6 +132,40 @@ func TestWhatStandsInFormat1StillStands(t *testing.T) {
 			got := fmt.Sprint(inTheWay("db", "a", true), inTheWay("db", "é/x", false), inTheWay("db", "c", false), inTheWay("gpu", "c", false), inTheWay("gpu", "c", true),
 				len(must(tx.OwnLeases("gpu", "bob", nil))), len(must(tx.ResourceState("db", now)).Holds), must(tx.Crowds("p0")))
 			if want := "1 1 0 1 0 1 1 [{5 false 9}]"; got != want {
+				t.Errorf("got %s, want %s", got, want)
+			}
+		})
+	})
+}
+
+func TestFormat1GetsItsSponsorsAndConcerns(t *testing.T) {
+	rows := `
+		INSERT INTO principals (id, name, kind, parent, family, state, stop_event, stop_by, stop_human, stop_at, grants, created_at) VALUES
+			(1, 'ada', 'human', '', '', 'active', 0, '', FALSE, 0, '[]', 0),
+			(2, 'lead', 'agent', 'ada', '', 'active', 0, '', FALSE, 0, '[]', 0),
+			(3, 'dev', 'agent', 'lead', '', 'active', 0, '', FALSE, 0, '[]', 0);
+		INSERT INTO proposals VALUES (4, 'dev', '', '["db"]', 1, 1, '[]', 0, 0, 0, '[]', FALSE, 0, 'vetoed', TRUE, 1, 'ada', TRUE, 1, 'null');
+		INSERT INTO leases VALUES (6, 'dev', 0, '["gpu"]', 'null', FALSE, 0, 0, 0, 0, 5, '', FALSE);
+		INSERT INTO bearings VALUES ('db', 'proposal', 4, 0), ('gpu', 'lease', 6, 0);
+		INSERT INTO events VALUES
+			(4, 0, 0, 'dev', 0, 'proposal.create', 'proposal:4', '{"resources":["db"]}', ''),
+			(5, 1, 0, 'ada', 0, 'proposal.veto', 'proposal:4', '{}', ''),
+			(7, 2, 0, 'dev', 0, 'lease.renew', 'lease:6', '{}', ''),
+			(8, 3, 0, 'ada', 0, 'lease.release', 'resource:gpu', '{"lease":6}', ''),
+			(9, 4, 0, 'ada', 0, 'moderation.lock', 'thread:1', '{"principal":"dev"}', ''),
+			(10, 5, 0, 'commons', 0, 'alert.open', 'thread:10', '{"resources":["db","gpu"]}', ''),
+			(11, 6, 0, 'lead', 0, 'denied', 'proposal:4', '{}', '');`
+	onBoth(t, func(t *testing.T, each []store.Options) {
+		check(store.MakeFormat(t.Context(), each[0], 1, rows))
+		openNode(t, each[0]).read(func(tx *store.Tx) {
+			about := func(subject event.Target) (ids []int64) {
+				for _, e := range must(tx.Events(store.EventFilter{About: []event.Target{subject}}, store.Window{Limit: 10})) {
+					ids = append(ids, e.ID)
+				}
+				return ids
+			}
+			got := fmt.Sprint(must(tx.SponsorCounts()), about("principal:dev"), about("resource:db"), about("resource:gpu"))
+			if want := "[{{ada 2} }] [4 5 7 8 9] [4 5 10] [7 8 10]"; got != want {
 				t.Errorf("got %s, want %s", got, want)
 			}
 		})

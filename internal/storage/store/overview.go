@@ -65,22 +65,6 @@ func (tx *Tx) Addresses(space string, n int) ([]Address, error) {
 		FROM (SELECT id, thread, reply_to, imported_at `+newest+` LIMIT ?) p WHERE p.imported_at = 0`, args...)
 }
 
-// FamilyCount is a family, known by its oldest member that has not retired.
-type FamilyCount struct {
-	Name, First     string
-	FirstID         int64
-	Members, Active int
-}
-
-// Families lists the cohorts of agents and monitors, oldest first.
-func (tx *Tx) Families(w Window) ([]FamilyCount, error) {
-	return all(tx, reads(principals), func(f *FamilyCount) []any { return []any{&f.Name, &f.First, &f.FirstID, &f.Members, &f.Active} },
-		`SELECT f.cohort, (SELECT name FROM principals WHERE id = f.oldest), f.oldest, f.members, f.active FROM (
-			SELECT cohort, MIN(id) AS oldest, COUNT(*) AS members, COUNT(CASE WHEN state <> ? THEN 1 END) AS active
-			FROM principals WHERE kind <> ? AND state <> ? GROUP BY cohort
-		) f WHERE f.oldest > ? ORDER BY f.oldest LIMIT ?`, api.Suspended, api.Human, api.Retired, w.From, w.Limit)
-}
-
 // Revisions lists what a proposal has said, newest first, but for the title and plan, which are its posts'.
 func (tx *Tx) Revisions(proposal int64, w Window) ([]api.Revision, error) {
 	f := new(filter).and(true, "thread = ? AND kind IN (?, ?)", proposal, api.PostProposal, api.PostAmend)

@@ -17,6 +17,7 @@ type bulk int
 const (
 	newEvents bulk = iota
 	newTexts
+	newConcerns
 	newReceipts
 	newThreads
 	newReplies
@@ -29,6 +30,7 @@ const (
 var bulkStatements = [bulks]rowsStatement{
 	newEvents:   inserting(events, eventColumns),
 	newTexts:    inserting(addedTexts, "event, name, salt, body"),
+	newConcerns: inserting(concerns, "subject, id"),
 	newReceipts: inserting(receipts, "id, "+receiptColumns),
 	newThreads:  inserting(threads, threadColumns),
 	newReplies: {

@@ -24,7 +24,7 @@ var postgresDialect = dialect{
 	lockHead:   " FOR UPDATE",
 	clock:      "(extract(epoch FROM clock_timestamp()) * 1000000)::bigint",
 	// Byte order, as in SQLite, whatever the database's locale.
-	ddl:  strings.NewReplacer(" TEXT", ` TEXT COLLATE "C"`, "/* each of */", "json_array_elements_text(CAST(", "/* as JSON */", "AS json))").Replace,
+	ddl:  strings.NewReplacer(" TEXT", ` TEXT COLLATE "C"`, "/* each of */", "json_array_elements_text(CAST(", "/* as JSON */", "AS json))", "/* is JSON */", "::json").Replace,
 	bind: numberParameters,
 }
 

@@ -16,6 +16,7 @@ const (
 
 var (
 	selectPrincipal = "SELECT " + principalColumns + ", " + text("stop_event", event.TextBody) + " FROM principals"
+	addPrincipal    = insert("principals", principalColumns+", sponsor")
 	putPrincipal    = upsert("principals", principalColumns)
 )
 
@@ -31,7 +32,17 @@ func principalValues(p *policy.Principal) []any {
 func principalFields(p *policy.Principal) []any { return append(principalValues(p), &p.Stop.Reason) }
 
 // AddPrincipal stores a new principal.
-func (tx *Tx) AddPrincipal(p policy.Principal) error { return tx.UpdatePrincipal(p) }
+func (tx *Tx) AddPrincipal(p policy.Principal) error {
+	var sponsor string
+	if p.Parent != "" {
+		above, err := tx.Lineage(p.Parent)
+		if err != nil {
+			return err
+		}
+		sponsor = above.Sponsor()
+	}
+	return tx.exec(writes(principals.named(p.Name).under(p.Parent)), addPrincipal, append(principalValues(&p), sponsor)...)
+}
 
 // UpdatePrincipal stores a principal's new state or grants. Its name and parent are as they were.
 func (tx *Tx) UpdatePrincipal(p policy.Principal) error {
@@ -118,35 +129,9 @@ func (tx *Tx) CohortSize(cohort string) (int, error) {
 	return one(tx, reads(principals), value[int], `SELECT count(*) FROM principals WHERE cohort = ? AND state IN ('active', 'silenced', 'suspended')`, cohort)
 }
 
-// inFamily also takes a cohort, and an origin, whose members are in their maker's family if that is an agent.
-const inFamily = "(family = ? OR cohort = ? OR origin <> '' AND origin = ?)"
-
-// Members counts those of a family or an origin that are not retired.
-func (tx *Tx) Members(family string) (int, error) {
-	return one(tx, reads(principals), value[int], "SELECT count(*) FROM principals WHERE state <> 'retired' AND "+inFamily, family, family, family)
-}
-
-// PrincipalFilter picks principals. An empty field picks all.
-type PrincipalFilter struct {
-	ID             int64
-	Kind           api.Kind
-	Family, Parent string // a family may also be an origin
-	Origin, Space  string
-	Retired        bool // include them
-}
-
 // Principals lists principals, oldest first.
 func (tx *Tx) Principals(by PrincipalFilter, w Window) ([]policy.Principal, error) {
-	f := new(filter).
-		and(by.ID != 0, "id = ?", by.ID).
-		and(by.Kind != "", "kind = ?", by.Kind).
-		and(by.Family != "", inFamily, by.Family, by.Family, by.Family).
-		and(by.Origin != "", "origin <> '' AND origin = ?", by.Origin).
-		and(by.Parent != "", "parent = ?", by.Parent).
-		and(by.Space != "" && !by.Retired, "space <> '' AND space = ?", by.Space).
-		and(by.Space != "" && by.Retired, inSpace("name"), namesIn(by.Space)...).
-		and(!by.Retired, "state <> 'retired'")
-	return list(tx, reads(principals, texts), principalFields, selectPrincipal, f, "id", false, w)
+	return list(tx, reads(by.reads()...), principalFields, selectPrincipal, by.filter(), "id", false, w)
 }
 
 // NamesOfLength gives the names, not retired, that are about as long as name.
@@ -162,6 +147,12 @@ func (tx *Tx) Reparent(from, to string) error {
 	}
 	const children = ` WHERE parent = ? AND state <> 'retired'`
 	names, err := all(tx, reads(principals), value[string], `SELECT name FROM principals`+children, from)
+	if err != nil {
+		return err
+	}
+	err = tx.exec(writes(principalSponsors).andReads(principals), `WITH RECURSIVE moved (name) AS (SELECT name FROM principals`+children+`
+		UNION ALL SELECT p.name FROM principals p JOIN moved m ON p.parent = m.name)
+		UPDATE principals SET sponsor = ? WHERE name IN (SELECT name FROM moved)`, from, to)
 	if err != nil {
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"time"
 )
@@ -118,6 +119,8 @@ func (f *filter) and(when bool, term string, args ...any) *filter {
 	}
 	return f
 }
+
+func (f *filter) clone() *filter { return &filter{slices.Clone(f.terms), slices.Clone(f.args)} }
 
 // list loads the rows of a window, in order of the column id.
 func list[T any](tx *Tx, d declaration, fields func(*T) []any, selectFrom string, f *filter, id string, newestFirst bool, w Window) ([]T, error) {

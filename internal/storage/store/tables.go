@@ -39,18 +39,19 @@ var (
 
 // The rest of the tables above.
 var (
-	logHead        = table("head")
-	lastTraffic    = table("head").part("traffic")
-	principalNotes = table("principals").part("notes") // labelled, noted and acked
-	tokenWarnings  = table("tokens").part("warnings")
-	holdWarnings   = table("holds").part("warnings")
-	rawPages       = table("sqlite_schema")
-	wipes          = table("spaces").part("wipes")
-	talkTexts      = table("texts").part("talk") // of posts that are no reason, description or plan
-	othersOn       = table("on_resource")
-	events         = table("events")
-	addedTexts     = table("texts").part("added")
-	posts          = table("posts")
+	logHead           = table("head")
+	lastTraffic       = table("head").part("traffic")
+	principalNotes    = table("principals").part("notes") // labelled, noted and acked
+	principalSponsors = table("principals").part("sponsors")
+	tokenWarnings     = table("tokens").part("warnings")
+	holdWarnings      = table("holds").part("warnings")
+	rawPages          = table("sqlite_schema")
+	wipes             = table("spaces").part("wipes")
+	talkTexts         = table("texts").part("talk") // of posts that are no reason, description or plan
+	othersOn          = table("on_resource")
+	events            = table("events")
+	addedTexts        = table("texts").part("added")
+	posts             = table("posts")
 )
 
 // The tables that no cached fact reads.
@@ -62,6 +63,7 @@ var (
 	broadcasts     = table("broadcasts")
 	changes        = table("changes")
 	closedOrigins  = table("closed_origins")
+	concerns       = table("concerns")
 	directMembers  = table("direct_members")
 	epochs         = table("epochs")
 	files          = table("files")

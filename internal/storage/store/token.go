@@ -3,6 +3,7 @@ package store
 import (
 	"time"
 
+	"example.org/commons/api"
 	"example.org/commons/internal/policy"
 )
 
@@ -32,20 +33,29 @@ func (tx *Tx) Token(id int64) (policy.Token, error) {
 	return one(tx, reads(tokens), tokenFields, selectToken+" WHERE id = ?", id)
 }
 
-// Tokens lists a principal's tokens, newest first.
-func (tx *Tx) Tokens(principal string, w Window) ([]policy.Token, error) {
-	return list(tx, reads(tokens), tokenFields, selectToken, new(filter).and(true, "principal = ?", principal), "id", true, w)
+// Tokens lists a principal's tokens that are in a state at a time, or with "" all, newest first.
+func (tx *Tx) Tokens(principal string, state api.TokenState, now time.Time, w Window) ([]policy.Token, error) {
+	f := new(filter).
+		and(state != api.TokenLive, "principal = ?", principal).
+		and(state == api.TokenLive, "id IN (SELECT id FROM tokens WHERE principal = ? AND revoked_at = 0 AND expires_at > ?)", principal, micros(now)).
+		and(state == api.TokenEnded, "(revoked_at <> 0 OR expires_at <= ?)", micros(now))
+	return list(tx, reads(tokens), tokenFields, selectToken, f, "id", true, w)
+}
+
+// withMade takes a time and a token, and gives that token and the live ones that end with it.
+// It passes by those that have ended, since whatever they made has ended with them.
+// The time goes along with each maker, or PostgreSQL reads the whole index where one token has made most.
+const withMade = `WITH RECURSIVE made (id, now) AS (SELECT id, CAST(? AS BIGINT) FROM tokens WHERE id = ? UNION
+	SELECT t.id, m.now FROM made m CROSS JOIN tokens t WHERE t.maker = m.id AND t.expires_at > m.now AND t.revoked_at = 0) `
+
+// Dependents gives the holder of each other live token that would be revoked with one, oldest first.
+func (tx *Tx) Dependents(id int64, now time.Time) ([]string, error) {
+	return all(tx, reads(tokens), value[string], withMade+`SELECT principal FROM tokens WHERE id IN (SELECT id FROM made) AND id <> ? ORDER BY id`, micros(now), id, id)
 }
 
 // RevokeToken revokes a token and all that were made with it, and gives their principals.
-// It passes by those that have ended, since whatever they made has ended with them.
-// The time goes along with each maker, or PostgreSQL reads the whole index where one token has made most.
 func (tx *Tx) RevokeToken(id int64, now time.Time) ([]string, error) {
-	const (
-		withMade = `WITH RECURSIVE made (id, now) AS (SELECT id, CAST(? AS BIGINT) FROM tokens WHERE id = ? UNION
-			SELECT t.id, m.now FROM made m CROSS JOIN tokens t WHERE t.maker = m.id AND t.expires_at > m.now AND t.revoked_at = 0) `
-		unrevoked = ` WHERE id IN (SELECT id FROM made) AND revoked_at = 0`
-	)
+	const unrevoked = ` WHERE id IN (SELECT id FROM made) AND revoked_at = 0`
 	hashes, err := all(tx, reads(tokens), value[string], withMade+`SELECT hash FROM tokens`+unrevoked, micros(now), id)
 	if err != nil {
 		return nil, err

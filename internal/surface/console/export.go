@@ -21,10 +21,14 @@ func (s *console) export(v *visit) {
 	if start == nil {
 		v.err = api.Invalid("format", "must be jsonl or csv")
 	}
-	in := asked[api.LogRequest](v, "actor", "action", "target")
-	v.lookAtLog(in)
+	in := v.logFilters()
 	in.Limit = 1000
 	list := must(v, api.ListEvents, in)
+	if code := api.CodeOf(v.err); start != nil && (code == api.CodeInvalid || code == api.CodeNotFound) {
+		v.err = nil // the log's page shows the mistyped filter in its form
+		http.Redirect(v.w, v.r, "/log?"+v.r.URL.Query().Encode(), http.StatusSeeOther)
+		return
+	}
 	if v.err != nil {
 		return
 	}

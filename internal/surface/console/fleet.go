@@ -2,21 +2,26 @@ package console
 
 import (
 	"cmp"
-	"net/url"
 	"slices"
-	"strings"
 
 	"example.org/commons/api"
 )
 
 type fleetPage struct {
+	Me       string
+	Asked    api.ListPrincipalsRequest
+	States   []api.PrincipalState
+	Finding  bool
+	Found    []*branch
 	Sponsors []sponsor
+	Unlisted bool // there are more people than fit
 	More     pager
 }
 
 type sponsor struct {
 	api.Principal
-	Families []family
+	Agents   int      // on all pages
+	Families []family // on this one
 }
 
 type family struct {
@@ -46,40 +51,64 @@ func tree(principals []api.Principal) (roots []*branch) {
 	return roots
 }
 
+// fleet shows the families under their sponsors or, with a filter, the principals that it finds.
 func (s *console) fleet(v *visit) page {
-	const shownMembers = 5
-	if name := strings.TrimSpace(v.r.URL.Query().Get("name")); name != "" {
-		return page{Redirect: "/principals/" + url.PathEscape(strings.TrimPrefix(name, "@"))}
-	}
-	list := must(v, api.ListFamilies, v.page())
-	data := fleetPage{More: v.more(list.Next)}
-	if v.page().Cursor == "" {
-		for _, p := range must(v, api.ListPrincipals, api.ListPrincipalsRequest{Kind: api.Human, Page: api.Page{Limit: 200}}).Principals {
-			data.Sponsors = append(data.Sponsors, sponsor{Principal: p})
-		}
-	}
-	for _, f := range list.Families {
-		i := slices.IndexFunc(data.Sponsors, func(s sponsor) bool { return s.Name == f.Sponsor })
-		if i < 0 {
-			// A steward may know a member's sponsor only by name.
-			person := cmp.Or(may(v, api.GetPrincipal, api.ByName{Name: f.Sponsor}), &api.Principal{Name: f.Sponsor, State: api.Active})
-			i, data.Sponsors = len(data.Sponsors), append(data.Sponsors, sponsor{Principal: *person})
-		}
-		members := must(v, api.ListPrincipals, api.ListPrincipalsRequest{Family: f.Name, Page: api.Page{Limit: shownMembers}}).Principals
-		data.Sponsors[i].Families = append(data.Sponsors[i].Families, family{f, tree(members), f.Members - len(members)})
+	data := fleetPage{Me: v.me.Name, States: []api.PrincipalState{api.Active, api.Silenced, api.Suspended, api.Retired}}
+	data.Asked = asked[api.ListPrincipalsRequest](v, "find", "state", "sponsor", "family", "kind")
+	if data.Finding = v.err != nil || data.Asked != (api.ListPrincipalsRequest{}); data.Finding {
+		data.find(v)
+	} else {
+		data.survey(v)
 	}
 	return page{Template: "fleet", Section: "fleet", Title: "Fleet", Data: data}
 }
 
-type familyPage struct {
-	Name string
-	Tree []*branch
-	More pager
+func (p *fleetPage) find(v *visit) {
+	in := p.Asked
+	in.Page, in.Retired = v.page(), in.Find != "" // who looks for a name wants it found, retired or not
+	if list := filtered(v, api.ListPrincipals, in); list != nil {
+		p.Found, p.More = tree(list.Principals), v.more(list.Next)
+	}
 }
 
-func (s *console) family(v *visit) page {
-	in := api.ListPrincipalsRequest{Family: v.r.PathValue("name"), Retired: true, Page: v.page()}
-	in.Limit = 100
-	list := must(v, api.ListPrincipals, in)
-	return page{Template: "family", Section: "fleet", Title: "Family " + in.Family, Data: familyPage{in.Family, tree(list.Principals), v.more(list.Next)}}
+func (p *fleetPage) survey(v *visit) {
+	const shownFamilies, shownMembers, shownPeople = 20, 5, 50
+	list := must(v, api.ListFamilies, api.Page{Cursor: v.page().Cursor, Limit: shownFamilies})
+	p.More = v.more(list.Next)
+	if v.page().Cursor == "" {
+		people := must(v, api.ListPrincipals, api.ListPrincipalsRequest{Kind: api.Human, Page: api.Page{Limit: shownPeople}})
+		p.Unlisted = people.Next.Next != ""
+		for _, person := range people.Principals {
+			p.Sponsors = append(p.Sponsors, sponsor{Principal: person})
+		}
+		for _, s := range list.Sponsors[:min(len(list.Sponsors), shownPeople)] {
+			p.sponsor(v, s.Sponsor)
+		}
+	}
+	for _, f := range list.Families {
+		in := api.ListPrincipalsRequest{Family: f.Name, Page: api.Page{Limit: min(f.Members, shownMembers)}}
+		members := must(v, api.ListPrincipals, in).Principals
+		s := p.sponsor(v, f.Sponsor)
+		s.Families = append(s.Families, family{f, tree(members), f.Members - len(members)})
+	}
+	for _, counted := range list.Sponsors {
+		if i := p.placeOf(counted.Sponsor); i >= 0 {
+			p.Sponsors[i].Agents = counted.Agents
+		}
+	}
+}
+
+func (p *fleetPage) placeOf(name string) int {
+	return slices.IndexFunc(p.Sponsors, func(s sponsor) bool { return s.Name == name })
+}
+
+// sponsor gives a person's part of the page, which it adds if need be.
+func (p *fleetPage) sponsor(v *visit, name string) *sponsor {
+	if i := p.placeOf(name); i >= 0 {
+		return &p.Sponsors[i]
+	}
+	// A steward may know a member's sponsor only by name.
+	person := cmp.Or(may(v, api.GetPrincipal, api.ByName{Name: name}), &api.Principal{Name: name, State: api.Active})
+	p.Sponsors = append(p.Sponsors, sponsor{Principal: *person})
+	return &p.Sponsors[len(p.Sponsors)-1]
 }

@@ -24,7 +24,7 @@ func (s *console) functions(r *renderer) template.FuncMap {
 		"list":   func(items ...any) []any { return items }, "markdown": markdown, "command": termtext.Command, "version": staticVersion,
 		"postLink": postLink, "targetLink": targetLink, "count": count, "number": numberOf, "size": size, "brief": brief,
 		"sentence": sentence, "hue": hue, "isName": isName, "isResource": isResource, "isVerdict": isVerdict, "policy": policyInWords, "join": strings.Join, "filterRun": words.FilterRun,
-		"spaced": func(kind api.PostKind) string { return strings.ReplaceAll(string(kind), "_", " ") },
+		"spaced": func(word any) string { return strings.ReplaceAll(fmt.Sprint(word), "_", " ") },
 		"past":   func(t time.Time) bool { return !t.After(s.Clock.Now()) },
 		"when":   func(t time.Time) template.HTML { return timeTag(t, relative(t, s.Clock.Now())) },
 		"at": func(t time.Time) template.HTML {

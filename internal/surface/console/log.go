@@ -3,6 +3,7 @@ package console
 import (
 	"cmp"
 	"io"
+	"strings"
 
 	"example.org/commons/api"
 	"example.org/commons/internal/surface/httpio"
@@ -17,22 +18,30 @@ type logPage struct {
 }
 
 func (s *console) log(v *visit) page {
-	in := asked[api.LogRequest](v, "actor", "action", "target", "cursor")
-	v.lookAtLog(in)
-	in.Newest = true
-	list := must(v, api.ListEvents, in)
-	data := logPage{in, list.Events, must(v, api.GetCheckpoint, api.None{}), must(v, api.GetLogKey, api.None{}), v.more(list.Next)}
+	data := logPage{Checkpoint: must(v, api.GetCheckpoint, api.None{}), Key: must(v, api.GetLogKey, api.None{})}
+	data.Asked = v.logFilters()
+	in := data.Asked
+	in.Newest, in.Page = true, v.page()
+	if list := filtered(v, api.ListEvents, in); list != nil {
+		data.Events, data.More = list.Events, v.more(list.Next)
+	}
 	return page{Template: "log", Section: "log", Title: "Log", Data: data, Still: true}
 }
 
-// lookAtLog turns to the space of the member whose acts are asked for. A steward's log is always that of one space.
-func (v *visit) lookAtLog(in api.LogRequest) {
+// logFilters reads the log's form, and turns to the space of the member or resource that it names. A steward's log is always that of one space.
+func (v *visit) logFilters() api.LogRequest {
+	in := asked[api.LogRequest](v, "about", "actor", "action", "target")
 	v.look()
 	if v.Operator && v.Space == "" || len(v.Spaces) == 0 {
-		return
+		return in
 	}
-	v.Space = cmp.Or(v.spaceOf(in.Actor), v.Space, v.Spaces[0].Name)
+	spaceOf := func(typed string) string {
+		name := typed[strings.IndexByte(typed, ':')+1:]
+		return v.spaceOf(strings.ToLower(strings.TrimLeft(name, " @#")))
+	}
+	v.Space = cmp.Or(spaceOf(in.Actor), spaceOf(in.About), v.Space, v.Spaces[0].Name)
 	v.call.Space = v.Space
+	return in
 }
 
 func checkLog(v *visit, in api.CheckLogRequest) answer {

@@ -46,10 +46,10 @@ func tour(t testing.TB, s *st.Server, fleet *demo.Fleet) []address {
 		{"thread", f("/threads/%d", found("history").ID)}, {"long-thread", f("/threads/%d", longest.ID)}, {"post", f("/posts/%d", found("history").ID)},
 		{"search", "/search?q=the"}, {"proposals", "/proposals?all=true"}, {"proposal", f("/proposals/%d", fleet.Waiting)},
 		{"vetoed-write", f("/proposals/%d", fleet.Vetoed)}, {"asks", "/asks"}, {"ask", f("/asks/%d", st.Call(t, s.Operator, api.ListAsks, api.ListAsksRequest{}).Asks[0].ID)},
-		{"alerts", "/alerts"}, {"maintenance", "/resources/gpu-pool"}, {"resources", "/resources"}, {"resource", "/resources/staging-db"}, {"signals", "/resources/sandboxes"}, {"fleet", "/fleet"}, {"family", "/families/" + invite.Family},
+		{"alerts", "/alerts"}, {"maintenance", "/resources/gpu-pool"}, {"resources", "/resources"}, {"resource", "/resources/staging-db"}, {"signals", "/resources/sandboxes"}, {"fleet", "/fleet"}, {"found", "/fleet?find=er"}, {"family", "/families/" + invite.Family},
 		{"principal", "/principals/migrator"}, {"contacts", "/contacts"}, {"family-contacts", "/contacts?families=true"}, {"invites", "/invites"},
 		{"tasks", "/tasks"}, {"ready-tasks", "/tasks?state=ready"}, {"task", f("/tasks/%d", fleet.Backfill)},
-		{"spaces", "/spaces"}, {"space", "/spaces/" + demo.Space}, {"usage", "/usage?period=7d"}, {"moderation", "/moderation"}, {"log", "/log"}, {"filtered-log", "/log?target=resource:prod-db"},
+		{"spaces", "/spaces"}, {"space", "/spaces/" + demo.Space}, {"usage", "/usage?period=7d"}, {"moderation", "/moderation"}, {"log", "/log"}, {"filtered-log", "/log?about=prod-db"},
 	}
 }
 

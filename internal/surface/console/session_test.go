@@ -76,10 +76,10 @@ func TestFormsWorkWithoutAScript(t *testing.T) {
 	}
 	v.act("/principals/echo", "change-grants", "name", "echo", "add", "use:deploy read:x", "ttl", "10 minutes").has(t, 200, "You changed the grants", "use:deploy", "read:x")
 	v.act("/", "create-invite", "prefix", "ci-", "uses", " 5 ", "add_scopes", "").has(t, 200, "commons principal join "+api.InvitePrefix)
-	v.act("/principals/migrator", "suspend-family", "family", "release-lead", "reason", "r").has(t, 200, "Reinstate")
+	v.act("/principals/migrator", "suspend-family", "family", "release-lead", "reason", "r").has(t, 200, "suspended through one above it")
 	v.act("/", "reinstate-family", "family", "release-lead", "reason", "r").has(t, 200)
 
-	v.get("/fleet?name=+@Migrator").has(t, 200, "Its note to itself")
+	v.get("/fleet?find=+@Migrator").has(t, 200, `href="/principals/migrator"`)
 
 	v.act("/resources/sandboxes", "plan-maintenance", "resource", "sandboxes", "starts_in", "2h", "duration", "5m", "reason", "New kernel").
 		has(t, 200, "New kernel", "Cancel", "<code>reset</code> for <q>eval-12</q>")
@@ -88,7 +88,7 @@ func TestFormsWorkWithoutAScript(t *testing.T) {
 
 	saved := v.get("/log/checkpoint").body
 	v.act("/", "check-log", "checkpoint", strings.ReplaceAll(saved, "\n", "\r\n")).has(t, 200, "intact")
-	v.act("/", "check-log", "checkpoint", "x"+saved).has(t, 200, "does not verify")
+	v.act("/", "check-log", "checkpoint", "x"+saved).has(t, 422, "another key")
 
 	// The demo's agent takes up what the visitor approves.
 	page := fmt.Sprintf("/proposals/%d", fleet.Waiting)

@@ -47,6 +47,7 @@ var accessTable = map[string]row{
 	"exchange":            {"/v1/exchange", `{"id_token":"{id-token}"}`, badCode, badCode, badCode, sponsor, kept, denied},
 	"sign-in":             {"/v1/sign-in", `{"code":"{sign-in-code}"}`, badCode, badCode, badCode, boss, kept, badCode},
 	"create-sign-in-link": {"/v1/sign-in-links", `{"name":"sponsor"}`, denied, unseen, denied, boss, denied, denied},
+	"get-family":          {"/v1/families/worker", "", denied, unseen, denied, sponsor, denied, denied},
 	"suspend-family":      {"/v1/families/worker/suspend", reason, denied, unseen, denied, sponsor, denied, denied},
 	"reinstate-family":    {"/v1/families/paused/reinstate", reason, denied, unseen, denied, sponsor, denied, denied},
 	"transfer":            {"/v1/principals/sponsor/transfer", `{"to":"operator"}`, denied, denied, denied, boss, denied, denied},

@@ -46,6 +46,7 @@ func TestOverview(t *testing.T) {
 
 	same(st.Call(t, ada, api.ListFamilies, api.Page{}).Families, []api.Family{})
 	st.Call(t, s.Operator, api.Suspend, api.StandingRequest{Name: "ada", Reason: "r"})
+	stop := &api.Restraint{State: api.Suspended, Principal: "ada", By: "operator", Reason: "r"}
 	same(st.Call(t, s.Operator, api.ListFamilies, api.Page{}).Families,
-		[]api.Family{{Name: "ada", Sponsor: "operator", Members: 2, Suspended: true}, {Name: "bob", Sponsor: "operator", Members: 1}})
+		[]api.Family{{Name: "ada", Sponsor: "operator", Members: 2, Suspended: true, Restraint: stop}, {Name: "bob", Sponsor: "operator", Members: 1}})
 }

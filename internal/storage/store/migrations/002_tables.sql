@@ -68,8 +68,8 @@ CREATE INDEX holds_author ON holds (author, until) WHERE lifted_at = 0;
 CREATE INDEX proposals_unsettled_of ON proposals (proposer, id) WHERE NOT settled;
 CREATE INDEX waiters_holder ON waiters (holder);
 CREATE INDEX waiters_until ON waiters (until);
--- For erasure, which looks for a text's copies. Posts, whose targets are threads, stay out of it.
-CREATE INDEX events_target ON events (target) WHERE target < 't';
+-- For the log's filters, and for erasure, which looks for a text's copies. Posts, whose targets are threads, stay out of it.
+CREATE INDEX events_target ON events (target, id) WHERE target < 't';
 
 -- Actors are indexed within each stretch of the log, so that a batch's entries lie on few pages.
 DROP INDEX events_actor;
@@ -317,12 +317,20 @@ DROP TABLE tallies_1;
 -- A cohort is limited as one. It is a family, or all whom one invite or rule made families of their own.
 ALTER TABLE principals ADD COLUMN cohort TEXT NOT NULL DEFAULT '';
 UPDATE principals SET cohort = family;
-CREATE INDEX principals_cohort ON principals (cohort, state);
 ALTER TABLE holds ADD COLUMN cohort TEXT NOT NULL DEFAULT '';
 UPDATE holds SET cohort = family;
 ALTER TABLE files RENAME COLUMN family TO cohort;
 ALTER TABLE reports RENAME COLUMN family TO cohort;
 ALTER TABLE invites ADD COLUMN each_own BOOLEAN NOT NULL DEFAULT FALSE;
+
+-- The human at the top of an agent's or a monitor's line, to count and list by. The indexes hold all that a count reads.
+ALTER TABLE principals ADD COLUMN sponsor TEXT NOT NULL DEFAULT '';
+WITH RECURSIVE line (name, human) AS (
+    SELECT name, name FROM principals WHERE parent = ''
+    UNION ALL SELECT p.name, l.human FROM principals p JOIN line l ON p.parent = l.name
+) UPDATE principals SET sponsor = line.human FROM line WHERE line.name = principals.name AND parent <> '';
+CREATE INDEX principals_cohort ON principals (cohort, state, sponsor, space);
+CREATE INDEX principals_sponsor ON principals (sponsor, space, state);
 
 -- A thread whose posts have all been erased is in no list.
 ALTER TABLE boards ADD COLUMN retain BIGINT NOT NULL DEFAULT 0;
@@ -365,3 +373,32 @@ CREATE INDEX task_order_earlier ON task_order (earlier, task);
 CREATE INDEX events_turns ON events (action, id) WHERE action IN ('task.done', 'task.drop', 'task.lapse', 'lease.release', 'lease.lapse', 'lease.end', 'proposal.approve', 'proposal.veto',
     'proposal.withdraw', 'proposal.close', 'hold.place', 'freeze.start', 'principal.suspend', 'family.suspend', 'ask.answered', 'ask.granted', 'ask.declined');
 CREATE INDEX leases_wanted ON leases (id) WHERE ended_at = 0 AND wanted_by <> 'null';
+
+-- The principals and resources that an event concerns, besides its actor and its target. A subject is written as a target is.
+CREATE TABLE concerns (
+    subject TEXT NOT NULL,
+    id      BIGINT NOT NULL,
+    PRIMARY KEY (subject, id)
+) /* clustered */;
+WITH things (target, subject) AS (
+    SELECT 'proposal:' || id, 'principal:' || proposer FROM proposals
+    UNION ALL SELECT 'lease:' || id, 'principal:' || holder FROM leases
+    UNION ALL SELECT kind || ':' || id, 'resource:' || resource FROM on_resource WHERE kind IN ('proposal', 'lease')
+    UNION ALL SELECT 'hold:' || id, 'principal:' || author FROM holds
+    UNION ALL SELECT 'token:' || id, 'principal:' || principal FROM tokens
+    UNION ALL SELECT 'invite:' || id, 'principal:' || maker FROM invites
+    UNION ALL SELECT 'ask:' || id, 'principal:' || asker FROM asks
+    UNION ALL SELECT 'post:' || p.id, 'principal:' || e.actor FROM posts p, events e WHERE e.id = p.id AND p.imported_at = 0
+), acts AS (
+    SELECT id, target, details /* is JSON */ AS details FROM events WHERE action NOT IN ('denied', 'post.create', 'post.import')
+), touched (id, target) AS (
+    SELECT id, target FROM acts
+    UNION ALL SELECT id, 'lease:' || (details ->> 'lease') FROM acts
+    UNION ALL SELECT id, 'hold:' || (details ->> 'hold') FROM acts
+), found (subject, id) AS (
+    SELECT things.subject, touched.id FROM touched, things WHERE things.target = touched.target
+    UNION SELECT 'principal:' || (details ->> 'principal'), id FROM acts
+    UNION SELECT 'resource:' || r.value, acts.id FROM acts, /* each of */ COALESCE(acts.details ->> 'resources', '[]') /* as JSON */ r
+)
+INSERT INTO concerns SELECT f.subject, f.id FROM found f, events e
+WHERE e.id = f.id AND f.subject NOT IN (e.target, 'principal:' || e.actor, 'principal:commons');
