@@ -56,6 +56,11 @@ func (r Run[In, Out, Subject]) applyOnce(w *Writer, in In, s Subject, request []
 			return 0, err
 		}
 	}
+	if r.op.MayApply != nil {
+		if err := r.op.MayApply(w.View, in, s); err != nil {
+			return 0, err
+		}
+	}
 	id, err := r.op.Apply(w, in, s)
 	if err != nil {
 		return 0, err

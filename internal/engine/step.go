@@ -60,8 +60,11 @@ func (op *Op[In, Out, Subject]) rehearse(v *View, step api.Step) error {
 	}
 	// Rights depend on the arguments, which are read first. Where the stand-in does not suit a field, that stays empty.
 	in, _ := input.Decode[In](nil, params...)
-	_, err := op.authorizeAdmitted(v, in)
-	return err
+	s, err := op.authorizeAdmitted(v, in)
+	if err != nil || op.MayApply == nil {
+		return err
+	}
+	return op.MayApply(v, in, s)
 }
 
 // stepToCheck gives the refusal in err if it advises more than a plain ask, which anybody may make.

@@ -15,23 +15,25 @@ import (
 var changeTask = &engine.Op[api.ChangeTaskRequest, api.Task, policy.TaskCase]{
 	Route: api.ChangeTask, Access: policy.ByScope, Lane: engine.Ordinary, Budget: policy.ForTalk,
 	Authorize: func(v *engine.View, in api.ChangeTaskRequest) (policy.TaskCase, error) { return toActOn(v, in.ID) },
+	MayApply: func(v *engine.View, in api.ChangeTaskRequest, c policy.TaskCase) error {
+		author, err := v.Tx.Lineage(c.Author)
+		if err != nil {
+			return err
+		}
+		return c.MayChange(v.Actor, author, in)
+	},
 	Apply: func(w *engine.Writer, in api.ChangeTaskRequest, c policy.TaskCase) (int64, error) {
 		if in.After == nil && in.Assignee == nil && in.Priority == nil && strings.TrimSpace(in.Branch) == "" {
 			return 0, api.Invalid("after", "or assignee, priority or branch must say what to change")
 		}
-		author, err := w.Tx.Lineage(c.Author)
-		if err != nil {
-			return 0, err
-		}
-		if err := c.MayChange(w.Actor, author, in); err != nil {
-			return 0, err
-		}
 		if err := mayTalk(w.View, c.Task); err != nil {
 			return 0, err
 		}
-		if c.Task, err = recordLapse(w, c); err != nil {
+		lapsed, err := recordLapse(w, c)
+		if err != nil {
 			return 0, err
 		}
+		c.Task = lapsed
 		return change(w, c, in)
 	},
 	Show: showStored[api.ChangeTaskRequest],

@@ -26,14 +26,14 @@ var finish = &engine.Op[api.TaskStepRequest, api.Task, policy.TaskCase]{
 var drop = &engine.Op[api.TaskStepRequest, api.Task, policy.TaskCase]{
 	Route: api.DropTask, Access: policy.ByScope, Lane: engine.Ordinary, Budget: policy.ForOnceOnly,
 	Authorize: authorizeStep,
-	Apply: func(w *engine.Writer, in api.TaskStepRequest, c policy.TaskCase) (int64, error) {
-		author, err := w.Tx.Lineage(c.Author)
+	MayApply: func(v *engine.View, _ api.TaskStepRequest, c policy.TaskCase) error {
+		author, err := v.Tx.Lineage(c.Author)
 		if err != nil {
-			return 0, err
+			return err
 		}
-		if err := c.MayDrop(w.Actor, author); err != nil {
-			return 0, err
-		}
+		return c.MayDrop(v.Actor, author)
+	},
+	Apply: func(w *engine.Writer, in api.TaskStepRequest, c policy.TaskCase) (int64, error) {
 		return end(w, c.Become(api.TaskDropped), board.Draft{
 			Event: &event.TaskDropped{}, Kind: api.PostDrop, To: policy.Told(c.Taker, c.Assignee),
 			Texts: event.Texts{event.Notice("%s dropped task %d. Nobody is to work on it.", w.Actor.Name(), c.ID)},

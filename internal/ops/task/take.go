@@ -69,14 +69,14 @@ func showTaken(v *engine.View, id int64) (api.Task, error) {
 var release = &engine.Op[api.TaskStepRequest, api.Task, policy.TaskCase]{
 	Route: api.ReleaseTask, Access: policy.ByScope, Lane: engine.Urgent, Budget: policy.ForOnceOnly, WhileFrozen: true,
 	Authorize: authorizeStep,
-	Apply: func(w *engine.Writer, in api.TaskStepRequest, c policy.TaskCase) (int64, error) {
-		author, err := w.Tx.Lineage(c.Author)
+	MayApply: func(v *engine.View, _ api.TaskStepRequest, c policy.TaskCase) error {
+		author, err := v.Tx.Lineage(c.Author)
 		if err != nil {
-			return 0, err
+			return err
 		}
-		if err := c.MayRelease(w.Actor, author); err != nil {
-			return 0, err
-		}
+		return c.MayRelease(v.Actor, author)
+	},
+	Apply: func(w *engine.Writer, in api.TaskStepRequest, c policy.TaskCase) (int64, error) {
 		news := c.Taker + " released it."
 		if !c.Has(w.Actor) {
 			news = w.Actor.Name() + " took it from " + c.Taker + ", who must stop work on it."

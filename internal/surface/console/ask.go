@@ -2,8 +2,6 @@ package console
 
 import (
 	"fmt"
-	"slices"
-	"strings"
 
 	"example.org/commons/api"
 )
@@ -31,10 +29,7 @@ func (s *console) ask(v *visit) page {
 	in := asked[api.ThreadRequest](v, "id", "cursor")
 	data := askPage{Ask: must(v, api.GetAsk, api.GetAskRequest{ID: in.ID}), Discussion: s.discussion(v, in)}
 	data.Discussion.AsksBack = data.State == api.AskOpen && data.Asker != v.me.Name
-	data.Beyond = v.Confined() && slices.ContainsFunc(data.Scopes, func(scope string) bool {
-		_, name, _ := strings.Cut(scope, ":")
-		return v.spaceOf(name) == ""
-	})
+	data.Beyond = len(data.Scopes) > 0 && !v.can(api.AnswerAsk.Name, "id", data.ID, "grant", true)
 	if data.Action != 0 {
 		// The list is newest first, so the action is the first before the id that follows it.
 		list := may(v, api.ListActions, api.Page{Cursor: fmt.Sprint(data.Action + 1), Limit: 1})

@@ -121,7 +121,7 @@ func everyForm(t *testing.T, s *st.Server, fleet *demo.Fleet) []click {
 	f, with := fmt.Sprintf, func(pairs ...string) []string { return pairs }
 	kim := s.Client(st.Call(t, s.Operator, api.IssueToken, api.TokenRequest{Name: "kim"}).Token)
 	ada := s.Client(s.Agent("ada", "use:db", "use:cache"))
-	st.Call(t, s.Operator, api.Spawn, api.SpawnRequest{Name: "sam", Kind: api.Human})
+	st.Call(t, s.Operator, api.Spawn, api.SpawnRequest{Name: "sam", Kind: api.Human, Scopes: []string{"admin"}})
 	st.Call(t, s.Operator, api.CreateResource, api.ResourceRequest{Name: "db", ReviewWindow: new(api.Duration)})
 	st.Call(t, s.Operator, api.CreateResource, api.ResourceRequest{Name: "cache", Mode: api.ModeLease})
 	st.Call(t, ada, api.TakeLease, api.LeaseRequest{Resource: "cache"})

@@ -60,11 +60,29 @@ func (v *visit) form(operation string, pairs ...any) (*form, error) {
 			step.Fill = append(step.Fill, name)
 		}
 	}
-	may, err := v.node.May(v.r.Context(), v.call, step)
-	if api.CodeOf(err) != "" || err == nil && !may { // a refusal here means that the session has just ended
-		return nil, nil //nolint:nilnil // there is no form
+	if may, err := v.mayTake(step); !may {
+		return nil, err
 	}
-	return f, err
+	return f, nil
+}
+
+func (v *visit) mayTake(step api.Step) (bool, error) {
+	may, err := v.node.May(v.r.Context(), v.call, step)
+	if api.CodeOf(err) != "" { // the session has just ended
+		return false, nil
+	}
+	return may, err
+}
+
+// opens reports whether the visitor can open the page of a principal or a resource, so that no link to it is dead.
+func (v *visit) opens(kind, name string) (bool, error) {
+	may, known := v.opened[kind+name]
+	if known || v.Operator {
+		return may || v.Operator, nil
+	}
+	may, err := v.mayTake(api.Step{Operation: "get-" + kind, Arguments: map[string]string{"name": name}})
+	v.opened[kind+name] = may
+	return may, err
 }
 
 // can reports whether the visitor has the right to send a form with these fields.

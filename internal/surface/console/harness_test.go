@@ -1,6 +1,7 @@
 package console_test
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/base64"
@@ -136,7 +137,7 @@ func (a answer) has(t testing.TB, status int, texts ...string) {
 	t.Helper()
 	_, main, _ := strings.Cut(a.body, "<main")
 	if a.status != status {
-		t.Fatalf("%s: status %d, want %d\n%.1500s%.300s", a.path, a.status, status, main, a.body)
+		t.Fatalf("%s: status %d, want %d\n%.1500s", a.path, a.status, status, cmp.Or(main, a.body))
 	}
 	for _, text := range texts {
 		if !strings.Contains(a.body, text) {

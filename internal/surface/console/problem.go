@@ -44,7 +44,9 @@ func (r refusal) Step() *api.Step {
 	if r.Next == nil || r.Next.Operation == api.CreateAsk.Name && !r.Denied() {
 		return nil
 	}
-	return r.Next
+	step := *r.Next
+	step.Advice = "" // which is for an agent
+	return &step
 }
 
 // Typed gives the words of a form that is no longer on its page.

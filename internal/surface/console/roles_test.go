@@ -87,9 +87,9 @@ func TestNoRoleIsShownAButtonThatItMayNotPress(t *testing.T) {
 		fewest   int
 		to, name string
 	}{
-		"operator":  {[]string{"admin"}, 45, "migrator", "fresh"},
+		"operator":  {[]string{"admin"}, 35, "migrator", "fresh"},
 		"steward":   {[]string{"steward:" + demo.Space}, 20, "person", demo.Space + ".fresh"},
-		"owner":     {[]string{"read:*", "post:*", "own:*-db", "review:*"}, 8, "", "fresh-db"},
+		"owner":     {[]string{"read:*", "post:*", "own:prod-db", "own:fresh*", "review:*"}, 8, "", "fresh-db"},
 		"moderator": {[]string{"read:*", "moderate:general"}, 5, "", ""},
 		"sponsor":   {nil, 12, "their-agent", ""},
 		"reader":    {[]string{"read:*"}, 2, "", ""},
@@ -105,7 +105,7 @@ func TestNoRoleIsShownAButtonThatItMayNotPress(t *testing.T) {
 				st.Call(t, s.Operator, api.Moderate, api.ActionRequest{Action: api.ActSilence, Name: "their-agent", Reason: "r"})
 			}
 			st.Call(t, s.Operator, api.StartFreeze, api.FreezeRequest{Space: demo.Space, Reason: "r"})
-			typed := map[string]string{"to": as.to, "name": as.name, "add": "read:general", "url": s.URL + "/nowhere"}
+			typed := map[string]string{"to": as.to, "name": as.name, "add": "read:general", "url": "no URL"}
 			if pressed := pressEverything(t, signedIn(t, s, "person"), typed); len(pressed) < as.fewest {
 				t.Errorf("only these were shown: %v", pressed)
 			}
@@ -158,7 +158,8 @@ func pressEverything(t *testing.T, v *visitor, typed map[string]string) []string
 		// An earlier press may have taken the right away. Then the button has gone too.
 		if slices.ContainsFunc(pressesOn(p.page, v.get(p.page).body, typed), func(shown press) bool { return shown.form.Encode() == p.form.Encode() }) {
 			_, said, _ := strings.Cut(got.body, `id="refusal-detail">`)
-			t.Errorf("%s, %s: %d %.150s", p.page, p.form.Encode(), got.status, said)
+			said, _, _ = strings.Cut(said, "<")
+			t.Errorf("%s, %s: %d %s", p.page, p.form.Encode(), got.status, said)
 		}
 	}
 	return slices.Sorted(maps.Keys(pressed))

@@ -66,7 +66,7 @@ func (s *console) signedIn(pattern string, serve func(*visit)) { s.handle(patter
 // asVisitor turns strangers away. An error that serve leaves in the visit becomes the page.
 func (s *console) asVisitor(serve func(*visit)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		v := &visit{w: w, r: r, node: s.node, call: engine.Call{Token: s.Session(r)}, picked: s.readCookie(r, spaceCookie)}
+		v := &visit{w: w, r: r, node: s.node, call: engine.Call{Token: s.Session(r)}, picked: s.readCookie(r, spaceCookie), opened: map[string]bool{}}
 		v.me = must(v, api.Whoami, api.None{})
 		if code := api.CodeOf(v.err); code == api.CodeUnauthenticated || code == api.CodeSuspended || v.err == nil && v.me.Kind != api.Human {
 			s.turnAway(v)

@@ -43,7 +43,10 @@ func (r *renderer) offer(step api.Step) (o offered, err error) {
 	case api.CloseSpace.Name:
 		o.Label, o.Link = "The space "+arg["name"], "/spaces/"+url.PathEscape(arg["name"])
 	case api.CreateAsk.Name:
-		o.Label = "Ask"
+		o.Label = "Ask for help"
+		if arg["action"] != "" {
+			o.Label = "Appeal"
+		}
 	case api.ChangeGrants.Name:
 		o.Label = "Grant " + arg["add"]
 	case api.CreatePost.Name:

@@ -20,9 +20,10 @@ type visit struct {
 	me   api.Identity
 	err  error
 
-	cursor  string   // of the feed, from before the page was built
-	key     string   // of the forms on this visit's page
-	refused *refusal // of the form that it sent
+	cursor  string          // of the feed, from before the page was built
+	key     string          // of the forms on this visit's page
+	opened  map[string]bool // what opens has found
+	refused *refusal        // of the form that it sent
 
 	purview
 	picked  string      // the space that this browser has asked for
