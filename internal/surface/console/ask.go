@@ -7,15 +7,16 @@ import (
 )
 
 type asksPage struct {
-	Asks []api.Ask
-	More pager
+	Asks       []api.Ask
+	More       pager
+	Answerable bool
 }
 
 func (s *console) asks(v *visit) page {
 	in := asked[api.ListAsksRequest](v, "answerable", "cursor")
 	in.All = !in.Answerable
 	list := must(v, api.ListAsks, in)
-	return page{Template: "asks", Section: "asks", Title: "Asks", Data: asksPage{list.Asks, v.more(list.Next)}}
+	return page{Template: "asks", Section: "asks", Title: "Asks", Data: asksPage{list.Asks, v.more(list.Next), in.Answerable}}
 }
 
 type askPage struct {

@@ -7,6 +7,7 @@ import (
 type moderationPage struct {
 	Queue       []reported
 	Appeals     []api.Ask
+	MoreAppeals pager
 	Actions     []api.Action
 	Filters     *api.FilterList
 	More, Older pager
@@ -31,7 +32,8 @@ func (s *console) moderation(v *visit) page {
 			data.Queue = append(data.Queue, item)
 		}
 	}
-	data.Appeals = must(v, api.ListAsks, api.ListAsksRequest{Kind: api.AskAppeal, Page: api.Page{Limit: 200}}).Asks
+	appeals := must(v, api.ListAsks, api.ListAsksRequest{Kind: api.AskAppeal, Page: v.pageBy("appeals")})
+	data.Appeals, data.MoreAppeals = appeals.Asks, v.moreBy("appeals", appeals.Next)
 	if actions := may(v, api.ListActions, v.pageBy("before")); actions != nil {
 		data.Actions, data.Older = actions.Actions, v.moreBy("before", actions.Next)
 	}

@@ -49,6 +49,7 @@ func tour(t testing.TB, s *st.Server, fleet *demo.Fleet) []address {
 		{"alerts", "/alerts"}, {"maintenance", "/resources/gpu-pool"}, {"resources", "/resources"}, {"resource", "/resources/staging-db"}, {"signals", "/resources/sandboxes"}, {"fleet", "/fleet"}, {"found", "/fleet?find=er"}, {"family", "/families/" + invite.Family},
 		{"principal", "/principals/migrator"}, {"contacts", "/contacts"}, {"family-contacts", "/contacts?families=true"}, {"invites", "/invites"},
 		{"tasks", "/tasks"}, {"ready-tasks", "/tasks?state=ready"}, {"task", f("/tasks/%d", fleet.Backfill)},
+		{"traffic", "/traffic"}, {"new-resource", "/new-resource"}, {"settings", "/resources/staging-db/settings"}, {"webhooks", "/webhooks"}, {"read-inbox", "/inbox?all=true"},
 		{"spaces", "/spaces"}, {"space", "/spaces/" + demo.Space}, {"usage", "/usage?period=7d"}, {"moderation", "/moderation"}, {"log", "/log"}, {"filtered-log", "/log?about=prod-db"},
 	}
 }

@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"net/http"
 	"net/url"
 	"slices"
@@ -126,13 +127,13 @@ func anywhere(build func(*visit) page) func(*visit) page {
 	}
 }
 
-// pick has this browser's pages cover one space, or all. It stays on a list, and leaves any other page.
+// pick has this browser's pages cover one space, or all. It stays on a list or goes to the one named, and leaves any other page.
 func (s *console) pick(v *visit) {
 	v.r.Body = http.MaxBytesReader(v.w, v.r.Body, 1<<10)
 	v.picked = v.r.PostFormValue("space")
 	v.look()
 	http.SetCookie(v.w, s.cookie(v.r, spaceCookie, v.picked, 30*24*time.Hour))
-	back, err := url.Parse(local(v.r.Referer()))
+	back, err := url.Parse(local(cmp.Or(v.r.PostForm.Get("to"), v.r.Referer())))
 	if err != nil || strings.Count(back.Path, "/") > 1 || !v.Counts() {
 		back = &url.URL{Path: "/"}
 	}

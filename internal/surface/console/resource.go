@@ -9,7 +9,8 @@ import (
 
 type resourcePage struct {
 	api.ResourceDetail
-	Proposals []api.Proposal
+	Proposals api.ProposalList
+	Logged    bool // the visitor reads its part of the log
 	Timeline  []moment
 	Usage     *usage
 	Route     *api.ResourceRoute
@@ -24,13 +25,13 @@ type moment struct {
 }
 
 func (s *console) resource(v *visit) page {
-	recent := api.Page{Limit: 25}
+	recent := api.Page{Limit: 20}
 	data := resourcePage{ResourceDetail: must(v, api.GetResource, asked[api.ByName](v, "name"))}
-	if v.Operator || v.spaceOf(data.Name) != "" || slices.Contains(data.Owners, v.me.Name) {
+	if data.Logged = v.Operator || v.spaceOf(data.Name) != ""; data.Logged || slices.Contains(data.Owners, v.me.Name) {
 		data.Usage = s.usageOf(v, api.UsageRequest{Resource: data.Name})
 	}
 	data.Route = may(v, api.GetRoute, api.ByName{Name: data.Name})
-	data.Proposals = must(v, api.ListProposals, api.ListProposalsRequest{Resource: data.Name}).Proposals
+	data.Proposals = must(v, api.ListProposals, api.ListProposalsRequest{Resource: data.Name, Page: api.Page{Limit: 10}})
 	for _, l := range must(v, api.ListLeases, api.ListLeasesRequest{Resource: data.Name, All: true, Page: recent}).Leases {
 		data.Timeline = append(data.Timeline, moment{At: l.CreatedAt, Lease: &l})
 	}
@@ -41,5 +42,6 @@ func (s *console) resource(v *visit) page {
 		data.Timeline = append(data.Timeline, moment{At: signal.CreatedAt, Signal: &signal})
 	}
 	slices.SortStableFunc(data.Timeline, func(a, b moment) int { return b.At.Compare(a.At) })
+	data.Timeline = data.Timeline[:min(len(data.Timeline), recent.Limit)] // further back, one of the lists may have been cut
 	return page{Template: "resource", Section: "resources", Title: data.Name, Data: data}
 }

@@ -30,12 +30,14 @@ func (s *console) spaces(v *visit) page {
 type spacePage struct {
 	api.SpaceDetail
 	Invites api.InviteList
+	More    pager
 }
 
 func (s *console) space(v *visit) page {
 	data := spacePage{SpaceDetail: must(v, api.GetSpace, asked[api.ByName](v, "name"))}
 	v.call.Space = data.Name
-	data.Invites = must(v, api.ListInvites, api.Page{Limit: 20})
+	data.Invites = must(v, api.ListInvites, api.Page{Cursor: v.page().Cursor, Limit: 20})
+	data.More = v.more(data.Invites.Next)
 	// Counting what it holds is too much work for every post.
 	return page{Template: "space", Section: "spaces", Title: data.Name, Data: data, Feed: url.Values{"board": {data.Name + ".alerts"}}}
 }
