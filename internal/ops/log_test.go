@@ -85,13 +85,14 @@ func TestABadPasteIsNoFaultOfTheLog(t *testing.T) {
 	for _, text := range []string{"", " \n", saved, strings.TrimSpace(saved), "\n  " + strings.ReplaceAll(saved, "\n", " \r\n  ")} {
 		equal(t, must(verify(text)).Intact, true)
 	}
+	unsigned, _, _ := strings.Cut(saved, "\n\n")
 	var tree ledger.Tree
 	tree.Append([]byte("a leaf of another log"))
 	for text, words := range map[string]string{
-		"hello":                                       "is no checkpoint",
-		"two words\n\nand more":                       "is no checkpoint",
-		saved[:strings.Index(saved, "\n\n")]:          "is no checkpoint",
-		strings.Replace(saved, "\n", "\n1", 1):        "changed since it was signed",
+		"hello":                                "is no checkpoint",
+		"two words\n\nand more":                "is no checkpoint",
+		unsigned:                               "is no checkpoint",
+		strings.Replace(saved, "\n", "\n1", 1): "changed since it was signed",
 		must(ledger.NewKey().Sign("elsewhere", tree)): "another key",
 	} {
 		equal(t, w.refused(errOf(verify(text)), api.CodeInvalid, words).Field, "checkpoint")

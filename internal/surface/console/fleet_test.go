@@ -54,7 +54,7 @@ func TestThePagesOfPeopleSayWhatIsSo(t *testing.T) {
 
 	// A sponsor whose families are on a later page has its count, and a way to all of them.
 	b.open("/fleet")
-	b.until(`!document.body.innerText.includes("No agents here")`)
+	b.is(`document.body.innerText.includes("No agents here")`, "false")
 	b.leave(chromedp.Click(labelled("a", "51 agents")))
 	b.leave(chromedp.Click(labelled("a", "Next page")))
 	b.sees("w-50")
@@ -89,11 +89,11 @@ func TestThePagesOfPeopleSayWhatIsSo(t *testing.T) {
 
 	// A family has the one button that applies, and its invite and members say that it is suspended.
 	st.Call(t, s.Operator, api.Suspend, api.StandingRequest{Name: "w-3", Reason: "its own fault"})
-	familyButtons := []string{"Suspend the family", "Reinstate the family"}
+	familyButtons := []string{"Suspend", "Reinstate"}
 	b.open("/families/%s", invite.Family)
-	b.offers("Suspend the family", familyButtons...)
-	b.because("Suspend the family", "incident")
-	b.offers("Reinstate the family", familyButtons...)
+	b.offers("Suspend", familyButtons...)
+	b.because("Suspend", "incident")
+	b.offers("Reinstate", familyButtons...)
 	b.open("/principals/w-1")
 	b.sees("It is suspended through its family")
 	b.offers("", "Suspend", "Reinstate")
