@@ -54,6 +54,9 @@ func (r *renderer) offer(step api.Step) (o offered, err error) {
 	default:
 		o.Command = next.Command(step)
 	}
+	if o.Link == r.r.URL.Path { // its button is on this page
+		return offered{}, nil
+	}
 	if o.Link != "" || o.Command != "" {
 		return o, nil
 	}
