@@ -16,10 +16,13 @@ import (
 type survey struct {
 	v      *engine.View
 	people map[string]policy.Lineage
-	shared map[string]*sharedFacts
+	shared map[ground]*sharedFacts
 }
 
-// sharedFacts is what bears alike on the proposals of a space that name the same resources.
+// ground is the space of some proposals, and the resources that they name.
+type ground struct{ space, resources string }
+
+// sharedFacts is what bears alike on the proposals of one ground.
 type sharedFacts struct {
 	policy.Case
 	holds policy.HoldIndex
@@ -27,11 +30,11 @@ type sharedFacts struct {
 }
 
 func newSurvey(v *engine.View) *survey {
-	return &survey{v: v, people: map[string]policy.Lineage{}, shared: map[string]*sharedFacts{}}
+	return &survey{v: v, people: map[string]policy.Lineage{}, shared: map[ground]*sharedFacts{}}
 }
 
 func (s *survey) factsFor(p policy.Proposal) (*sharedFacts, error) {
-	key := p.Space + " " + strings.Join(p.Resources, " ")
+	key := ground{p.Space, strings.Join(p.Resources, " ")}
 	known, since := s.shared[key], p.RevisedAt
 	if known != nil && !since.Before(known.since) {
 		return known, nil
@@ -83,38 +86,37 @@ func (s *survey) byID(id int64) (policy.Case, error) {
 	return s.caseOf(p)
 }
 
-// readable reports whether the caller can read a proposal. The server reads all.
-func (s *survey) readable(id int64) (bool, error) {
-	if s.v.Actor.Lineage == nil {
-		return true, nil
-	}
+// readable loads a proposal, and reports whether the caller can read it. The server reads all.
+func (s *survey) readable(id int64) (policy.Proposal, bool, error) {
 	p, err := s.v.Tx.Proposal(id)
-	if err != nil {
-		return false, err
+	if err != nil || s.v.Actor.Lineage == nil {
+		return p, err == nil, err
 	}
-	return board.Readable(s.v, p.Thread())
+	readable, err := board.Readable(s.v, p.Thread())
+	return p, readable, err
 }
 
 // selected reports whether the caller can read a proposal, and has asked for such a one.
 func (s *survey) selected(id int64, only api.Selection) (bool, error) {
-	if readable, err := s.readable(id); err != nil || !readable || only == "" {
+	p, readable, err := s.readable(id)
+	if err != nil || !readable || only == "" {
 		return readable, err
 	}
-	c, err := s.byID(id)
+	c, err := s.caseOf(p)
 	return err == nil && c.Selected(c.Assess(), only, s.v.Actor.Name()), err
 }
 
 // each visits those of some proposals that the caller can read.
 func (s *survey) each(ids []int64, visit func(policy.Case, policy.Assessment)) error {
 	for _, id := range ids {
-		readable, err := s.readable(id)
+		p, readable, err := s.readable(id)
 		if err != nil {
 			return err
 		}
 		if !readable {
 			continue
 		}
-		c, err := s.byID(id)
+		c, err := s.caseOf(p)
 		if err != nil {
 			return err
 		}

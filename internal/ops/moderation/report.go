@@ -59,18 +59,17 @@ func ListReports(v *engine.View, in api.Page) (out api.ReportQueue, err error) {
 // CountReports counts them.
 func CountReports(v *engine.View) (int, error) { return reportedPosts(v).Count() }
 
-func reportedPosts(v *engine.View) engine.List[int64, api.Reported] {
-	return engine.List[int64, api.Reported]{
+func reportedPosts(v *engine.View) engine.List[store.ReportedPost, api.Reported] {
+	return engine.List[store.ReportedPost, api.Reported]{
 		Fetch: v.Tx.ReportedPosts,
-		ID:    func(post int64) int64 { return post },
-		Keep: func(post int64) (bool, error) {
-			t, err := v.Tx.ThreadOf(post)
-			if err != nil || !v.Actor.Moderates(t.Thread) {
-				return false, err
+		ID:    func(r store.ReportedPost) int64 { return r.Post },
+		Keep: func(r store.ReportedPost) (bool, error) {
+			if !v.Actor.Moderates(r.In) {
+				return false, nil
 			}
-			return board.Readable(v, t.Thread)
+			return board.Readable(v, r.In)
 		},
-		Show: func(post int64) (api.Reported, error) { return showReported(v, post) },
+		Show: func(r store.ReportedPost) (api.Reported, error) { return showReported(v, r.Post) },
 	}
 }
 

@@ -107,9 +107,7 @@ func sharesOfSurge(v *engine.View, a policy.Alert) ([]api.Share, error) {
 	if a.Kind == api.AlertAgentSurge {
 		action = event.Action(&event.PrincipalCreated{})
 	}
-	// LastAt is brought up to date only now and then.
-	end := a.LastAt.Add(policy.WatchWindow / 2)
-	deeds, err := v.Tx.Deeds(action, a.Space, a.OpenedAt.Add(-surgeMinutes*time.Minute), end, latest)
+	deeds, err := v.Tx.Deeds(action, a.Space, a.OpenedAt.Add(-surgeMinutes*time.Minute), a.LastAt, latest)
 	if err != nil {
 		return nil, err
 	}

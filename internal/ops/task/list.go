@@ -40,7 +40,7 @@ func List(v *engine.View, in api.ListTasksRequest) (out api.TaskList, err error)
 func tasksFor(v *engine.View, in api.ListTasksRequest) (engine.List[policy.Task, api.Task], error) {
 	parts, err := partsOf(v, in)
 	return engine.List[policy.Task, api.Task]{
-		Fetch: func(w store.Window) ([]policy.Task, error) { return merged(v, parts, w) },
+		Fetch: func(w store.Window) ([]policy.Task, error) { return merged(v, parts, in.State == api.TaskReady, w) },
 		ID:    policy.Task.Place,
 		Keep:  func(t policy.Task) (bool, error) { return matches(v, t, in) },
 		Show:  func(t policy.Task) (api.Task, error) { return showBriefly(v, t) },
@@ -124,10 +124,15 @@ func storedAs(in api.ListTasksRequest) []api.TaskState {
 	return unfinished
 }
 
-func merged(v *engine.View, parts []store.TaskFilter, w store.Window) ([]policy.Task, error) {
+// merged reads a window of each part. Where only ready tasks are wanted, it passes by the takes that stand.
+func merged(v *engine.View, parts []store.TaskFilter, onlyReady bool, w store.Window) ([]policy.Task, error) {
 	var all []policy.Task
 	for _, part := range parts {
-		some, err := v.Tx.Tasks(part, w)
+		fetch := v.Tx.Tasks
+		if onlyReady && part.State == api.TaskTaken {
+			fetch = func(by store.TaskFilter, w store.Window) ([]policy.Task, error) { return lapsedTakes(v, by, w) }
+		}
+		some, err := fetch(part, w)
 		if err != nil {
 			return nil, err
 		}
@@ -136,6 +141,33 @@ func merged(v *engine.View, parts []store.TaskFilter, w store.Window) ([]policy.
 	slices.SortFunc(all, func(a, b policy.Task) int { return cmp.Compare(a.Place(), b.Place()) })
 	all = slices.CompactFunc(all, func(a, b policy.Task) bool { return a.Place() == b.Place() }) // it moved on between two parts
 	return all[:min(len(all), w.Limit)], nil
+}
+
+func lapsedTakes(v *engine.View, by store.TaskFilter, w store.Window) (lapsed []policy.Task, err error) {
+	takes, err := v.Tx.TakesOf(by, store.Window{From: w.From, Limit: engine.Everything.Limit})
+	if err != nil {
+		return nil, err
+	}
+	for _, take := range takes {
+		c, err := bareCase(v, policy.Task{Board: take.Board, State: api.TaskTaken, Taker: take.Taker, ExpiresAt: take.ExpiresAt})
+		if err != nil {
+			return nil, err
+		}
+		if c.Lapse() == "" {
+			continue
+		}
+		whole, err := v.Tx.Tasks(by, store.Window{From: take.Place - 1, Limit: 1})
+		if err != nil {
+			return nil, err
+		}
+		if len(whole) == 1 && whole[0].Place() == take.Place { // or its thread is erased
+			lapsed = append(lapsed, whole[0])
+		}
+		if len(lapsed) == w.Limit {
+			break
+		}
+	}
+	return lapsed, nil
 }
 
 func matches(v *engine.View, t policy.Task, in api.ListTasksRequest) (bool, error) {

@@ -3,6 +3,7 @@ package store
 import (
 	"example.org/commons/api"
 	"example.org/commons/internal/event"
+	"example.org/commons/internal/policy"
 )
 
 // Report is a report with its author's cohort.
@@ -37,7 +38,15 @@ func (tx *Tx) CloseReports(post int64) error {
 	return tx.exec(writes(reports), `UPDATE reports SET open = FALSE WHERE open AND post = ?`, post)
 }
 
-// ReportedPosts lists the posts that have open reports, oldest first.
-func (tx *Tx) ReportedPosts(w Window) ([]int64, error) {
-	return list(tx, reads(reports), value[int64], "SELECT DISTINCT post FROM reports", new(filter).and(true, "open"), "post", false, w)
+// ReportedPost is a post with open reports, and its thread.
+type ReportedPost struct {
+	Post int64
+	In   policy.Thread
+}
+
+// ReportedPosts lists them, oldest first.
+func (tx *Tx) ReportedPosts(w Window) ([]ReportedPost, error) {
+	return all(tx, reads(reports, posts, threads), func(r *ReportedPost) []any { return append(accessFields(&r.In), &r.Post) },
+		"SELECT "+accessColumns+`, r.post FROM (SELECT DISTINCT post FROM reports WHERE open AND post > ? ORDER BY post LIMIT ?) r
+		CROSS JOIN threads t WHERE t.id = (SELECT thread FROM posts WHERE id = r.post) ORDER BY r.post`, w.From, w.Limit)
 }

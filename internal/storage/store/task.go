@@ -78,14 +78,30 @@ type TaskFilter struct {
 	Board, Taker, Assignee string
 }
 
-// Tasks lists tasks by their place, but for those whose thread has been erased.
-func (tx *Tx) Tasks(by TaskFilter, w Window) ([]policy.Task, error) {
-	f := new(filter).
-		and(true, "state = ? AND NOT "+taskErased, by.State).
+func (by TaskFilter) where() *filter {
+	return new(filter).
+		and(true, "state = ?", by.State).
 		and(by.Board != "", "board = ?", by.Board).
 		and(by.Taker != "", "taker <> '' AND taker = ?", by.Taker).
 		and(by.Assignee != "", "assignee <> '' AND assignee = ?", by.Assignee)
-	return list(tx, readsTasks, taskFields, selectTask, f, "place", false, w)
+}
+
+// Tasks lists tasks by their place, but for those whose thread has been erased.
+func (tx *Tx) Tasks(by TaskFilter, w Window) ([]policy.Task, error) {
+	return list(tx, readsTasks, taskFields, selectTask, by.where().and(true, "NOT "+taskErased), "place", false, w)
+}
+
+// Take is as much of a taken task as tells whether its take has lapsed.
+type Take struct {
+	Place        int64
+	Board, Taker string
+	ExpiresAt    time.Time
+}
+
+// TakesOf lists the takes of a filter's tasks, by their place. It costs far less than Tasks.
+func (tx *Tx) TakesOf(by TaskFilter, w Window) ([]Take, error) {
+	fields := func(t *Take) []any { return []any{&t.Place, &t.Board, &t.Taker, at(&t.ExpiresAt)} }
+	return list(tx, reads(tasks), fields, "SELECT place, board, taker, expires_at FROM tasks", by.where(), "place", false, w)
 }
 
 // FirstReady gives the first task, if any, that is stored as ready on a board for an assignee, or with "" for anyone.

@@ -208,9 +208,10 @@ func (b *builder) tasks() {
 		ids = append(ids, st.Call(b, b.Operator, api.CreateTasks, in).IDs...)
 	}
 	b.each(2*crowdTaken, func(i int) {
-		step := api.TaskStepRequest{ID: ids[i/4*5+i%4], Body: "It passes."}
-		if call(b, b.agents[i], api.TakeTask, api.TaskStepRequest{ID: step.ID}); i%2 == 0 {
-			call(b, b.agents[i], api.FinishTask, step)
+		agent, task := b.agents[i*crowdAgents/(2*crowdTaken)], ids[i/4*5+i%4] // every fifth waits for another
+		call(b, agent, api.TakeTask, api.TaskStepRequest{ID: task})
+		if i%2 == 0 {
+			call(b, agent, api.FinishTask, api.TaskStepRequest{ID: task, Body: "It passes."})
 		}
 	})
 }
