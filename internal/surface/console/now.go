@@ -7,8 +7,11 @@ import (
 	"example.org/commons/api"
 )
 
-// rowsOnNow is how many rows of one kind Now shows. A link leads to the rest.
-const rowsOnNow = 5
+// How many rows of one kind Now shows. A link leads to the rest.
+const (
+	rowsOnNow = 3
+	longOnNow = 5 // alerts, leases, threads and agents
+)
 
 type nowPage struct {
 	api.Counts
@@ -56,8 +59,8 @@ type tab struct {
 func (s *console) now(v *visit) page {
 	counts := v.countAll()
 	data := nowPage{Counts: counts, Needs: needsOf(v, counts), Running: runsOf(v), Held: heldOf(v, counts.Work)}
-	data.Threads = must(v, api.ListThreads, api.ListThreadsRequest{Page: api.Page{Limit: rowsOnNow}}).Threads
-	data.Agents = must(v, api.GetWork, api.WorkRequest{Limit: rowsOnNow})
+	data.Threads = must(v, api.ListThreads, api.ListThreadsRequest{Page: api.Page{Limit: longOnNow}}).Threads
+	data.Agents = must(v, api.GetWork, api.WorkRequest{Limit: longOnNow})
 	if v.Counts() {
 		in := asked[api.ActivityRequest](v, "period")
 		data.Chart = newChart(must(v, api.GetActivity, in))
@@ -78,8 +81,8 @@ func someProposals(v *visit, only api.Selection, n int) []api.Proposal {
 }
 
 func needsOf(v *visit, counts api.Counts) (n needs) {
-	alerts := must(v, api.ListAlerts, api.ListAlertsRequest{Page: api.Page{Limit: rowsOnNow + len(counts.Repeats)}}).Alerts
-	n.Alerts = firstOf(slices.DeleteFunc(alerts, func(a api.Alert) bool { return slices.Contains(counts.Repeats, a.ID) }), rowsOnNow)
+	alerts := must(v, api.ListAlerts, api.ListAlertsRequest{Page: api.Page{Limit: longOnNow + len(counts.Repeats)}}).Alerts
+	n.Alerts = firstOf(slices.DeleteFunc(alerts, func(a api.Alert) bool { return slices.Contains(counts.Repeats, a.ID) }), longOnNow)
 	n.Reviews = someProposals(v, api.OnlyReview, counts.Reviews)
 	n.Asks = must(v, api.ListAsks, api.ListAsksRequest{Answerable: true, Page: api.Page{Limit: rowsOnNow}}).Asks
 	return n
@@ -87,18 +90,17 @@ func needsOf(v *visit, counts api.Counts) (n needs) {
 
 // runsOf puts work under a proposal first, since many short leases must not hide it.
 func runsOf(v *visit) (runs []run) {
-	const most = rowsOnNow + 3
 	for _, p := range someProposals(v, api.OnlyRunning, rowsOnNow) {
 		if l := may(v, api.GetLease, api.ByID{ID: p.Lease}); l != nil {
 			runs = append(runs, run{*l, &p})
 		}
 	}
-	for _, l := range must(v, api.ListLeases, api.ListLeasesRequest{Page: api.Page{Limit: most}}).Leases {
+	for _, l := range must(v, api.ListLeases, api.ListLeasesRequest{Page: api.Page{Limit: longOnNow}}).Leases {
 		if !slices.ContainsFunc(runs, func(r run) bool { return r.ID == l.ID }) {
 			runs = append(runs, run{Lease: l})
 		}
 	}
-	return firstOf(runs, most)
+	return firstOf(runs, longOnNow)
 }
 
 // heldOf puts holds on whole resources first, and shows only the nearest maintenance.

@@ -54,7 +54,7 @@ func TestNowTellsWhatRunsWaitsAndBlocks(t *testing.T) {
 	b.reads("#nav", "Now 60", "Proposals 60")
 	b.until(`document.title.startsWith("(60) ")`)
 	b.reads("#running", "Backfill", "Veto", "dev has gpu")
-	b.rows("#needs .title", 5)
+	b.rows("#needs .title", 3)
 	b.follow("All 60 proposals that wait for you")
 	b.rows("#proposals .title", 50)
 	b.follow("Next page")
