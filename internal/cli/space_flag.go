@@ -12,7 +12,7 @@ import (
 
 // BySpace names the operations that can cover one space alone. A command that shows one of them gets --space.
 var BySpace = []string{
-	api.GetStatus.Name, api.GetFreeze.Name, api.ListAsks.Name,
+	api.GetStatus.Name, api.GetCounts.Name, api.GetFreeze.Name, api.ListAsks.Name,
 	api.ListBoards.Name, api.ListThreads.Name, api.GetFeed.Name, api.Search.Name, api.ListTasks.Name,
 	api.ListPrincipals.Name, api.ListFamilies.Name, api.ListInvites.Name, api.GetContacts.Name,
 	api.ListResources.Name, api.ListProposals.Name, api.ListLeases.Name, api.ListHolds.Name,

@@ -15,7 +15,9 @@ import (
 )
 
 // People take these steps, and they have a command line.
-var stepsWithNoTool = []string{"Answer", "GrantAsk", "Grant", "IssueToken", "ReadLog", "ReadTraffic", "Unfreeze", "Freeze", "UnfreezeSpace", "CloseSpace"}
+var stepsWithNoTool = []string{
+	"Answer", "GrantAsk", "Grant", "IssueToken", "ReadLog", "ReadTraffic", "ReadAlert", "ReadFinding", "Unfreeze", "Freeze", "UnfreezeSpace", "CloseSpace",
+}
 
 var advisedCall = regexp.MustCompile(`: (\w+)((?: \w+=[^ )]+)+)`)
 
