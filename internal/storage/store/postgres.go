@@ -70,6 +70,13 @@ func prepareWriter(ctx context.Context, conn *pgx.Conn) error {
 	return prepareSession(ctx, conn)
 }
 
+// prepareReader turns off the compiling of queries. PostgreSQL guesses that a
+// recursive one is costly, and would take far longer to compile it than to run it.
+func prepareReader(ctx context.Context, conn *pgx.Conn) error {
+	_, err := conn.Exec(ctx, `SET jit = off`)
+	return err
+}
+
 func openPostgres(opts Options) (*DB, error) {
 	config, err := postgresConfig(opts.URL)
 	if err != nil {
@@ -78,7 +85,7 @@ func openPostgres(opts Options) (*DB, error) {
 	return &DB{
 		dialect: postgresDialect,
 		writer:  newPool(stdlib.OpenDB(*config, stdlib.OptionAfterConnect(prepareWriter)), 1),
-		readers: newPool(stdlib.OpenDB(*config), postgresReaders),
+		readers: newPool(stdlib.OpenDB(*config, stdlib.OptionAfterConnect(prepareReader)), postgresReaders),
 		urgent:  newPool(stdlib.OpenDB(*config), postgresReaders),
 	}, nil
 }

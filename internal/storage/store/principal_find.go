@@ -85,6 +85,10 @@ func (tx *Tx) Listing(by PrincipalFilter, w Window) ([]Listed, error) {
 	if by.Find != "" {
 		task = taskLabel
 	}
+	order := "id"
+	if by.Family != "" {
+		order = "id + 0" // or PostgreSQL goes through the whole fleet in order, for a family of one
+	}
 	fields := func(p *Listed) []any { return []any{&p.ID, &p.Name, &p.Task} }
-	return list(tx, reads(by.reads()...), fields, "SELECT id, name, "+task+" FROM principals", by.filter(), "id", false, w)
+	return list(tx, reads(by.reads()...), fields, "SELECT id, name, "+task+" FROM principals", by.filter(), order, false, w)
 }
