@@ -9,8 +9,9 @@ import (
 
 // How many rows of one kind Now shows. A link leads to the rest.
 const (
-	rowsOnNow = 3
-	longOnNow = 5 // alerts, leases, threads and agents
+	rowsOnNow    = 3
+	longOnNow    = 5 // alerts, leases and agents
+	threadsOnNow = 8
 )
 
 type nowPage struct {
@@ -59,7 +60,7 @@ type tab struct {
 func (s *console) now(v *visit) page {
 	counts := v.countAll()
 	data := nowPage{Counts: counts, Needs: needsOf(v, counts), Running: runsOf(v), Held: heldOf(v, counts.Work)}
-	data.Threads = must(v, api.ListThreads, api.ListThreadsRequest{Page: api.Page{Limit: longOnNow}}).Threads
+	data.Threads = must(v, api.ListThreads, api.ListThreadsRequest{Page: api.Page{Limit: threadsOnNow}}).Threads
 	data.Agents = must(v, api.GetWork, api.WorkRequest{Limit: longOnNow})
 	if v.Counts() {
 		in := asked[api.ActivityRequest](v, "period")
