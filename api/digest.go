@@ -95,7 +95,7 @@ type Digest struct {
 	Alerts      []Alert   `json:"alerts" doc:"Open, or opened in the period; at most 10."`
 	Frozen      bool      `json:"frozen"`
 	Running     int       `json:"running" doc:"Live leases that no hold or freeze stops."`
-	Holds       int       `json:"holds" doc:"Those that stand."`
+	Holds       int       `json:"holds" doc:"Those that stand, and maintenance that has yet to start."`
 	Reviews     int       `json:"reviews" doc:"Proposals that wait for an approval."`
 	Interrupted int       `json:"interrupted"`
 	Asks        int       `json:"asks"`

@@ -61,7 +61,7 @@ func showItem(s *screen, item api.Item) {
 
 func inboxHistory() *cobra.Command {
 	in := api.ListItemsRequest{All: true}
-	cmd := command("history", "List all your items, newest first, acknowledged or not", "commons inbox history -n 10")
+	cmd := command("history", "Show all your items, newest first, acknowledged or not", "commons inbox history -n 10")
 	return paged(cmd, api.ListItems, &in, &in.Page, func(l *api.ItemList) (*[]api.Item, *api.Next) { return &l.Items, &l.Next }).
 		shownBy(cmd, func(s *screen, l api.ItemList) {
 			for _, item := range l.Items {

@@ -98,6 +98,7 @@ func fillSample(t *testing.T, s *st.Server) []string {
 	st.Call(t, op, api.SuspendFamily, api.FamilyRequest{Family: invite.Family, Reason: "Paused."})
 	st.Call(t, ada, api.CreateAsk, api.AskRequest{Reason: "To deploy.", Scopes: []string{"signal:db"}, Hosts: []string{"docs.example.org"}})
 	st.Call(t, op, api.RecordSignal, api.SignalRequest{Resource: "db", Kind: api.SignalDown, Subject: "db-1", ID: "1"})
+	st.Call(t, op, api.AckInbox, api.AckRequest{Item: question.ID})
 	st.Call(t, op, api.CreateWebhook, api.WebhookRequest{URL: "http://127.0.0.1:1/never", Events: []string{"loop"}})
 
 	paths := []string{

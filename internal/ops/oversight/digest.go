@@ -122,7 +122,8 @@ func digestAlerts(v *engine.View, d *api.Digest) error {
 	}
 	latest, err := alertsFor(v, api.ListAlertsRequest{All: true, Page: api.Page{Limit: most}})
 	closed := slices.DeleteFunc(latest.Alerts, func(a api.Alert) bool { return a.ClosedAt.IsZero() || a.OpenedAt.Before(d.Since) })
-	d.Alerts = append(open.Alerts, closed...)
+	d.Alerts = open.Alerts
+	d.Alerts = append(d.Alerts, closed...)
 	d.Alerts = d.Alerts[:min(len(d.Alerts), most)]
 	return err
 }
@@ -159,7 +160,7 @@ func digestWork(v *engine.View, d *api.Digest) error {
 	if err != nil {
 		return err
 	}
-	d.Running, d.Holds, d.Interrupted = work.Running, work.Holds, work.Blocking
+	d.Running, d.Holds, d.Interrupted = work.Running, work.Holds+work.Upcoming, work.Blocking
 	return govern.EachUnsettled(v, func(c policy.Case, s policy.Assessment) {
 		if !c.Started() && len(s.WaitingFor) > 0 {
 			d.Reviews++

@@ -84,14 +84,7 @@ func (l *slowLine) doubleClick(b *browser, button string) (actions []string) {
 			return 0, fmt.Errorf("%s was not sent twice", button)
 		}
 	})
-	run(b, func(ctx context.Context, _ *chromedp.Target) (int, error) {
-		for ctx.Err() == nil { // a script fails while its page is being replaced
-			if arrived, _ := chromedp.Run(ctx, chromedp.Evaluate[bool](`!window.clickedOn && document.readyState === "complete"`)); arrived {
-				break
-			}
-		}
-		return 0, ctx.Err()
-	})
+	b.until(`!window.clickedOn && document.readyState === "complete"`)
 	for _, e := range st.Call(b.t, l.s.Operator, api.ListEvents, api.LogRequest{Actor: "kim", Page: api.Page{Cursor: c.between}}).Events {
 		actions = append(actions, e.Action)
 	}

@@ -3,6 +3,7 @@ package console_test
 import (
 	"cmp"
 	"context"
+	"errors"
 	"crypto/sha256"
 	"encoding/base64"
 	"flag"
@@ -248,9 +249,18 @@ func (b *browser) because(action, reason string) {
 	b.leave(chromedp.SendKeys(`//details[@open]//input[@name="reason"]`, reason+"\r"))
 }
 
+// until waits for a condition, on whichever page is there by then.
 func (b *browser) until(condition string) {
 	b.t.Helper()
-	run(b, chromedp.Poll[bool](condition, chromedp.WithPollingInterval(20*time.Millisecond)))
+	run(b, func(ctx context.Context, _ *chromedp.Target) (bool, error) {
+		for {
+			met, err := chromedp.Run(ctx, chromedp.Evaluate[bool]("Boolean("+condition+")"))
+			if met || ctx.Err() != nil {
+				return met, errors.Join(err, ctx.Err())
+			}
+			<-time.After(20 * time.Millisecond)
+		}
+	})
 }
 
 func (b *browser) sees(text string) {

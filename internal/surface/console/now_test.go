@@ -61,8 +61,8 @@ func TestNowTellsWhatRunsWaitsAndBlocks(t *testing.T) {
 	b.rows("#proposals .title", 10)
 
 	st.Call(t, s.Operator, api.PlaceHold, api.HoldRequest{Resource: "gpu", Reason: "It overheats"})
-	for _, hours := range []time.Duration{4, 2} {
-		st.Call(t, s.Operator, api.PlanMaintenance, api.MaintenanceRequest{Resource: "gpu", StartsIn: api.Duration(hours * time.Hour), Duration: api.Duration(time.Hour), Reason: "Drivers"})
+	for _, wait := range []time.Duration{4 * time.Hour, 2 * time.Hour} {
+		st.Call(t, s.Operator, api.PlanMaintenance, api.MaintenanceRequest{Resource: "gpu", StartsIn: api.Duration(wait), Duration: api.Duration(time.Hour), Reason: "Drivers"})
 	}
 	st.Call(t, dev, api.ReleaseLease, api.ReleaseRequest{ID: work.ID, Outcome: api.OutcomeInterrupted})
 	st.Call(t, reviewer, api.LiftHold, api.LiftRequest{ID: hold.ID})

@@ -77,8 +77,6 @@ func (u *usage) Week() bool { return u.For.Period.Std() > 24*time.Hour }
 
 func (s *console) usage(v *visit) page {
 	in := asked[api.UsageRequest](v, "resource", "principal", "period")
-	if in.Resource != "" || in.Principal != "" { // a link to one thing leads there from any space
-		v.call.Space = ""
-	}
+	v.lookAtTraffic(in.Resource != "" || in.Principal != "")
 	return page{Template: "usage", Section: "traffic", Title: "Who uses what", Data: s.newUsage(must(v, api.GetUsage, in), in), Still: true}
 }
