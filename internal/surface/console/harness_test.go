@@ -180,6 +180,9 @@ func startBrowser(t *testing.T, base string) *browser {
 			chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true), chromedp.WSURLReadTimeout(time.Minute),
 			chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"), chromedp.WindowSize(1280, 900),
 			chromedp.Flag("ignore-certificate-errors-spki-list", base64.StdEncoding.EncodeToString(key[:])))
+		// These would each start a process for a page or a window, which takes most of a test's time.
+		opts = append(opts, chromedp.Flag("process-per-site", true), chromedp.Flag("disable-features",
+			"site-per-process,Translate,BackForwardCache,RenderDocument,SpareRendererForSitePerProcess,PaintHolding,WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI"))
 		if os.Geteuid() == 0 {
 			opts = append(opts, chromedp.NoSandbox)
 		}

@@ -67,7 +67,7 @@ func TestMarkupIsShownAndStaysInert(t *testing.T) {
 	t.Parallel()
 	s := st.Start(t, st.Options{})
 	marks := fillEveryField(t, s)
-	b, shown := openBrowser(t, s), ""
+	b, shown, opened := openBrowser(t, s), "", map[string]bool{}
 	for path, page := range crawl(t, signedIn(t, s, ""), func(path string) bool { return strings.HasPrefix(path, "/log?") }) {
 		if !strings.HasPrefix(page.header.Get("Content-Type"), "text/html") {
 			if strings.HasPrefix(path, "/files/") && !strings.HasPrefix(page.header.Get("Content-Disposition"), "attachment") {
@@ -75,7 +75,15 @@ func TestMarkupIsShownAndStaysInert(t *testing.T) {
 			}
 			continue
 		}
-		if !strings.Contains(page.body, "onerror") {
+		// Each field is looked at once on each kind of page.
+		kind, _, _ := strings.Cut(digits.ReplaceAllString(path, ""), "?")
+		known := len(opened)
+		for _, mark := range marks {
+			if strings.Contains(page.body, mark) {
+				opened[kind+mark] = true
+			}
+		}
+		if len(opened) == known {
 			continue
 		}
 		b.open("%s", path)
