@@ -47,7 +47,7 @@ type Op[In, Out, Subject any] struct {
 	// Authorize loads what the call is about, and refuses a caller who may not act on it.
 	// With Access ByCode it also finds the caller, and gives that to View.ActAs.
 	Authorize func(*View, In) (Subject, error)
-	// MayApply checks a right that the act itself can end, such as that of a task's taker. A replay passes it by.
+	// MayApply checks what a first call needs and its replay does not, such as being the taker of a task, or an open board.
 	MayApply func(*View, In, Subject) error
 	// Apply makes the change, and gives the id of what it made. With 0 there is no receipt.
 	Apply func(*Writer, In, Subject) (int64, error)

@@ -42,7 +42,7 @@ func (v *View) may(step api.Step) (bool, error) {
 
 func lacksRight(err error) bool {
 	switch api.CodeOf(err) {
-	case api.CodeMissingScope, api.CodeForbidden, api.CodeNotFound, api.CodeFrozen, api.CodeLocked, api.CodeSilenced:
+	case api.CodeMissingScope, api.CodeForbidden, api.CodeNotFound, api.CodeFrozen, api.CodeLocked, api.CodeSilenced, api.CodeArchived:
 		return true
 	default:
 		return false

@@ -32,7 +32,7 @@ func ParseMatch(m api.Match) (api.Match, error) {
 	paths, err := ParsePaths("match.paths", m.Paths)
 	m = api.Match{Commands: clean(m.Commands), Except: clean(m.Except), Tools: clean(m.Tools), Repo: strings.TrimSpace(m.Repo), Paths: paths}
 	if m.Repo == "" && len(paths) > 0 {
-		return m, api.Invalid("match.paths", "needs match.repo, the repository that they are in")
+		return m, api.Invalid("match.paths", "needs the repository that they are in")
 	}
 	return m, err
 }

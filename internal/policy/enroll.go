@@ -191,7 +191,7 @@ func Regrant(grants []Grant, before, after Scopes, now time.Time) []Grant {
 // MayTakeOver refuses a new sponsor under whom an agent would lose a scope.
 func MayTakeOver(to Lineage, from Lineage, children []Principal, now time.Time) error {
 	if !from.Human() || !to.Human() || from.Name() == to.Name() {
-		return api.Invalid("to", "and name must be two different humans")
+		return api.Invalid("to", "must be a human, and not the one who hands over")
 	}
 	if _, stopped := to.Stopped(); stopped {
 		return api.Errorf(api.CodeConflict, "%s is %s", to.Name(), to.State()).WithHint("Choose an active sponsor.")

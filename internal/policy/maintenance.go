@@ -30,11 +30,19 @@ func (r Resource) Maintenance(a Actor, in api.MaintenanceRequest) (Hold, error) 
 	case in.StartsIn != 0 && !in.StartsAt.IsZero():
 		return Hold{}, api.Invalid("starts_in", "cannot go with starts_at")
 	case !end.After(a.Now) || start.After(a.Now.Add(365*day)):
-		return Hold{}, api.Invalid("starts_at", "must give a window that has not ended, within a year")
+		return Hold{}, api.Invalid(startField(in), "must give a window that has not ended, within a year")
 	case !a.Human() && in.Duration.Std() > maxOwnerHold:
 		return Hold{}, api.Invalid("duration", "may be at most %s for an agent", api.Duration(maxOwnerHold))
 	}
 	h, err := r.Hold(a, in.Duration.Std())
 	h.At, h.Until, h.Maintenance = later(start, a.Now), end, true
 	return h, err
+}
+
+// startField gives the field by which a request says when its window starts.
+func startField(in api.MaintenanceRequest) string {
+	if in.StartsIn != 0 {
+		return "starts_in"
+	}
+	return "starts_at"
 }

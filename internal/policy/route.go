@@ -63,7 +63,7 @@ func NewRoute(resource string, in api.RouteRequest) (r Route, s RouteSecrets, er
 	case len(r.Hosts) == 0 && len(s.Headers) > 0:
 		return r, s, api.Invalid("hosts", "must name where the headers are to go")
 	case len(r.Hosts) == 0 && !hasPatterns && !r.HasPostgres && !r.HasPostgresReads:
-		return r, s, api.Invalid("hosts", "or postgres must say where the route leads")
+		return r, s, api.Invalid("hosts", "or a PostgreSQL URL must say where the route leads")
 	}
 	return r, s, nil
 }

@@ -22,14 +22,14 @@ var editPost = &engine.Op[api.EditRequest, api.Post, Located]{
 		}
 		return p, mayReply(v, p.In.Thread)
 	},
+	MayApply: func(v *engine.View, _ api.EditRequest, p Located) error {
+		return MayTalk(v, p.In.Thread, policy.Pace{Locked: p.In.Locked})
+	},
 	Apply: func(w *engine.Writer, in api.EditRequest, p Located) (int64, error) {
 		if p.Hidden || p.Erased {
 			return 0, policy.HiddenError(p.ID)
 		}
 		if err := policy.SameVersion(p.ID, p.Version, in.Version); err != nil {
-			return 0, err
-		}
-		if err := MayTalk(w.View, p.In.Thread, policy.Pace{Locked: p.In.Locked}); err != nil {
 			return 0, err
 		}
 		if strings.TrimSpace(in.Body) == "" && in.Title == nil {

@@ -25,10 +25,13 @@ var accept = &engine.Op[api.ByID, api.Post, Located]{
 		}
 		return answer, mayReply(v, answer.In.Thread)
 	},
+	MayApply: func(v *engine.View, _ api.ByID, answer Located) error {
+		return MayTalk(v, answer.In.Thread, answer.In.Pace)
+	},
 	Apply: func(w *engine.Writer, _ api.ByID, answer Located) (int64, error) {
 		t := answer.In
-		if err := MayTalk(w.View, t.Thread, t.Pace); err != nil || t.Answer == answer.ID {
-			return 0, err
+		if t.Answer == answer.ID {
+			return 0, nil
 		}
 		post, err := Publish(w, Draft{
 			Event: &event.AnswerAccepted{}, Target: event.OnPost.ID(answer.ID),

@@ -10,6 +10,7 @@ import (
 var pin = &engine.Op[api.PinRequest, api.Board, policy.Board]{
 	Route: api.Pin, Access: policy.ByScope, Lane: engine.Ordinary, Budget: policy.ForChanges,
 	Authorize: func(v *engine.View, in api.PinRequest) (policy.Board, error) { return moderatedBoardOf(v, in.ID) },
+	MayApply:  func(_ *engine.View, _ api.PinRequest, b policy.Board) error { return b.Open() },
 	Apply: func(w *engine.Writer, in api.PinRequest, b policy.Board) (int64, error) {
 		b, err := b.Pin(in.ID, in.Charter)
 		if err != nil {
@@ -23,6 +24,7 @@ var pin = &engine.Op[api.PinRequest, api.Board, policy.Board]{
 var unpin = &engine.Op[api.ByID, api.Board, policy.Board]{
 	Route: api.Unpin, Access: policy.ByScope, Lane: engine.Ordinary, Budget: policy.ForChanges,
 	Authorize: func(v *engine.View, in api.ByID) (policy.Board, error) { return moderatedBoardOf(v, in.ID) },
+	MayApply:  func(_ *engine.View, _ api.ByID, b policy.Board) error { return b.Open() },
 	Apply: func(w *engine.Writer, in api.ByID, b policy.Board) (int64, error) {
 		return putPins(w, b.Unpin(in.ID), in.ID, &event.PostUnpinned{Board: b.Name})
 	},
@@ -44,9 +46,6 @@ func moderatedBoardOf(v *engine.View, post int64) (policy.Board, error) {
 }
 
 func putPins(w *engine.Writer, b policy.Board, post int64, e event.Event) (int64, error) {
-	if err := b.Open(); err != nil {
-		return 0, err
-	}
 	id, err := w.Log(engine.Entry{Event: e, Target: event.OnPost.ID(post)})
 	if err != nil {
 		return 0, err

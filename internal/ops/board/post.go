@@ -26,10 +26,8 @@ func createPost(loops *loops) engine.Operation {
 		Route: api.CreatePost, Access: policy.ByScope, Lane: engine.Ordinary, Budget: policy.ForTalk,
 		ReadAhead: func(in api.PostRequest) store.Needs { return store.Needs{ReplyTo: in.ReplyTo} },
 		Authorize: authorizePost,
+		MayApply:  func(v *engine.View, _ api.PostRequest, p *posting) error { return MayTalk(v, p.Thread, p.pace) },
 		Apply: func(w *engine.Writer, in api.PostRequest, p *posting) (int64, error) {
-			if err := MayTalk(w.View, p.Thread, p.pace); err != nil {
-				return 0, err
-			}
 			reached, err := loops.brake(w, p.Thread.ID, in.Body, len(in.Files) > 0)
 			if err != nil {
 				return 0, err

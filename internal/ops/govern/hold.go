@@ -33,6 +33,7 @@ var placeHold = &engine.Op[api.HoldRequest, api.Hold, holdable]{
 		}
 		return holdable{resource: r}, r.MayHold(v.Actor)
 	},
+	MayApply: func(_ *engine.View, _ api.HoldRequest, held holdable) error { return held.resource.InService() },
 	Apply: func(w *engine.Writer, in api.HoldRequest, held holdable) (int64, error) {
 		if err := policy.Required("reason", in.Reason); err != nil {
 			return 0, err

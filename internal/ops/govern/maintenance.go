@@ -24,6 +24,7 @@ var planMaintenance = &engine.Op[api.MaintenanceRequest, api.Hold, policy.Resour
 		}
 		return r, policy.Required("reason", in.Reason)
 	},
+	MayApply: func(_ *engine.View, _ api.MaintenanceRequest, r policy.Resource) error { return r.InService() },
 	Apply: func(w *engine.Writer, in api.MaintenanceRequest, r policy.Resource) (int64, error) {
 		h, err := r.Maintenance(w.Actor, in)
 		if err != nil {

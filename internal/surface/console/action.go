@@ -39,7 +39,7 @@ var actions = byOperation(
 	plain(api.Withdraw, "You withdrew it."),
 	plain(api.CloseProposal, "You closed it, so it no longer blocks its resources."),
 	plain(api.PlaceHold, "You placed a hold."),
-	plain(api.LiftHold, "You lifted the hold."),
+	custom(api.LiftHold, "You lifted the hold.", liftHold),
 	plain(api.PlanMaintenance, "You announced the maintenance."),
 	plain(api.ReleaseLease, "You ended the lease."),
 

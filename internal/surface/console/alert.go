@@ -44,10 +44,7 @@ func (s *console) alert(v *visit) page {
 		return page{Redirect: fmt.Sprint("/findings/", a.ID)}
 	}
 	data := alertPage{AlertDetail: a, Selection: selectionOfAlert[a.Kind], Discussion: s.alertDiscussion(v, in)}
-	if a.Resource != "" {
-		holds := must(v, api.ListHolds, api.ListHoldsRequest{Resource: a.Resource, Page: api.Page{Limit: 1000}}).Holds
-		data.Holds = slices.DeleteFunc(holds, func(h api.Hold) bool { return h.Proposal != 0 || !h.Standing })
-	}
+	data.Holds = wholeHolds(v, a.Resource)
 	if a.Monitor != "" {
 		data.Silent = may(v, api.GetPrincipal, api.ByName{Name: a.Monitor})
 	}
@@ -73,4 +70,16 @@ func (s *console) alertDiscussion(v *visit, in api.ThreadRequest) discussion {
 		}
 	}
 	return d
+}
+
+// wholeHolds gives the holds that stand on all of a resource.
+func wholeHolds(v *visit, resource string) []api.Hold {
+	if resource == "" {
+		return nil
+	}
+	list := may(v, api.ListHolds, api.ListHoldsRequest{Resource: resource, Page: api.Page{Limit: 1000}})
+	if list == nil {
+		return nil
+	}
+	return slices.DeleteFunc(list.Holds, func(h api.Hold) bool { return h.Proposal != 0 || !h.Standing })
 }

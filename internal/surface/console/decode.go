@@ -39,10 +39,10 @@ func listOf(name, text string) string {
 	if byLine[name] {
 		items = lines(text)
 	}
-	if len(items) == 0 {
+	if strings.TrimSpace(text) == "" {
 		return ""
 	}
-	list, _ := json.Marshal(items) // strings always encode
+	list, _ := json.Marshal(append([]string{}, items...)) // strings always encode
 	return string(list)
 }
 
@@ -61,6 +61,9 @@ func refuseZeros(form url.Values, in any) error {
 	for _, f := range reflect.VisibleFields(value.Type()) {
 		name, _, _ := strings.Cut(f.Tag.Get("json"), ",")
 		field := value.FieldByIndex(f.Index)
+		if name == "ttl" || name == "retain" { // where the API takes 0 for never
+			field = reflect.Indirect(field)
+		}
 		if field.CanInt() && field.IsZero() && strings.TrimSpace(form.Get(name)) != "" && !zeroIsMeant(form, name) {
 			return api.Invalid(name, "must be more than 0")
 		}

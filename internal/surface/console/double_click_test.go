@@ -205,7 +205,7 @@ func TestEveryFormActsOnceOnADoubleClick(t *testing.T) {
 		if len(again) > 0 && c.operation() != "create-invite" {
 			t.Errorf("%s: the second click logged %v", c.form, again)
 		}
-		if refusal := b.eval(`document.body.hasAttribute("data-done") ? "" : document.querySelector("main").innerText.slice(0, 400)`); refusal != "" {
+		if refusal := b.eval(`document.body.hasAttribute("data-done") && !$(".told")?.innerText.startsWith("Nothing") ? "" : document.querySelector("main").innerText.slice(0, 400)`); refusal != "" {
 			t.Errorf("%s is not confirmed: %s", c.form, refusal)
 		}
 		if c.operation() == "create-invite" { // its first code was never seen, and is replaced

@@ -1,6 +1,8 @@
 package console
 
 import (
+	"slices"
+
 	"example.org/commons/api"
 	"example.org/commons/internal/policy/detect"
 )
@@ -33,6 +35,8 @@ type findingPage struct {
 	Agents                                  int
 	Bars                                    []stretchBar
 	Discussion                              discussion
+	Holds                                   []api.Hold // on all of its resource
+	Denied                                  bool       // the route has its denials already
 }
 
 type stretchBar struct {
@@ -47,6 +51,10 @@ func (s *console) finding(v *visit) page {
 		FindingDetail: f, Headline: detect.Headline(f.Finding), Explanation: detect.Explanation(f.Finding), Where: detect.Where(f.Finding),
 		SaveFirst: detect.SaveFirst, Agents: detect.Agents(f.Finding), Bars: stretchBars(f.Timeline),
 		Discussion: s.alertDiscussion(v, in),
+	}
+	if data.Holds = wholeHolds(v, f.Resource); len(f.Denials) > 0 {
+		route, _ := routeOf(v, f.Resource)
+		data.Denied = !slices.ContainsFunc(f.Denials, func(pattern string) bool { return !slices.Contains(route.DeniedRequests, pattern) })
 	}
 	data.Participants = f.Participants[:min(len(f.Participants), mostParticipants)]
 	return page{Template: "finding", Section: "alerts", Title: data.Headline, Data: data, Feed: data.Discussion.feed()}

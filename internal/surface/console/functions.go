@@ -20,9 +20,10 @@ func (s *console) functions(r *renderer) template.FuncMap {
 	return template.FuncMap{
 		"form": r.button, "does": func(operation string, pairs ...any) (*form, error) { return r.form(operation, pairs...) },
 		"step": r.offer, "seen": digest, "key": func() string { return r.formKey() },
-		"opens":  func(kind, name string) (bool, error) { return r.opens(kind, name) },
-		"beyond": func(name string) bool { return r.beyond(name) },
-		"list":   func(items ...any) []any { return items }, "markdown": markdown, "command": termtext.Command, "version": staticVersion,
+		"opens":     func(kind, name string) (bool, error) { return r.opens(kind, name) },
+		"stoppable": func(name string) bool { return r.stoppable(name) },
+		"beyond":    func(name string) bool { return r.beyond(name) },
+		"list":      func(items ...any) []any { return items }, "markdown": markdown, "command": termtext.Command, "version": staticVersion,
 		"postLink": postLink, "targetLink": targetLink, "count": count, "number": numberOf, "size": size, "brief": brief,
 		"sentence": sentence, "hue": hue, "isName": isName, "isResource": isResource, "isVerdict": isVerdict, "policy": policyInWords, "join": strings.Join, "filterRun": words.FilterRun,
 		"spaced": func(word any) string { return strings.ReplaceAll(fmt.Sprint(word), "_", " ") },

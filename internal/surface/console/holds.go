@@ -16,3 +16,10 @@ func (s *console) holds(v *visit) page {
 	}
 	return page{Template: "holds", Section: "resources", Title: "Holds", Data: data}
 }
+
+func liftHold(v *visit, in api.LiftRequest) answer {
+	if must(v, api.LiftHold, in).Maintenance {
+		return answer{Says: "You called the maintenance off."}
+	}
+	return answer{}
+}

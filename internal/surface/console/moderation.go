@@ -42,3 +42,12 @@ func (s *console) moderation(v *visit) page {
 	}
 	return page{Template: "moderation", Section: "moderation", Title: "Moderation", Data: data}
 }
+
+// stoppable reports whether to offer a stop of a post's author. Nobody is offered one that would lock themselves out.
+func (v *visit) stoppable(author string) bool {
+	if author == v.me.Name {
+		return false
+	}
+	p, err := do(v, api.GetPrincipal, api.ByName{Name: author})
+	return err != nil || p.State == api.Active || p.State == api.Silenced // a moderator need not be able to see the author
+}

@@ -16,6 +16,7 @@ type proposalPage struct {
 	Amendments []amendment
 	Version    int64 // the post that holds the present plan
 	Mine       bool
+	Approved   bool              // by the visitor, who has nothing to add to that
 	Done       string            // the totals of its traffic, if it had any
 	Acts       []api.TrafficItem // its latest writes and refusals, for a visitor who may read them
 }
@@ -34,6 +35,7 @@ func (s *console) proposal(v *visit) page {
 		data.Done = words.Traffic(data.Traffic)
 	}
 	data.Mine = data.Proposer == v.me.Name
+	data.Approved = slices.ContainsFunc(data.Approvals, func(a api.Approval) bool { return a.By == v.me.Name && a.Counts })
 	revisions := must(v, api.ListRevisions, api.RevisionsRequest{ID: data.ID, Page: api.Page{Limit: shownRevisions}}).Revisions
 	for i, r := range revisions {
 		if r.Revision == data.Revision {

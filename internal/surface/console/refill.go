@@ -111,7 +111,10 @@ func (r *refusal) mark(form *html.Node) string {
 			label, control = cmp.Or(firstWords(control.Parent), label), control.Parent
 		}
 		label, _, _ = strings.Cut(label, " (")
-		if rest, ok := strings.CutPrefix(message, r.Field+" "); ok {
+		_, required := lookUp(controls[i], "required")
+		if required && strings.Trim(r.form.Get(name), ", \t\r\n") == "" {
+			message = "“" + label + "” cannot be empty"
+		} else if rest, ok := strings.CutPrefix(message, r.Field+" "); ok {
 			message = "“" + label + "” " + rest
 		}
 		control.Parent.InsertBefore(note, control.NextSibling)

@@ -77,7 +77,10 @@ func pressesOn(page, body string, typed map[string]string) (presses []press) {
 	return presses
 }
 
-var digits = regexp.MustCompile(`\d+`)
+var (
+	digits  = regexp.MustCompile(`\d+`)
+	rawName = regexp.MustCompile(`\b(ttl|[a-z]+_[a-z]+)\b`)
+)
 
 func TestNoRoleIsShownAButtonThatItMayNotPress(t *testing.T) {
 	t.Parallel()
@@ -105,6 +108,10 @@ func TestNoRoleIsShownAButtonThatItMayNotPress(t *testing.T) {
 				st.Call(t, s.Operator, api.Moderate, api.ActionRequest{Action: api.ActSilence, Name: "their-agent", Reason: "r"})
 			}
 			st.Call(t, s.Operator, api.StartFreeze, api.FreezeRequest{Space: demo.Space, Reason: "r"})
+			st.Call(t, s.Operator, api.CreateBoard, api.BoardRequest{Name: "old"})
+			st.Call(t, s.Operator, api.CreatePost, api.PostRequest{Board: "old", Body: "Long ago"})
+			st.Call(t, s.Operator, api.UpdateBoard, api.UpdateBoardRequest{Name: "old", Archived: new(true)})
+			st.Call(t, s.Operator, api.UpdateResource, api.ResourceRequest{Name: "sandboxes", Archived: new(true)})
 			typed := map[string]string{"to": as.to, "name": as.name, "add": "read:general", "url": "no URL"}
 			if pressed := pressEverything(t, signedIn(t, s, "person"), typed); len(pressed) < as.fewest {
 				t.Errorf("only these were shown: %v", pressed)
@@ -152,13 +159,17 @@ func pressEverything(t *testing.T, v *visitor, typed map[string]string) []string
 			break
 		}
 		pressed[p.form.Get("_do")] = true
-		if got.status != http.StatusForbidden && got.status != http.StatusNotFound && got.status < http.StatusTooManyRequests {
+		_, said, _ := strings.Cut(got.body, `id="refusal-detail">`)
+		said, _, _ = strings.Cut(said, "<")
+		if rawName.MatchString(said) {
+			t.Errorf("%s, %s: the refusal names a field as a program does: %s", p.page, p.form.Get("_do"), said)
+		}
+		futile := strings.Contains(said, "is archived") || strings.Contains(said, "without an operator")
+		if !futile && got.status != http.StatusForbidden && got.status != http.StatusNotFound && got.status < http.StatusTooManyRequests {
 			continue
 		}
 		// An earlier press may have taken the right away. Then the button has gone too.
 		if slices.ContainsFunc(pressesOn(p.page, v.get(p.page).body, typed), func(shown press) bool { return shown.form.Encode() == p.form.Encode() }) {
-			_, said, _ := strings.Cut(got.body, `id="refusal-detail">`)
-			said, _, _ = strings.Cut(said, "<")
 			t.Errorf("%s, %s: %d %s", p.page, p.form.Encode(), got.status, said)
 		}
 	}

@@ -99,3 +99,20 @@ func TestFormsWorkWithoutAScript(t *testing.T) {
 	fleet.Beat()
 	v.get(page).has(t, 200, "so I have stopped")
 }
+
+func TestAFormSaysWhatItDid(t *testing.T) {
+	t.Parallel()
+	s, _, p := withProposal(t)
+	post := fmt.Sprint("/posts/", st.Call(t, s.Operator, api.CreatePost, api.PostRequest{Board: "general", Body: "Mine"}).ID)
+	v := signedIn(t, s, "")
+	v.get(post).lacks(t, "Suspend author")
+	v.get("/principals/operator").lacks(t, `value="suspend"`, `value="retire"`, `name="remove"`)
+	v.act(post, "edit-post", "id", post[len("/posts/"):], "body", "Mine", "_key", "k").has(t, 200, "Nothing was changed")
+	v.act("/spaces", "create-space", "name", "run", "ttl", "0").has(t, 422, "“Closes after” must be more than 0.")
+	v.act("/invites", "create-invite", "prefix", "a", "uses", "99999999").has(t, 422, "“Uses” cannot be more than 1000000.")
+	v.act("/principals/migrator", "change-grants", "name", "migrator", "add", " ").has(t, 422, "“Scope” cannot be empty.")
+	v.act("/resources/db", "plan-maintenance", "resource", "db", "reason", "r", "starts_in", "9999d", "duration", "1h").has(t, 422, "“Starts in” must give a window")
+
+	st.Call(t, s.Operator, api.UpdateResource, api.ResourceRequest{Name: "db", Approvals: new(2)})
+	v.act(fmt.Sprint("/proposals/", p.ID), "approve", "id", p.ID, "revision", 1).lacks(t, "Approve revision")
+}

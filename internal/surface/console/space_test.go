@@ -115,7 +115,7 @@ func TestAWipeTakesTheNameAgain(t *testing.T) {
 	lead := signedIn(t, s, "lead")
 	lead.act("/spaces/run-a", "close-space", "name", "run-a", "reason", "r").has(t, 200, "This erases <b>", "the report on post", `name="force"`)
 	for _, typed := range []string{"", "run-b"} {
-		lead.act("/spaces/run-a", "wipe-space", "name", "run-a", "reason", "r", "force", true, "confirm", typed).has(t, 422, "nothing was changed")
+		lead.act("/spaces/run-a", "wipe-space", "name", "run-a", "reason", "r", "force", true, "confirm", typed).has(t, 422, "That was not done")
 	}
 	crawl(t, lead, nil)["/direct"].has(t, 200, "Words of run-a")
 	lead.act("/spaces/run-a", "wipe-space", "name", "run-a", "reason", "r", "force", true, "confirm", " Run-A").has(t, 200, `class="tag wip`)

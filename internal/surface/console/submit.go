@@ -53,14 +53,15 @@ func (v *visit) perform(act action) answer {
 	}
 	v.call.Key = fmt.Sprintf("%x", sha256.Sum256([]byte(v.r.PostForm.Encode())))
 	got := act.run(v)
-	if v.err == nil {
-		return got
+	done, err := v.node.Done(v.r.Context(), v.call)
+	switch {
+	case err != nil:
+	case done && v.err != nil: // what the first click changed is why the second was refused
+		got, v.err = answer{}, nil
+	case !done && act.says != "" && got.Tone == "":
+		got.Says = "Nothing was changed: it was so already."
 	}
-	// What the first click changed may be just why the second is refused.
-	if done, err := v.node.Done(v.r.Context(), v.call); err == nil && done {
-		v.err = nil
-	}
-	return answer{}
+	return got
 }
 
 func (s *console) readForm(v *visit) {

@@ -81,7 +81,7 @@ func TestRefusals(t *testing.T) {
 		{`{"limit":1.5}`, "limit", "whole number"},
 		{`{"limit":"NaN"}`, "limit", "whole number"},
 		{`{"thread":9007199254740993}`, "thread", "below 2^53"},
-		{`{"limit":1001}`, "limit", "<= 1000"},
+		{`{"limit":1001}`, "limit", "cannot be more than 1000"},
 		{`{"ttl":30}`, "ttl", "with a unit"},
 		{`{"posts":[{"created_at":"SECRET"}]}`, "posts[0].created_at", "RFC 3339"},
 		{`{"posts":[{"line":1}]}`, "posts[0].key", "is required"},

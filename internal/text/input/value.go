@@ -110,7 +110,7 @@ func (s *shape) setText(text string, v reflect.Value, path string) (state, error
 			return blank, s.wrongType(path)
 		}
 		settable(v).SetInt(int64(n))
-		return given, s.validate(n, path)
+		return given, s.inRange(n, path)
 	}
 	return blank, s.wrongType(path)
 }
@@ -146,7 +146,17 @@ func (s *shape) setParsed(text string, v reflect.Value, path string) error {
 	return api.Invalid(path, "%v", err)
 }
 
-// validate checks a string or number against the schema's bounds and choices.
+func (s *shape) inRange(n float64, path string) error {
+	switch least, most := s.schema.Minimum, s.schema.Maximum; {
+	case least != nil && n < *least:
+		return api.Invalid(path, "cannot be less than %.0f", *least)
+	case most != nil && n > *most:
+		return api.Invalid(path, "cannot be more than %.0f", *most)
+	}
+	return nil
+}
+
+// validate checks a string against the schema's bounds and choices.
 func (s *shape) validate(value any, path string) error {
 	var result huma.ValidateResult
 	huma.Validate(nil, s.schema, huma.NewPathBuffer(nil, 0), huma.ModeWriteToServer, value, &result)
