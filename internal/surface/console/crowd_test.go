@@ -53,6 +53,10 @@ func crowd(t testing.TB, s *st.Server) []address {
 		}
 	}
 	pages := []address{{"busy-resource", "/resources/db-0"}, {"leased-resource", "/resources/pool-0"}, {"no-such-signal", "/signals?subject=nowhere"}}
+	boards := st.Call(t, s.Operator, api.ListBoards, api.ListRequest{}).Boards
+	imported := st.Call(t, s.Operator, api.ListThreads, api.ListThreadsRequest{Board: boards[len(boards)-1].Name}).Threads
+	longest := slices.MaxFunc(imported, func(a, b api.Thread) int { return a.Count - b.Count })
+	pages = append(pages, address{"imported-thread", fmt.Sprint("/threads/", longest.ID)})
 	for _, kind := range []api.AlertKind{api.AlertPostSurge, api.AlertAgentSurge, api.AlertInterrupted, api.AlertTrouble} {
 		pages = append(pages, address{string(kind), fmt.Sprint("/alerts/", awaitAlert(t, s, kind))})
 	}

@@ -22,7 +22,7 @@ type reported struct {
 
 func (s *console) moderation(v *visit) page {
 	var data moderationPage
-	if queue := may(v, api.ListReports, api.Page{Cursor: v.page().Cursor, Limit: 20}); queue != nil {
+	if queue := may(v, api.ListReports, api.Page{Cursor: v.page().Cursor, Limit: 10}); queue != nil {
 		data.More = v.more(queue.Next)
 		for _, r := range queue.Queue {
 			item := reported{Reported: r, Thread: must(v, api.GetThread, api.ThreadRequest{ID: r.Post.Thread, Page: api.Page{Limit: 1}}).Thread}

@@ -21,7 +21,7 @@ type resourceRow struct {
 }
 
 func (s *console) resources(v *visit) page {
-	list := must(v, api.ListResources, api.ListRequest{Archived: true, Page: v.page()})
+	list := must(v, api.ListResources, api.ListRequest{Archived: true, Page: api.Page{Cursor: v.page().Cursor, Limit: 25}}) // each row is a call
 	data := resourcesPage{More: v.more(list.Next)}
 	for _, r := range list.Resources {
 		data.Resources = append(data.Resources, rowOf(must(v, api.GetResource, api.ByName{Name: r.Name})))

@@ -28,6 +28,8 @@ func (r *renderer) offer(step api.Step) (o offered, err error) {
 		o.Label, o.Link = "Ask "+arg["id"], "/asks/"+url.PathEscape(arg["id"])
 	case api.TakeTask.Name, api.FinishTask.Name, api.ReleaseTask.Name, api.ChangeTask.Name:
 		o.Label, o.Link = "Task "+arg["id"], "/tasks/"+url.PathEscape(arg["id"])
+	case api.ListTraffic.Name:
+		o.Label, o.Link = "Its traffic", "/traffic?proposal="+url.QueryEscape(arg["proposal"])
 	case api.GetAlert.Name:
 		o.Label, o.Link = "Alert "+arg["id"], "/alerts/"+url.PathEscape(arg["id"])
 	case api.GetFinding.Name:
