@@ -31,13 +31,14 @@ static_resources:
                     typed_config:
                       "@type": type.googleapis.com/envoy.extensions.filters.http.ext_authz.v3.ExtAuthz
                       failure_mode_allow: false
-                      # Envoy always sends Authorization too.
+                      # Envoy always sends Authorization too. The gate looks for signs of an upgrade or
+                      # of another method or path, and refuses a look-alike such as Commons_Principal.
                       allowed_headers:
                         patterns:
-                          - exact: commons-token
+                          - prefix: commons
                           - exact: upgrade
-                          - exact: sec-websocket-key
-                          - exact: x-http-method-override
+                          - prefix: sec-websocket-
+                          - safe_regex: { regex: "x.(http.method|http.method.override|method.override|original.url|rewrite.url)" }
                       http_service:
                         server_uri: { uri: "http://127.0.0.1:7420", cluster: commons, timeout: 5s }
                         path_prefix: /v1/gate/deploy

@@ -14,6 +14,17 @@ http:
       priority: 1
       middlewares: [commons, drop-token, drop-authorization]
       service: deploy
+    # Traefik does not show Upgrade to the gate, which would take an upgrade for a read.
+    own-authorization-upgrade:
+      rule: HeaderRegexp(`Upgrade`, `.+`) && HeaderRegexp(`Commons-Token`, `.+`)
+      priority: 4
+      middlewares: [mark-upgrade, commons, drop-token]
+      service: deploy
+    our-authorization-upgrade:
+      rule: HeaderRegexp(`Upgrade`, `.+`)
+      priority: 3
+      middlewares: [mark-upgrade, commons, drop-token, drop-authorization]
+      service: deploy
 
   middlewares:
     commons:
@@ -21,7 +32,11 @@ http:
         address: http://127.0.0.1:7420/v1/gate/deploy
         # So that Traefik sets X-Forwarded-Method, over any that the client sent.
         trustForwardHeader: false
+        # Do not set authRequestHeaders: the gate must see a look-alike such as Commons_Principal to refuse it.
         authResponseHeaders: [Commons-Principal, Commons-Lease, Commons-Proposal]
+    mark-upgrade:
+      headers:
+        customRequestHeaders: { X-Forwarded-Upgrade: "yes" }
     drop-token:
       headers:
         customRequestHeaders: { Commons-Token: "" }

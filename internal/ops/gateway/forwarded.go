@@ -6,6 +6,7 @@ import (
 	"example.org/commons/api"
 	"example.org/commons/internal/engine"
 	"example.org/commons/internal/policy"
+	"example.org/commons/internal/text/words"
 )
 
 // Forwarded is a request that another proxy asks about.
@@ -16,6 +17,8 @@ type Forwarded struct {
 	Method, Target string
 	Upgrade        bool
 	OnlyReads      bool // every sign of its method is safe
+	// Disguised is a header of the client's that the service could take for one of the gate's.
+	Disguised string
 }
 
 // ForwardAuth asks the gate for a proxy, and puts the request on record. A route's patterns and a plan's bind here too.
@@ -32,6 +35,10 @@ func (g *Gateway) ForwardAuth(ctx context.Context, by Caller, f Forwarded) (pass
 		}
 		if malformed != nil {
 			return malformed
+		}
+		if f.Disguised != "" {
+			return api.Errorf(api.CodeForbidden, "the request has the header %s, which the service could take for one from Commons", words.Quote(f.Disguised)).
+				WithHint("Send it without that header.")
 		}
 		act, l, err := allowForwarded(v, act.Resource, f)
 		item.Read = act.Read

@@ -81,6 +81,11 @@ func (u *Upstream) SetHeaders(h http.Header, conn net.Conn) {
 		safe = policy.PrivateAddress(to.AddrPort().Addr())
 	}
 	for name, values := range u.secrets.Headers {
+		for other := range h {
+			if other != name && policy.SameHeader(other, name) && u.secrets.Headers[other] == nil {
+				delete(h, other) // the upstream might take the agent's for the route's
+			}
+		}
 		switch {
 		case !safe:
 			delete(h, name)

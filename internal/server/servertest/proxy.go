@@ -22,16 +22,20 @@ func FreeAddress(t testing.TB) string {
 	return free.Addr().String()
 }
 
-// Proxy runs a program at an address, on one of the files in examples/proxy with these changes, and waits until it is ready.
+// Proxy runs a program at an address, on one of the files in examples/proxy or testdata with these changes, and waits until it is ready.
 // The test's package must lie three folders deep.
 func Proxy(t testing.TB, program, example, address string, changes *strings.Replacer, ready func() bool) {
 	t.Helper()
-	text, err := os.ReadFile("../../../examples/proxy/" + example)
+	path := example
+	if !strings.HasPrefix(example, "testdata/") {
+		path = "../../../examples/proxy/" + example
+	}
+	text, err := os.ReadFile(path)
 	if err != nil {
 		t.Fatal(err)
 	}
 	dir, config := t.TempDir(), changes.Replace(string(text))
-	file, args := filepath.Join(dir, example), []string(nil)
+	file, args := filepath.Join(dir, filepath.Base(example)), []string(nil)
 	switch filepath.Base(program) {
 	case "nginx":
 		paths := "access_log off;"

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"example.org/commons/internal/ops/gateway"
+	"example.org/commons/internal/policy"
 )
 
 // These read what a proxy says of its client's request. The client can add any header that the proxy does not set itself.
@@ -19,9 +20,16 @@ func proxied(r *http.Request) bool {
 			func(name string) bool { return len(r.Header.Values(name)) > 0 })
 }
 
+// upgradeSigns has more than Upgrade, which nginx and Traefik leave out unless they are told
+// otherwise. They do pass on the rest of a handshake: a WebSocket's, HTTP/2's, or kubectl's for SPDY.
+var upgradeSigns = []string{
+	"Upgrade", "X-Forwarded-Upgrade",
+	"Sec-Websocket-Key", "Sec-Websocket-Key1", "Sec-Websocket-Version", "Sec-Websocket-Protocol", "Http2-Settings", "X-Stream-Protocol-Version",
+}
+
 // upgrades reports whether a request starts as a GET, and can then carry anything.
 func upgrades(r *http.Request) bool {
-	return r.Header.Get("Upgrade") != "" || r.Header.Get("Sec-WebSocket-Key") != ""
+	return slices.ContainsFunc(anySpelling(r, upgradeSigns), func(value string) bool { return value != "" })
 }
 
 // onlyReads reports whether a proxied request's method is known, and every sign of it is safe.
@@ -30,7 +38,7 @@ func onlyReads(r *http.Request) bool {
 	if len(forwarded) == 0 && !hasSuffix(r) || upgrades(r) {
 		return false
 	}
-	return !slices.ContainsFunc(slices.Concat(forwarded, r.Header.Values("X-HTTP-Method-Override"), []string{r.Method}), func(method string) bool {
+	return !slices.ContainsFunc(slices.Concat(forwarded, anySpelling(r, policy.MethodOverrides), []string{r.Method}), func(method string) bool {
 		return method != http.MethodGet && method != http.MethodHead && method != http.MethodOptions
 	})
 }
@@ -46,12 +54,20 @@ func forwarded(r *http.Request) gateway.Forwarded {
 		targets = append(targets, "/"+suffix)
 	}
 	if len(methods) > 0 {
-		methods = append(methods, signs(r, "X-HTTP-Method-Override", "X-HTTP-Method", "X-Method-Override")...)
+		methods = append(methods, anySpelling(r, policy.MethodOverrides)...)
+	}
+	if len(targets) > 0 {
+		targets = append(targets, anySpelling(r, policy.PathOverrides)...)
 	}
 	methods, targets = slices.Compact(methods), slices.Compact(targets)
 	f := gateway.Forwarded{Resource: r.PathValue("resource"), Upgrade: upgrades(r), OnlyReads: onlyReads(r)}
 	if len(methods) == 1 && len(targets) == 1 {
 		f.Method, f.Target = methods[0], targets[0]
+	}
+	for name := range r.Header {
+		if policy.DisguisedHeader(name) {
+			f.Disguised = name
+		}
 	}
 	f.What = cmp.Or(strings.Join(methods, "|"), "?") + " " + origin(r) + cmp.Or(strings.Join(targets, " | "), "/?")
 	return f
@@ -61,6 +77,17 @@ func signs(r *http.Request, headers ...string) (values []string) {
 	for _, name := range headers {
 		values = append(values, r.Header.Values(name)...)
 	}
+	return values
+}
+
+// anySpelling gives the values of all that a service could read as one of some headers.
+func anySpelling(r *http.Request, headers []string) (values []string) {
+	for name, some := range r.Header {
+		if policy.HeaderAmong(name, headers) {
+			values = append(values, some...)
+		}
+	}
+	slices.Sort(values)
 	return values
 }
 

@@ -7,7 +7,6 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
-	"os/exec"
 	"slices"
 	"strings"
 	"testing"
@@ -56,6 +55,10 @@ func TestTheGateAsProxiesCallIt(t *testing.T) {
 		{403, "GET", "deploy?read=true", []string{method, "DELETE"}},
 		{403, "GET", "deploy", []string{method, "GET", "Upgrade", "websocket"}},
 		{403, "GET", "deploy", []string{method, "GET", "X-HTTP-Method-Override", "PUT"}},
+		{403, "GET", "deploy", []string{method, "GET", "X_HTTP_Method_Override", "PUT"}},
+		{403, "GET", "deploy", []string{method, "GET", "X-Method-Override", "PUT"}},
+		{403, "GET", "deploy/", []string{"commons_principal", "root"}},
+		{200, "GET", "deploy/", []string{"commonsense_level", "high", "X_Trace", "1"}},
 		{403, "GET", "deploy?read=true", []string{"X-Forwarded-Uri", "/"}},
 		// Envoy: the client's method, path, Host and Origin.
 		{200, "GET", "deploy/", nil},
@@ -104,6 +107,8 @@ func TestAPlanAndARouteBindAtForwardAuth(t *testing.T) {
 	expect(403, "PUT", "/apps/../users")
 	expect(403, "PUT", "/apps/web", "X-Original-Uri", "/users")
 	expect(403, "PUT", "/apps/web", "X-HTTP-Method-Override", "DELETE")
+	expect(403, "PUT", "/apps/web", "X.HTTP.Method", "DELETE")
+	expect(403, "PUT", "/apps/web", "X_Rewrite_URL", "/users")
 	expect(403, "PUT", "")
 }
 
@@ -120,7 +125,8 @@ func startProxy(t *testing.T, program, example, commons, service string) string 
 }
 
 func through(t *testing.T, proxy, method string, headers ...string) (int, string) {
-	req, err := http.NewRequestWithContext(t.Context(), method, proxy+"/v1/status?read=true&lease=1&path=x", strings.NewReader(strings.TrimPrefix(method, "GET")))
+	sent := map[string]string{"POST": "a body", "PUT": strings.Repeat("x", 2<<20)}[method] // past nginx's own limit
+	req, err := http.NewRequestWithContext(t.Context(), method, proxy+"/v1/status?read=true&lease=1&path=x", strings.NewReader(sent))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -136,19 +142,44 @@ func through(t *testing.T, proxy, method string, headers ...string) (int, string
 	return reply.StatusCode, string(body)
 }
 
-func TestRealProxiesObeyTheGate(t *testing.T) {
-	proxies := map[string]string{"nginx": "nginx.conf", "caddy": "Caddyfile"}
-	if _, err := exec.LookPath("traefik"); err == nil { // Debian has none, so CI does without
-		proxies["traefik"] = "traefik-routes.yml"
+// echo says who it was told is calling, as a CGI program would read it. It takes any upgrade, and says it there.
+func echo(w http.ResponseWriter, r *http.Request) {
+	size, _ := io.Copy(io.Discard, r.Body)
+	h := http.Header{}
+	for name, values := range r.Header {
+		name = http.CanonicalHeaderKey(strings.NewReplacer("_", "-", ".", "-").Replace(name))
+		h[name] = append(h[name], values...)
 	}
-	for name, example := range proxies {
+	said := fmt.Sprint("served ", h[api.HeaderPrincipal], h[api.HeaderLease], h[api.HeaderToken], h["Authorization"], h[api.HeaderProposal], size, " bytes")
+	if h.Get("Upgrade") == "" {
+		_, _ = io.WriteString(w, said)
+		return
+	}
+	if conn, _, err := http.NewResponseController(w).Hijack(); err == nil {
+		_, _ = fmt.Fprintf(conn, "HTTP/1.1 101 Switching Protocols\r\nConnection: Upgrade\r\nUpgrade: %s\r\n\r\n%s", h.Get("Upgrade"), said)
+		_ = conn.Close()
+	}
+}
+
+func TestTheFirstReleasesNginxFileFailsSafe(t *testing.T) {
+	program, g, service := st.Program(t, "nginx"), newGated(t), httptest.NewServer(http.HandlerFunc(echo))
+	defer service.Close()
+	proxy := startProxy(t, program, "testdata/released-nginx.conf", strings.TrimPrefix(g.URL, "http://"), service.Listener.Addr().String())
+	for sign, want := range map[string]int{
+		"Sec-WebSocket-Key": 403, "Sec-WebSocket-Version": 403, "HTTP2-Settings": 403, "X-Stream-Protocol-Version": 403,
+		"Accept": 200, // the gate cannot tell, but the service gets no Upgrade either, or it would answer 101
+	} {
+		if got, body := through(t, proxy, "GET", api.HeaderToken, g.token, "Connection", "Upgrade", "Upgrade", "websocket", sign, "13"); got != want {
+			t.Errorf("with %s: got %d %q, want %d", sign, got, body, want)
+		}
+	}
+}
+
+func TestRealProxiesObeyTheGate(t *testing.T) {
+	for name, example := range map[string]string{"nginx": "nginx.conf", "caddy": "Caddyfile", "traefik": "traefik-routes.yml"} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			program, g := st.Program(t, name), newGated(t)
-			service := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-				h := r.Header
-				_, _ = fmt.Fprint(w, "served ", h[api.HeaderPrincipal], h[api.HeaderLease], h[api.HeaderToken], h["Authorization"])
-			}))
+			program, g, service := st.Program(t, name), newGated(t), httptest.NewServer(http.HandlerFunc(echo))
 			defer service.Close()
 			proxy := startProxy(t, program, example, strings.TrimPrefix(g.Operator.URL(), "http://"), service.Listener.Addr().String())
 			bearer := []string{"Authorization", "Bearer " + g.token, api.HeaderPrincipal, "root", api.HeaderLease, "9", "X-Forwarded-Method", "GET"}
@@ -178,6 +209,23 @@ func TestRealProxiesObeyTheGate(t *testing.T) {
 			if !slices.Equal(record, want) {
 				t.Errorf("the record is %q, want %q", record, want)
 			}
+
+			st.Call(t, g.Operator, api.CloseProposal, api.CloseRequest{ID: g.proposal, Outcome: "failed"})
+			other := st.Call(t, g.Operator, api.Spawn, api.SpawnRequest{Name: "other", AddScopes: []string{"use:deploy"}}).Token
+			upgrade := []string{"Connection", "Upgrade", "Upgrade", "websocket", "Authorization", "Bearer " + other}
+			expect(403, "holds no lease", "GET", upgrade...)
+			expect(403, "holds no lease", "GET", append(upgrade, api.HeaderToken, other)...)
+			expect(403, "holds no lease", "GET", append(upgrade, "Connection", "Upgrade, X-Forwarded-Upgrade")...)
+			for _, alias := range []string{"Commons_Principal", "commons.lease", "COMMONS_PROPOSAL", "Commons_Token"} {
+				if name == "nginx" { // it drops them
+					expect(200, "served [other] [0] [] [] [0]", "GET", api.HeaderToken, other, alias, "7")
+				} else {
+					expect(403, "could take for one from Commons", "GET", api.HeaderToken, other, alias, "7")
+				}
+			}
+			st.Call(t, g.Operator, api.UpdateResource, api.ResourceRequest{Name: "deploy", Mode: api.ModeOpen})
+			expect(101, "served [other]", "GET", upgrade...)
+			expect(200, "2097152 bytes", "PUT", api.HeaderToken, other)
 
 			g.Stop()
 			if status, body := through(t, proxy, "GET", bearer...); status < 500 {

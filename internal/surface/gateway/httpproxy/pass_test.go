@@ -169,7 +169,8 @@ func TestTheRouteHasTheCredentialsAndTheAgentItsToken(t *testing.T) {
 		w.route(api.ModeOpen, api.RouteRequest{Name: name, Hosts: []string{up.Host}, Headers: []string{"x-api-key: " + secret}})
 		c := w.browser(w.token, false)
 		got := fetch(c, "GET", up.URL, "", "X-Api-Key", "mine", "Connection", "X-Api-Key", "Authorization", basic, "Cookie", "t="+w.token,
-			"Proxy-Authorization", basic, "Commons-Principal", "operator", "X-Forwarded-For", "somebody", "Accept", "text/x")
+			"Proxy-Authorization", basic, "Commons-Principal", "operator", "Commons_Lease", "1", "commons.proposal", "1", "X_Api_Key", "mine",
+			"X-Forwarded-For", "somebody", "Accept", "text/x")
 		equal(t, got.String(), "200 GET /")
 		equal(t, strings.Contains(fmt.Sprint(got.Header), secret), false)
 		seen := up.Seen()[0]

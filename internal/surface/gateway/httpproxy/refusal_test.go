@@ -92,6 +92,7 @@ func TestARequestThatCouldBeAnotherIsRefused(t *testing.T) {
 		"GET //a/admin" + host + "\n":                                     "two slashes",
 		"GET /admin#a" + host + "\n":                                      "#",
 		"OPTIONS *" + host + "\n":                                         "plain path",
+		"GET /a" + host + "X.Rewrite_URL: /b\n\n":                         "may not be what it says",
 		"GET /a" + host + "X-HTTP-Method-Override: DELETE\n\n":            "may not be what it says",
 		"GET /a" + host + "X_Original_URL: /admin\n\n":                    "may not be what it says",
 		"CONNECT /a" + host + "Transfer-Encoding: chunked\n\n1\nx\n0\n\n": "within a tunnel",

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"example.org/commons/api"
+	"example.org/commons/internal/policy"
 )
 
 // target gives a request's path and query, byte for byte.
@@ -24,19 +25,13 @@ func target(r *http.Request) string {
 	}
 }
 
-// overrides are the headers with which some servers let a request be another than it says.
-var overrides = []string{"X-Http-Method-Override", "X-Http-Method", "X-Method-Override", "X-Original-Url", "X-Rewrite-Url"}
-
 // doubt refuses a request that an upstream could take for another, or that would show it the caller's token.
 func doubt(r *http.Request, token string) error {
 	if strings.EqualFold(r.Method, http.MethodConnect) { // net/http would send its body on with no length, to be read as further requests
 		return api.Errorf(api.CodeMalformed, "a tunnel cannot be opened within a tunnel").WithHint("Open a tunnel for each host.")
 	}
 	for name, values := range r.Header {
-		// To CGI and its heirs, _ and - are the same.
-		overriding := slices.ContainsFunc(overrides, func(o string) bool {
-			return len(o) == len(name) && strings.EqualFold(o, strings.ReplaceAll(name, "_", "-"))
-		})
+		overriding := policy.HeaderAmong(name, policy.MethodOverrides) || policy.HeaderAmong(name, policy.PathOverrides)
 		if overriding && slices.ContainsFunc(values, func(value string) bool { return value != r.Method }) {
 			return api.Errorf(api.CodeMalformed, "the request has the header %s, and so may not be what it says", name).WithHint("Send the real method and path.")
 		}
@@ -54,7 +49,7 @@ func dropOwnHeaders(h http.Header, token string) {
 		return strings.Contains(value, token) || strings.EqualFold(scheme, "Basic") && strings.Contains(basic(scheme, strings.TrimSpace(credentials)), token)
 	}
 	for name, values := range h {
-		if strings.HasPrefix(name, "Commons-") || strings.HasPrefix(name, "Commons_") || slices.ContainsFunc(values, hasToken) {
+		if policy.OwnHeader(name) || slices.ContainsFunc(values, hasToken) {
 			delete(h, name)
 		}
 	}
