@@ -21,6 +21,7 @@ const (
 	AlertInterrupted   AlertKind = "interrupted"
 	AlertReviews       AlertKind = "reviews_waiting"
 	AlertAsks          AlertKind = "asks_waiting"
+	AlertLeftOut       AlertKind = "left_out"
 	AlertLowDisk       AlertKind = "low_disk"
 )
 
@@ -39,7 +40,7 @@ type Alert struct {
 // AlertDetail is an alert with what it is about. Each list stops at 50, and count tells how many there are.
 type AlertDetail struct {
 	Alert
-	Subjects  []Subject `json:"subjects,omitempty" doc:"What a wave has reset, or what is or was in trouble; the latest first."`
+	Subjects  []Subject `json:"subjects,omitempty" doc:"What a wave has reset, what is or was in trouble, or what was left out; the latest first."`
 	Hold      *Hold     `json:"hold,omitempty" doc:"The one that a wave has placed."`
 	Monitor   string    `json:"monitor,omitempty" doc:"The one that has fallen silent."`
 	Families  []Share   `json:"families,omitempty" doc:"The one that keeps trying the gate, or those with the most of a surge's latest 2,000 posts or new agents."`

@@ -11,6 +11,9 @@ const (
 	SignalResolved = "resolved"
 )
 
+// SignalLeftOut is the kind under which the server lists what it could not take from Alertmanager.
+const SignalLeftOut = "left-out"
+
 // SignalRequest reports something that happened on a resource.
 type SignalRequest struct {
 	Resource string `json:"resource"`
@@ -28,13 +31,14 @@ type SignalBatch struct {
 type Recorded struct {
 	Recorded int   `json:"recorded"`
 	Repeats  int   `json:"repeats"`
+	LeftOut  int   `json:"left_out,omitempty" doc:"Only for Alertmanager: how many signals of the kind left-out say what could not be taken."`
 	Alert    int64 `json:"alert,omitempty" doc:"The open alert that the last of them belongs to."`
 }
 
 // Signal is something that a monitor saw.
 type Signal struct {
 	ID        int64     `json:"id"`
-	Resource  string    `json:"resource,omitempty" doc:"Absent for a missed heartbeat that named none."`
+	Resource  string    `json:"resource,omitempty" doc:"Absent for a missed heartbeat that named none, and for what was left out."`
 	Kind      string    `json:"kind"`
 	Subject   string    `json:"subject" doc:"In the monitor's words."`
 	By        string    `json:"by"`

@@ -35,7 +35,7 @@ func monitorCommand() *cobra.Command {
 	docker := stream(command("docker", "Report containers that die, from standard input",
 		"docker events --format json | commons monitor docker --resource sandboxes"), intake.Docker)
 	kubernetes := stream(command("kubernetes", "Report pods that are killed or evicted, from standard input",
-		"kubectl get events --watch-only -o json | commons monitor kubernetes --resource sandboxes"), intake.Kubernetes)
+		"while kubectl get events -A --watch-only -o json; do sleep 1; done | commons monitor kubernetes --resource sandboxes"), intake.Kubernetes)
 
 	var target *url.URL
 	every, failures := api.Duration(15*time.Second), 3

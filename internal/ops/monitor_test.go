@@ -14,6 +14,7 @@ import (
 	"example.org/commons/internal/engine"
 	"example.org/commons/internal/ops"
 	"example.org/commons/internal/ops/identity"
+	"example.org/commons/internal/text/intake"
 )
 
 func (w *world) monitor(name string) engine.Call {
@@ -313,4 +314,23 @@ func TestAnAlertNamesItsSubjectsAndSignalsAreFound(t *testing.T) {
 			t.Errorf("%+v: %d signals, want %d", in, len(got), want)
 		}
 	}
+}
+
+func TestAlertmanagerIsHeardAfterADayOfSilence(t *testing.T) {
+	e := newEstate(t, api.ResourceRequest{Mode: api.ModeOpen})
+	monitor := e.monitor("prometheus")
+	group := intake.Group{Signals: []api.SignalRequest{
+		{Resource: "db", Kind: api.SignalFiring, Subject: "a", ID: "1"},
+		{Resource: "db", Kind: api.SignalFiring, Subject: "b", ID: "2"},
+		{Resource: "gone", Kind: api.SignalFiring, Subject: "c", ID: "3"},
+	}}
+	must(e.Monitors.TakeGroup(ctx, e.Engine, monitor, group))
+	e.pass(23 * time.Hour)
+	equal(t, must(e.Monitors.TakeGroup(ctx, e.Engine, monitor, group)), api.Recorded{Repeats: 2, LeftOut: 1})
+	e.pass(23 * time.Hour)
+	equal(t, e.alerts(), "trouble:2 left_out:1")
+	e.pass(2 * time.Hour)
+	equal(t, e.alerts(), "trouble:2. left_out:1.")
+	must(e.Monitors.TakeGroup(ctx, e.Engine, monitor, group))
+	equal(t, e.alerts(), "trouble:2. left_out:1. trouble:2 left_out:1")
 }

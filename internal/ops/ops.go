@@ -35,11 +35,12 @@ type Options struct {
 // Node is one node of Commons. Its operations are reached with engine.Do, or through its registry.
 type Node struct {
 	*engine.Engine
-	Files   *board.Files
-	Backups *oversight.Backups
-	Gate    govern.GateCounts
-	Traffic *traffic.Recorder
-	Gateway *gateway.Gateway
+	Files    *board.Files
+	Backups  *oversight.Backups
+	Monitors *oversight.Monitors
+	Gate     govern.GateCounts
+	Traffic  *traffic.Recorder
+	Gateway  *gateway.Gateway
 
 	index   *search.Index
 	closing sync.Once
@@ -58,6 +59,7 @@ func Open(ctx context.Context, db *store.DB, opts Options) (*Node, error) {
 		return nil, err
 	}
 	n := &Node{Engine: e, Files: board.NewFiles(e, opts.Files), Backups: oversight.NewBackups(e, opts.Files)}
+	n.Monitors = oversight.NewMonitors(e.Clock.Now())
 	n.Traffic = traffic.NewRecorder(e)
 	n.Gateway = gateway.New(e, n.Traffic, &n.Gate, opts.Gateway)
 	n.index = search.Open(ctx, db, e.Logger, opts.Manual)
@@ -70,7 +72,7 @@ func Open(ctx context.Context, db *store.DB, opts Options) (*Node, error) {
 		traffic.Feature(n.Traffic),
 		n.Gateway.Feature(),
 		moderation.Feature(scrubber),
-		oversight.Feature(e.Clock.Now(), opts.Gateway.Addresses),
+		oversight.Feature(n.Monitors, opts.Gateway.Addresses),
 		finding.Feature(n.Traffic, n.Files),
 		space.Feature(scrubber),
 	)

@@ -65,6 +65,9 @@ func (a Alert) Retell(newest int64, now time.Time) bool {
 // Lingers reports whether an alert stays open though its condition does not
 // hold now. A rate goes up and down, and should make one thread.
 func (a Alert) Lingers(now time.Time) bool {
+	if a.Kind == api.AlertLeftOut { // Alertmanager may be hours in repeating itself
+		return now.Sub(a.LastAt) < TroubleKeptFor
+	}
 	rate := slices.Contains([]api.AlertKind{api.AlertPostSurge, api.AlertAgentSurge, api.AlertRetries}, a.Kind)
 	return rate && now.Sub(a.LastAt) < WatchWindow
 }

@@ -38,6 +38,27 @@ func (r Resource) MaySignal(a Actor, freeze Freeze) error {
 	return freeze.Check(a)
 }
 
+// Reports says whether a may report on anything now, so that what it sends in vain is worth an alert.
+func Reports(a Actor, freeze Freeze) bool {
+	signals := a.Operator() || slices.ContainsFunc(a.Scopes(), func(s Scope) bool { return s.Verb == Signal })
+	return signals && (a.Self().Kind == api.Monitor || freeze.Check(a) == nil)
+}
+
+// WhyLeftOut gives the reason for a refused signal, without any of the sender's words.
+func WhyLeftOut(refusal *api.Error) string {
+	switch {
+	case refusal.Code == api.CodeNotFound:
+		return "the sender can see no such resource"
+	case refusal.Code == api.CodeForbidden:
+		return "the sender may not report on that resource"
+	case refusal.Code == api.CodeSecretDetected:
+		return "it has what looks like a secret"
+	case refusal.Field != "":
+		return "its " + refusal.Field + " is missing or not valid"
+	}
+	return "it was refused as " + string(refusal.Code)
+}
+
 // Repeats reports whether a signal without an id says again what the last about its subject did, within a minute.
 func Repeats(kind string, last api.Signal, now time.Time) bool {
 	return last.Kind == kind && now.Sub(last.CreatedAt) < time.Minute

@@ -9,6 +9,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"os"
 	"time"
 
 	"example.org/commons/api"
@@ -77,7 +78,8 @@ func (m Monitor) send(ctx context.Context, s api.SignalRequest) error {
 	}
 }
 
-// Stream reports what a tool's event stream says, until it or ctx ends.
+// Stream reports what a tool's event stream says, until ctx ends. A stream that
+// ends is a failure, since nothing is watched from then on. Only a saved file may end.
 func (m Monitor) Stream(ctx context.Context, r io.Reader, format intake.Format) error {
 	ended := make(chan error, 1)
 	go func() { // a read of standard input cannot be interrupted
@@ -87,10 +89,28 @@ func (m Monitor) Stream(ctx context.Context, r io.Reader, format intake.Format) 
 	}()
 	select {
 	case err := <-ended:
-		return err
+		if err != nil || isFile(r) {
+			return err
+		}
 	case <-ctx.Done():
 		return nil
 	}
+	// Ctrl-C ends the source too, and its end may be seen before the signal.
+	select {
+	case <-time.After(100 * time.Millisecond):
+		return fmt.Errorf("the stream of events has ended, so nothing watches %s now. Start it again, as the example in --help does", m.Resource)
+	case <-ctx.Done():
+		return nil
+	}
+}
+
+func isFile(r io.Reader) bool {
+	file, ok := r.(*os.File)
+	if !ok {
+		return false
+	}
+	info, err := file.Stat()
+	return err == nil && info.Mode().IsRegular()
 }
 
 // Probe reports a service down after some failures in a row, and up when it answers again.

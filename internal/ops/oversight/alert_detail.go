@@ -37,6 +37,8 @@ var getAlert = &engine.Op[api.ByID, api.AlertDetail, policy.Alert]{
 			out.Proposals = a.Lists
 		case a.Kind == api.AlertAsks:
 			out.Asks = a.Lists
+		case a.Kind == api.AlertLeftOut:
+			err = addLeftOut(v, a, &out)
 		case a.Kind == api.AlertSilentMonitor:
 			out.Monitor = a.Key
 		case a.Kind == api.AlertPostSurge, a.Kind == api.AlertAgentSurge:

@@ -12,9 +12,8 @@ import (
 	"example.org/commons/internal/event"
 )
 
-// Feature gives oversight's operations and timed work, for a node that starts at a time.
-func Feature(started time.Time, gateway api.Gateway) engine.Feature {
-	m := &monitors{started: started, churn: map[string]churn{}}
+// Feature gives oversight's operations and timed work.
+func Feature(m *Monitors, gateway api.Gateway) engine.Feature {
 	return engine.Feature{
 		Operations: []engine.Operation{
 			getStatus(gateway), getCounts, getDigest, getWork, getActivity, getContacts, listAlerts, getAlert,

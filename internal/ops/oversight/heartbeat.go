@@ -40,7 +40,7 @@ type brokenPromise struct {
 }
 
 // brokenPromises gives those of principals that are not stopped.
-func (m *monitors) brokenPromises(v *engine.View) (broken []brokenPromise, err error) {
+func (m *Monitors) brokenPromises(v *engine.View) (broken []brokenPromise, err error) {
 	var grace time.Duration
 	if v.Engine.DB.Shared() {
 		grace = 2 * engine.PresenceEvery // another node may have seen it
@@ -65,14 +65,14 @@ func (m *monitors) brokenPromises(v *engine.View) (broken []brokenPromise, err e
 	return broken, nil
 }
 
-func (m *monitors) missedHeartbeats(v *engine.View) ([]brokenPromise, error) {
+func (m *Monitors) missedHeartbeats(v *engine.View) ([]brokenPromise, error) {
 	broken, err := m.brokenPromises(v)
 	broken = slices.DeleteFunc(broken, brokenPromise.Counted)
 	return broken[:min(len(broken), engine.DueAtOnce)], err
 }
 
 // countMiss counts an agent's silence, once, as a reset.
-func (m *monitors) countMiss(w *engine.Writer, p brokenPromise) error {
+func (m *Monitors) countMiss(w *engine.Writer, p brokenPromise) error {
 	p.MissedAt = w.Now
 	if err := w.Tx.PutHeartbeat(p.Heartbeat); err != nil || p.of.Self().Kind != api.Agent {
 		return err
@@ -85,7 +85,7 @@ func (m *monitors) countMiss(w *engine.Writer, p brokenPromise) error {
 	return err
 }
 
-func (m *monitors) silentMonitors(v *engine.View) (found []condition, err error) {
+func (m *Monitors) silentMonitors(v *engine.View) (found []condition, err error) {
 	broken, err := m.brokenPromises(v)
 	for _, p := range broken {
 		if p.of.Self().Kind != api.Monitor {

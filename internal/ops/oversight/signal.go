@@ -3,6 +3,7 @@ package oversight
 import (
 	"crypto/sha256"
 	"errors"
+	"slices"
 	"strings"
 	"time"
 
@@ -14,10 +15,15 @@ import (
 	"example.org/commons/internal/storage/store"
 )
 
-// monitors is what this node keeps in memory about signals and heartbeats.
-type monitors struct {
+// Monitors is what this node keeps in memory about signals and heartbeats.
+type Monitors struct {
 	started time.Time
 	churn   map[string]churn // only the writer touches it
+}
+
+// NewMonitors is for a node that starts at a time.
+func NewMonitors(started time.Time) *Monitors {
+	return &Monitors{started: started, churn: map[string]churn{}}
 }
 
 // recording is signals that their sender may report, and what became of them.
@@ -29,25 +35,27 @@ type recording struct {
 type reported struct {
 	api.SignalRequest
 	on policy.Resource
+	// restated says that the sender repeats how things stand, so that an id comes again when a state does.
+	restated bool
 }
 
 // recordSignals takes signals, all or none. A retry is dropped as a repeat.
-func (m *monitors) recordSignals() engine.Operation {
+func (m *Monitors) recordSignals() engine.Operation {
 	return recordOp(m, api.RecordSignals, func(in api.SignalBatch) []api.SignalRequest { return in.Signals })
 }
 
-func (m *monitors) recordSignal() engine.Operation {
+func (m *Monitors) recordSignal() engine.Operation {
 	return recordOp(m, api.RecordSignal, func(in api.SignalRequest) []api.SignalRequest { return []api.SignalRequest{in} })
 }
 
-// foreignSignals is a route for another project's format, which a surface turns into a call of recordSignals.
+// foreignSignals is a route for another project's format, which a surface turns into a call of recordSignals or TakeGroup.
 func foreignSignals(route api.Route[api.ForeignRequest, api.Recorded]) engine.Operation {
 	op := recordOp(nil, route, func(api.ForeignRequest) []api.SignalRequest { return nil })
 	op.Bytes = true
 	return op
 }
 
-func recordOp[In any](m *monitors, route api.Route[In, api.Recorded], signalsOf func(In) []api.SignalRequest) *engine.Op[In, api.Recorded, *recording] {
+func recordOp[In any](m *Monitors, route api.Route[In, api.Recorded], signalsOf func(In) []api.SignalRequest) *engine.Op[In, api.Recorded, *recording] {
 	return &engine.Op[In, api.Recorded, *recording]{
 		Route: route, Access: policy.ByScope, Lane: engine.Ordinary, Budget: policy.ForFleets, WhileFrozen: true, Repeatable: true,
 		Authorize: func(v *engine.View, in In) (*recording, error) {
@@ -55,12 +63,7 @@ func recordOp[In any](m *monitors, route api.Route[In, api.Recorded], signalsOf 
 			return &recording{signals: signals}, err
 		},
 		Apply: func(w *engine.Writer, _ In, r *recording) (int64, error) {
-			for _, s := range r.signals {
-				if err := m.take(w, s, &r.Recorded); err != nil {
-					return 0, err
-				}
-			}
-			return 0, nil
+			return 0, m.record(w, r)
 		},
 		Show: func(_ *engine.View, _ In, r *recording) (api.Recorded, error) { return r.Recorded, nil },
 	}
@@ -130,32 +133,63 @@ func authorizeSignal(v *engine.View, in api.SignalRequest) (s reported, err erro
 	return s, err
 }
 
-func (m *monitors) take(w *engine.Writer, in reported, out *api.Recorded) error {
-	var key []byte
-	if in.ID != "" {
-		sum := sha256.Sum256([]byte(in.on.Name + "\x00" + in.ID))
-		key = sum[:16]
+// record brings each resource's trouble up to date once, however many of the signals bear on it.
+func (m *Monitors) record(w *engine.Writer, r *recording) error {
+	var troubled []string
+	var last api.Signal
+	for _, in := range r.signals {
+		s := api.Signal{Resource: in.on.Name, Kind: in.Kind, Subject: in.Subject, By: w.Actor.Name()}
+		key, repeat, err := repeats(w.View, in, s)
+		if err != nil {
+			return err
+		}
+		if repeat {
+			r.Repeats++
+			if err := w.Tx.RefreshTrouble(s.Resource, s.Subject, w.Now); err != nil {
+				return err
+			}
+			continue
+		}
+		r.Recorded.Recorded++
+		if r.Alert, err = m.signal(w, in.on, s, key); err != nil {
+			return err
+		}
+		if last = s; bearsOnTrouble(s.Kind) && !slices.Contains(troubled, s.Resource) {
+			troubled = append(troubled, s.Resource)
+		}
 	}
-	s := api.Signal{Resource: in.on.Name, Kind: in.Kind, Subject: in.Subject, By: w.Actor.Name()}
-	repeat, err := repeats(w.View, s, key)
-	if err != nil {
-		return err
+	for _, resource := range troubled {
+		alert, err := tellTrouble(w, resource)
+		if err != nil {
+			return err
+		}
+		if resource == last.Resource && bearsOnTrouble(last.Kind) {
+			r.Alert = alert
+		}
 	}
-	if repeat {
-		out.Repeats++
-		return w.Tx.RefreshTrouble(s.Resource, s.Subject, w.Now)
-	}
-	out.Recorded++
-	out.Alert, err = m.signal(w, in.on, s, key)
-	return err
+	return nil
 }
 
-func repeats(v *engine.View, s api.Signal, key []byte) (bool, error) {
-	if key != nil {
-		return v.Tx.SignalSeen(key)
+// repeats reports whether a signal says nothing new. If it does say something, key is what to keep it under, or nil.
+func repeats(v *engine.View, in reported, s api.Signal) (key []byte, _ bool, _ error) {
+	if in.ID == "" {
+		last, err := lastSignal(v, s, "")
+		return nil, policy.Repeats(s.Kind, last, v.Now), err
+	}
+	sum := sha256.Sum256([]byte(s.Resource + "\x00" + in.ID))
+	seen, err := v.Tx.SignalSeen(sum[:16])
+	if err != nil || !seen || !in.restated {
+		return sum[:16], seen, err
 	}
 	last, err := lastSignal(v, s, "")
-	return policy.Repeats(s.Kind, last, v.Now), err
+	if err != nil || last.Kind != s.Kind {
+		return nil, false, err
+	}
+	if !startsTrouble(s.Kind) {
+		return nil, true, nil
+	}
+	open, err := v.Tx.OpenAlert(api.AlertTrouble, s.Resource) // it ends after a day without a word
+	return nil, open.ID != 0, err
 }
 
 // lastSignal gives the one before s about its subject, or the zero value.
@@ -167,8 +201,8 @@ func lastSignal(v *engine.View, s api.Signal, kind string) (api.Signal, error) {
 	return last, err
 }
 
-// signal stores a signal and acts on it. It gives the open alert that the signal belongs to.
-func (m *monitors) signal(w *engine.Writer, r policy.Resource, s api.Signal, key []byte) (int64, error) {
+// signal stores a signal, and counts a reset or notes what is down. It gives the wave that a reset belongs to.
+func (m *Monitors) signal(w *engine.Writer, r policy.Resource, s api.Signal, key []byte) (int64, error) {
 	lastReset, err := lastSignal(w.View, s, api.SignalReset)
 	if err != nil {
 		return 0, err
@@ -177,13 +211,13 @@ func (m *monitors) signal(w *engine.Writer, r policy.Resource, s api.Signal, key
 	if err := w.Tx.AddSignal(s, key); err != nil {
 		return 0, err
 	}
-	switch s.Kind {
-	case api.SignalReset:
+	switch {
+	case s.Kind == api.SignalReset:
 		return m.countReset(w, r, lastReset.CreatedAt)
-	case api.SignalDown, api.SignalFiring:
-		return setTrouble(w, s, w.Now)
-	case api.SignalUp, api.SignalResolved:
-		return setTrouble(w, s, time.Time{})
+	case startsTrouble(s.Kind):
+		return 0, w.Tx.SetTrouble(s.Resource, s.Subject, w.Now)
+	case bearsOnTrouble(s.Kind):
+		return 0, w.Tx.SetTrouble(s.Resource, s.Subject, time.Time{})
 	}
 	return 0, nil
 }

@@ -2,7 +2,6 @@ package oversight
 
 import (
 	"fmt"
-	"time"
 
 	"example.org/commons/api"
 	"example.org/commons/internal/engine"
@@ -10,17 +9,19 @@ import (
 	"example.org/commons/internal/text/words"
 )
 
-// setTrouble records that a signal's subject is down, or with the zero time that
-// it is not, and keeps one alert open for as long as anything on its resource is.
-func setTrouble(w *engine.Writer, s api.Signal, since time.Time) (int64, error) {
-	if err := w.Tx.SetTrouble(s.Resource, s.Subject, since); err != nil {
-		return 0, err
-	}
-	a, err := w.Tx.OpenAlert(api.AlertTrouble, s.Resource)
+func startsTrouble(kind string) bool { return kind == api.SignalDown || kind == api.SignalFiring }
+
+func bearsOnTrouble(kind string) bool {
+	return startsTrouble(kind) || kind == api.SignalUp || kind == api.SignalResolved
+}
+
+// tellTrouble keeps one alert open for as long as anything on a resource is down, and gives its id.
+func tellTrouble(w *engine.Writer, resource string) (int64, error) {
+	a, err := w.Tx.OpenAlert(api.AlertTrouble, resource)
 	if err != nil {
 		return 0, err
 	}
-	down, err := troubles(w.View, s.Resource)
+	down, err := troubles(w.View, resource)
 	if err != nil || len(down) == 0 && a.ID == 0 {
 		return 0, err
 	}
@@ -28,13 +29,13 @@ func setTrouble(w *engine.Writer, s api.Signal, since time.Time) (int64, error) 
 		if err := allClear(w, a); err != nil {
 			return 0, err
 		}
-		return 0, w.Tx.DropTroubles(s.Resource)
+		return 0, w.Tx.DropTroubles(resource)
 	}
-	space, err := w.Tx.SpaceOf(s.Resource)
+	space, err := w.Tx.SpaceOf(resource)
 	if err != nil {
 		return 0, err
 	}
-	c := trouble(s.Resource, down)
+	c := trouble(resource, down)
 	a.LastAt, c.space = w.Now, space.Name
 	a, err = raise(w, a, c)
 	return a.ID, err

@@ -19,7 +19,7 @@ type churn struct {
 	at     time.Time
 }
 
-func (m *monitors) waveThreshold(w *engine.Writer, r policy.Resource) (int, error) {
+func (m *Monitors) waveThreshold(w *engine.Writer, r policy.Resource) (int, error) {
 	known, window := m.churn[r.Name], r.WaveWithin.Std()
 	if known.window != r.WaveWithin || w.Now.Sub(known.at) >= window {
 		counts, err := w.Tx.RecentResets(r.Name, w.Now.Add(-window), window, policy.RecentWindows)
@@ -43,7 +43,7 @@ func openWave(w *engine.Writer, r policy.Resource) (policy.Alert, error) {
 }
 
 // countReset opens a wave, or counts one more subject in it. That subject's last reset was at before.
-func (m *monitors) countReset(w *engine.Writer, r policy.Resource, before time.Time) (int64, error) {
+func (m *Monitors) countReset(w *engine.Writer, r policy.Resource, before time.Time) (int64, error) {
 	if r.WaveCount == 0 {
 		return 0, nil
 	}

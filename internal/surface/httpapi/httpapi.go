@@ -57,7 +57,7 @@ func (s *surface) ownHandlers() map[string]http.HandlerFunc {
 		api.Stream.Name:           s.stream,
 		api.RecordSignal.Name:     s.signal(),
 		api.TakeCloudEvents.Name:  s.foreign(intake.CloudEvents),
-		api.TakeAlertmanager.Name: s.foreign(intake.Alertmanager),
+		api.TakeAlertmanager.Name: s.alertmanager,
 		api.UploadFile.Name:       raw(s, api.UploadFile, s.upload),
 		api.DownloadFile.Name:     raw(s, api.DownloadFile, s.download),
 		api.Backup.Name:           raw(s, api.Backup, s.backup),

@@ -28,6 +28,25 @@ func (s *surface) foreign(read func(http.Header, []byte, string) ([]api.SignalRe
 	}
 }
 
+// groupBytes has room for the most alerts that a message may have, at 3 KiB each.
+const groupBytes = 16 << 20
+
+func (s *surface) alertmanager(w http.ResponseWriter, r *http.Request) {
+	call := callOf(r)
+	body, whole, err := httpio.ReadStart(r, max(s.requestBytes, groupBytes))
+	if err != nil {
+		s.reply(w, r, nil, s.badInput(r, call, err))
+		return
+	}
+	group, err := intake.Alertmanager(body, whole, r.URL.Query().Get("resource"))
+	if err != nil {
+		s.reply(w, r, nil, s.badInput(r, call, err))
+		return
+	}
+	out, err := s.node.Monitors.TakeGroup(r.Context(), s.node.Engine, call, group)
+	s.reply(w, r, out, err)
+}
+
 // signal takes a signal in our own form, or a CloudEvent.
 func (s *surface) signal() http.HandlerFunc {
 	cloudEvents, own := s.foreign(intake.CloudEvents), s.json(s.node.Operation(api.RecordSignal.Name))

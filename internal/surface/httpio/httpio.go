@@ -7,6 +7,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"io"
 	"log/slog"
 	"math"
 	"net/http"
@@ -43,13 +44,29 @@ func ReadBody(w http.ResponseWriter, r *http.Request, limit int64) ([]byte, erro
 	if _, over := errors.AsType[*http.MaxBytesError](err); over {
 		return nil, tooLarge(limit)
 	}
-	if refusal, ok := errors.AsType[*api.Error](err); ok {
-		return nil, refusal
-	}
 	if err != nil {
-		return nil, api.Errorf(api.CodeMalformed, "the request's body broke off or came too slowly").WithHint("Send it again.")
+		return nil, unread(err)
 	}
 	return body.Bytes(), nil
+}
+
+// ReadStart reads the first limit bytes of a body, and passes over any more. The error is an *api.Error.
+func ReadStart(r *http.Request, limit int64) (start []byte, whole bool, err error) {
+	if start, err = io.ReadAll(io.LimitReader(r.Body, limit)); err != nil {
+		return nil, false, unread(err)
+	}
+	rest, err := io.Copy(io.Discard, uncounted(r)) // a sender that is still writing would miss the answer
+	if err != nil {
+		return nil, false, unread(err)
+	}
+	return start, rest == 0, nil
+}
+
+func unread(err error) *api.Error {
+	if refusal, ok := errors.AsType[*api.Error](err); ok {
+		return refusal
+	}
+	return api.Errorf(api.CodeMalformed, "the request's body broke off or came too slowly").WithHint("Send it again.")
 }
 
 func tooLarge(limit int64) error {

@@ -6,25 +6,24 @@ import (
 	"strings"
 	"testing"
 
-	"example.org/commons/api"
 	"example.org/commons/internal/text/intake"
 )
 
-func TestALongBatchIsRefusedBeforeItIsBuilt(t *testing.T) {
+func TestALongBatchIsNeverBuilt(t *testing.T) {
 	list := "[" + strings.Repeat("{},", 340_000) + "{}]"
-	for body, format := range map[string]func(http.Header, []byte, string) ([]api.SignalRequest, error){
-		list:                                   intake.CloudEvents,
-		`{"alerts":` + list + `}`:              intake.Alertmanager,
-		`{"alerts":` + list + `,"alerts":[]}`:  intake.Alertmanager,
-		`{"alerts":0,"alerts":` + list + `  }`: intake.Alertmanager,
-	} {
-		var before, after runtime.MemStats
-		runtime.ReadMemStats(&before)
-		_, err := format(http.Header{"Content-Type": {"application/cloudevents-batch+json"}}, []byte(body), "db")
-		runtime.ReadMemStats(&after)
-		if allocated := after.TotalAlloc - before.TotalAlloc; err == nil || !strings.Contains(err.Error(), "more than 5000 items") || allocated > 16<<20 {
-			t.Errorf("%.20s: %v, after allocating %d MiB", body, err, allocated>>20)
-		}
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	_, err := intake.CloudEvents(http.Header{"Content-Type": {"application/cloudevents-batch+json"}}, []byte(list), "db")
+	group, groupErr := intake.Alertmanager([]byte(`{"alerts":`+list+`}`), true, "db")
+	runtime.ReadMemStats(&after)
+	if err == nil || !strings.Contains(err.Error(), "more than 5000 items") {
+		t.Errorf("CloudEvents: %v", err)
+	}
+	if groupErr != nil || len(group.Signals) != 5000 || strings.Join(group.Unread, "") != "335001 alerts past the first 5000 of a message" {
+		t.Errorf("Alertmanager: %d signals, %q, %v", len(group.Signals), group.Unread, groupErr)
+	}
+	if allocated := after.TotalAlloc - before.TotalAlloc; allocated > 16<<20 {
+		t.Errorf("allocated %d MiB", allocated>>20)
 	}
 }
 

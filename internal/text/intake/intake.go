@@ -9,7 +9,9 @@ import (
 	"mime"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strings"
+	"unicode/utf8"
 
 	"example.org/commons/api"
 )
@@ -17,8 +19,14 @@ import (
 const mostSubject = 300
 
 func signal(resource, kind, subject, id string) api.SignalRequest {
-	runes := []rune(subject)
-	return api.SignalRequest{Resource: resource, Kind: kind, Subject: string(runes[:min(len(runes), mostSubject)]), ID: id}
+	subject = strings.ReplaceAll(firstRunes(subject, mostSubject), "\x00", "\ufffd") // which no text may have
+	return api.SignalRequest{Resource: resource, Kind: kind, Subject: subject, ID: id}
+}
+
+// firstRunes gives the start of a text, as valid UTF-8.
+func firstRunes(text string, n int) string {
+	runes := []rune(text[:min(len(text), n*utf8.UTFMax)])
+	return string(runes[:min(len(runes), n)])
 }
 
 // decode names a field of the wrong type, and repeats no value.
@@ -46,7 +54,7 @@ func IsCloudEvent(h http.Header) bool {
 }
 
 // CloudEvents reads an event from headers, or one or a batch from the body. Its
-// kind is what follows the last dot of its type. resource stands in where it names none.
+// kind is the last part of its type, before any version. resource stands in where it names none.
 func CloudEvents(h http.Header, body []byte, resource string) (signals []api.SignalRequest, err error) {
 	var events []cloudEvent
 	switch mediaType, _, _ := mime.ParseMediaType(h.Get("Content-Type")); {
@@ -70,36 +78,20 @@ func CloudEvents(h http.Header, body []byte, resource string) (signals []api.Sig
 		if err == nil && (e.ID == "" || e.Source == "" || e.Type == "") {
 			err = api.Invalid("id", "must be set, with source and type, in every CloudEvent")
 		}
-		kind := e.Type[strings.LastIndex(e.Type, ".")+1:]
-		signals = append(signals, signal(cmp.Or(e.Resource, resource), kind, cmp.Or(e.Subject, e.Source), e.Source+"\x00"+e.ID))
+		signals = append(signals, signal(cmp.Or(e.Resource, resource), kindOf(e.Type), cmp.Or(e.Subject, e.Source), e.Source+"\x00"+e.ID))
 	}
 	return signals, err
 }
 
-// Alertmanager reads its webhook, version 4. The labels commons_resource and
-// commons_kind choose an alert's resource, and its kind in place of firing.
-func Alertmanager(_ http.Header, body []byte, resource string) (signals []api.SignalRequest, err error) {
-	outline, _ := decode[struct{ Alerts longest }]("Alertmanager's webhook", body) // the full reading says what is wrong
-	if err := outline.Alerts.check("alerts"); err != nil {
-		return nil, err
-	}
-	message, err := decode[struct {
-		Alerts []struct {
-			Status, StartsAt, Fingerprint string
-			Labels                        map[string]string
+var version = regexp.MustCompile(`^(?i:v?\d+((alpha|beta)\d*)?)$`)
+
+// kindOf gives the last part of a type that is not of a version, such as v2, v1beta1 or 0.1.1.
+func kindOf(eventType string) string {
+	for {
+		dot := strings.LastIndex(eventType, ".")
+		if last := eventType[dot+1:]; dot < 0 || !version.MatchString(last) {
+			return last
 		}
-	}]("Alertmanager's webhook", body)
-	if err == nil && message.Alerts == nil {
-		err = api.Invalid("alerts", "must be a list, as in Alertmanager's webhook")
+		eventType = eventType[:dot]
 	}
-	for _, a := range message.Alerts {
-		kind, labels := a.Status, a.Labels
-		if kind == api.SignalFiring {
-			kind = cmp.Or(labels["commons_kind"], kind)
-		}
-		// The fingerprint tells apart alerts that differ in any other label.
-		subject := strings.Join(strings.Fields(labels["alertname"]+" "+cmp.Or(labels["pod"], labels["instance"])+" "+a.Fingerprint), " ")
-		signals = append(signals, signal(cmp.Or(labels["commons_resource"], resource), kind, subject, subject+" "+a.StartsAt+" "+a.Status))
-	}
-	return signals, err
 }

@@ -4,13 +4,9 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"net"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -49,6 +45,11 @@ func kubernetesStream() string {
 		`{"kind":"Event","reason":"Pulled","involvedObject":{"kind":"Pod","name":"p1"}}`,
 		`{"type":"ADDED","object":{"reason":"Evicted","series":{"count":2},"lastTimestamp":null,"involvedObject":{"kind":"Pod","namespace":"n","name":"p2"}}}`,
 		`{"type":"DELETED","object":{"reason":"Evicted","involvedObject":{"kind":"Pod","namespace":"n","name":"p3"}}}`,
+		`{"reason":"TaintManagerEviction","message":"Cancelling deletion of Pod n/p4","involvedObject":{"kind":"Pod","namespace":"n","name":"p4"}}`,
+		`{"reason":"TaintManagerEviction","note":"Cancelling deletion of Pod n/p4","regarding":{"kind":"Pod","namespace":"n","name":"p4"}}`,
+		`{"reason":"TaintManagerEviction","message":"Marking for deletion Pod n/p5","involvedObject":{"kind":"Pod","namespace":"n","name":"p5"}}`,
+		`{"reason":"OOMKilling","message":"Killed process 7 (python)","involvedObject":{"kind":"Node","name":"w1"}}`,
+		`{"reason":"NodeNotReady","involvedObject":{"kind":"Node","name":"w2"}}`,
 	} {
 		_ = json.Indent(&out, []byte(event+"\n"), "", "    ")
 	}
@@ -62,8 +63,8 @@ func TestStreamsAreReadPastBrokenRecords(t *testing.T) {
 		{read(t, dockerStream, intake.Docker), docker},
 		{read(t, "\ufeff"+strings.ReplaceAll(dockerStream, "\n", "\r\n"), intake.Docker), docker},
 		{read(t, `{"a":"`+strings.Repeat("x", 3<<20)+"\"}\n"+dockerStream[strings.LastIndex(dockerStream, "\n")+1:], intake.Docker), "skip 1, reset a5"},
-		{read(t, kubernetes, intake.Kubernetes), "reset n/p1, reset n/p2"},
-		{read(t, "{\n    \"kind\": \"Ev\n"+kubernetes+"{\n", intake.Kubernetes), fmt.Sprint("skip 1, reset n/p1, reset n/p2, skip ", strings.Count(kubernetes, "\n")+3)},
+		{read(t, kubernetes, intake.Kubernetes), "reset n/p1, reset n/p2, reset n/p5, reset node w1"},
+		{read(t, "{\n    \"kind\": \"Ev\n"+kubernetes+"{\n", intake.Kubernetes), fmt.Sprint("skip 1, reset n/p1, reset n/p2, reset n/p5, reset node w1, skip ", strings.Count(kubernetes, "\n")+3)},
 	} {
 		if c[0] != c[1] {
 			t.Errorf("got %q, want %q", c[0], c[1])
@@ -81,6 +82,7 @@ func FuzzStreams(f *testing.F) {
 			t.Errorf("got %q", got)
 		}
 		read(t, junk, intake.Kubernetes)
+		_, _ = intake.Alertmanager([]byte(`{"alerts":[`+junk), false, "db")
 	})
 }
 
@@ -146,43 +148,14 @@ func TestAProbeReportsDownAndUp(t *testing.T) {
 	w.hears("All clear")
 }
 
-func TestARealAlertmanager(t *testing.T) {
-	program, w, dir := st.Program(t, "prometheus-alertmanager"), watch(t), t.TempDir()
-	free, listenErr := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
-	writeErr := os.WriteFile(filepath.Join(dir, "config.yml"), fmt.Appendf(nil, `
-route: { receiver: commons, group_wait: 0s, group_interval: 1s }
-receivers:
-  - name: commons
-    webhook_configs:
-      - url: %s/v1/signals/alertmanager?resource=db
-        http_config: { authorization: { credentials: %s } }
-`, w.Operator.URL(), w.token), 0o600)
-	if listenErr != nil || writeErr != nil {
-		t.Fatal(listenErr, writeErr)
-	}
-	address := free.Addr().String()
-	_ = free.Close()
-	cmd := exec.CommandContext(t.Context(), program, "--config.file="+dir+"/config.yml", "--storage.path="+dir, "--web.listen-address="+address, "--cluster.listen-address=")
-	cmd.Stderr = t.Output()
-	if err := cmd.Start(); err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = cmd.Wait() })
-
-	began := time.Now().Add(-time.Minute)
-	send := func(ends time.Time) {
-		body := fmt.Sprintf(`[{"labels":{"alertname":"DiskFull","instance":"db-1"},"startsAt":%q,"endsAt":%q}]`, began.Format(time.RFC3339), ends.Format(time.RFC3339))
-		for poll, deadline := time.Tick(20*time.Millisecond), time.Now().Add(time.Minute); time.Now().Before(deadline); <-poll { // until it listens
-			req, _ := http.NewRequestWithContext(t.Context(), http.MethodPost, "http://"+address+"/api/v2/alerts", strings.NewReader(body))
-			req.Header.Set("Content-Type", "application/json")
-			if reply, err := http.DefaultClient.Do(req); err == nil {
-				_ = reply.Body.Close()
-				return
-			}
+func TestACloudEventsKindIsNotItsVersion(t *testing.T) {
+	for eventType, want := range map[string]string{
+		"com.example.object.deleted.v2": "deleted", "org.example.reset.V1beta1": "reset", "dev.cdevents.service.removed.0.1.1": "removed",
+		"google.cloud.storage.object.v1.deleted": "deleted", "org.example.s3": "s3", "org.example.vanished": "vanished", "v2": "v2",
+	} {
+		got, err := intake.CloudEvents(nil, fmt.Appendf(nil, `{"id":"1","source":"s","type":%q}`, eventType), "db")
+		if err != nil || got[0].Kind != want {
+			t.Errorf("%s: got %+v, %v", eventType, got, err)
 		}
 	}
-	send(time.Now().Add(time.Hour))
-	w.hears("DiskFull db-1")
-	send(time.Now().Add(-time.Second))
-	w.hears("All clear")
 }

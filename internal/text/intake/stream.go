@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 
 	"example.org/commons/api"
 )
@@ -108,39 +107,4 @@ func Docker(record []byte) (s api.SignalRequest, err error) {
 		return s, errors.New("it names no container")
 	}
 	return signal("", api.SignalReset, cmp.Or(e.Actor.Attributes["name"], e.Actor.ID), fmt.Sprint(e.Actor.ID, " ", e.TimeNano)), nil
-}
-
-type kubernetesEvent struct {
-	Metadata       struct{ UID, Name string }
-	InvolvedObject struct{ Kind, Namespace, Name string }
-	Regarding      struct{ Kind, Namespace, Name string } // its name in events.k8s.io
-	Reason         string
-	Count          int
-	Series         struct{ Count int }
-}
-
-var podResets = []string{"Killing", "Evicted", "Preempted", "Preempting", "TaintManagerEviction", "NodeNotReady", "OOMKilling"}
-
-// Kubernetes reads a record of `kubectl get events --watch-only -o json`, wrapped
-// by --output-watch-events or not. A pod that is killed, evicted or preempted is a reset.
-func Kubernetes(record []byte) (s api.SignalRequest, err error) {
-	outer, err := decode[struct {
-		kubernetesEvent
-		Type   string
-		Object *kubernetesEvent
-	}]("a Kubernetes event", record)
-	e := *cmp.Or(outer.Object, &outer.kubernetesEvent)
-	about := cmp.Or(e.InvolvedObject, e.Regarding)
-	switch {
-	case err != nil:
-		return s, err
-	case outer.Object != nil && outer.Type != "ADDED" && outer.Type != "MODIFIED": // an old event that has expired, or a bookmark
-		return s, nil
-	case about.Name == "":
-		return s, errors.New("it has no involvedObject, as a Kubernetes event has")
-	case about.Kind != "Pod" || !slices.Contains(podResets, e.Reason):
-		return s, nil
-	}
-	pod := about.Namespace + "/" + about.Name
-	return signal("", api.SignalReset, pod, fmt.Sprint(pod, " ", cmp.Or(e.Metadata.UID, e.Metadata.Name), " ", max(e.Count, e.Series.Count, 1))), nil
 }
