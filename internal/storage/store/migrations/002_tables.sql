@@ -1,3 +1,12 @@
+-- The head comes first. A node of format 1 begins each transaction with the columns that go here,
+-- so it waits while this runs, and can do nothing afterwards.
+-- The head's epoch is random, and changes with each commit that outdates a cached fact.
+ALTER TABLE head ADD COLUMN epoch BIGINT NOT NULL DEFAULT 0;
+ALTER TABLE head ADD COLUMN epoch_number BIGINT NOT NULL DEFAULT 0;
+UPDATE head SET epoch = access_epoch / 2 + rules_epoch / 2;
+ALTER TABLE head DROP COLUMN access_epoch;
+ALTER TABLE head DROP COLUMN rules_epoch;
+
 -- A stop keeps its author's rank: 0 for an agent or the server, 1 for a person, 2 for an operator.
 -- Format 1 says only whether it was a person's, so theirs get the rank that they have now.
 CREATE TABLE operators (name TEXT PRIMARY KEY);
@@ -32,13 +41,7 @@ ALTER TABLE bearings RENAME TO on_resource;
 DROP INDEX bearings_until;
 CREATE INDEX on_resource_until ON on_resource (resource, kind, until);
 
--- The head's epoch is random, and changes with each commit that outdates a cached fact.
--- The last of those commits are kept with what they outdated, for the caches of other nodes.
-ALTER TABLE head ADD COLUMN epoch BIGINT NOT NULL DEFAULT 0;
-ALTER TABLE head ADD COLUMN epoch_number BIGINT NOT NULL DEFAULT 0;
-UPDATE head SET epoch = access_epoch / 2 + rules_epoch / 2;
-ALTER TABLE head DROP COLUMN access_epoch;
-ALTER TABLE head DROP COLUMN rules_epoch;
+-- The last commits that began an epoch, with what they outdated, for the caches of other nodes.
 CREATE TABLE epochs (
     number   BIGINT PRIMARY KEY,
     epoch    BIGINT NOT NULL,
