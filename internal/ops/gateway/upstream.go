@@ -18,6 +18,7 @@ import (
 	"example.org/commons/api"
 	"example.org/commons/internal/ops/govern"
 	"example.org/commons/internal/policy"
+	"example.org/commons/internal/text/headers"
 )
 
 const dialTimeout = 10 * time.Second
@@ -82,7 +83,7 @@ func (u *Upstream) SetHeaders(h http.Header, conn net.Conn) {
 	}
 	for name, values := range u.secrets.Headers {
 		for other := range h {
-			if other != name && policy.SameHeader(other, name) && u.secrets.Headers[other] == nil {
+			if other != name && headers.Same(other, name) && u.secrets.Headers[other] == nil {
 				delete(h, other) // the upstream might take the agent's for the route's
 			}
 		}

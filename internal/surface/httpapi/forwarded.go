@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"example.org/commons/internal/ops/gateway"
-	"example.org/commons/internal/policy"
+	"example.org/commons/internal/text/headers"
 )
 
 // These read what a proxy says of its client's request. The client can add any header that the proxy does not set itself.
@@ -38,7 +38,7 @@ func onlyReads(r *http.Request) bool {
 	if len(forwarded) == 0 && !hasSuffix(r) || upgrades(r) {
 		return false
 	}
-	return !slices.ContainsFunc(slices.Concat(forwarded, anySpelling(r, policy.MethodOverrides), []string{r.Method}), func(method string) bool {
+	return !slices.ContainsFunc(slices.Concat(forwarded, anySpelling(r, headers.MethodOverrides), []string{r.Method}), func(method string) bool {
 		return method != http.MethodGet && method != http.MethodHead && method != http.MethodOptions
 	})
 }
@@ -54,10 +54,10 @@ func forwarded(r *http.Request) gateway.Forwarded {
 		targets = append(targets, "/"+suffix)
 	}
 	if len(methods) > 0 {
-		methods = append(methods, anySpelling(r, policy.MethodOverrides)...)
+		methods = append(methods, anySpelling(r, headers.MethodOverrides)...)
 	}
 	if len(targets) > 0 {
-		targets = append(targets, anySpelling(r, policy.PathOverrides)...)
+		targets = append(targets, anySpelling(r, headers.PathOverrides)...)
 	}
 	methods, targets = slices.Compact(methods), slices.Compact(targets)
 	f := gateway.Forwarded{Resource: r.PathValue("resource"), Upgrade: upgrades(r), OnlyReads: onlyReads(r)}
@@ -65,7 +65,7 @@ func forwarded(r *http.Request) gateway.Forwarded {
 		f.Method, f.Target = methods[0], targets[0]
 	}
 	for name := range r.Header {
-		if policy.DisguisedHeader(name) {
+		if headers.Disguised(name) {
 			f.Disguised = name
 		}
 	}
@@ -81,9 +81,9 @@ func signs(r *http.Request, headers ...string) (values []string) {
 }
 
 // anySpelling gives the values of all that a service could read as one of some headers.
-func anySpelling(r *http.Request, headers []string) (values []string) {
+func anySpelling(r *http.Request, names []string) (values []string) {
 	for name, some := range r.Header {
-		if policy.HeaderAmong(name, headers) {
+		if headers.Among(name, names) {
 			values = append(values, some...)
 		}
 	}

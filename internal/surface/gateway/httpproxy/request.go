@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"example.org/commons/api"
-	"example.org/commons/internal/policy"
+	"example.org/commons/internal/text/headers"
 )
 
 // target gives a request's path and query, byte for byte.
@@ -31,7 +31,7 @@ func doubt(r *http.Request, token string) error {
 		return api.Errorf(api.CodeMalformed, "a tunnel cannot be opened within a tunnel").WithHint("Open a tunnel for each host.")
 	}
 	for name, values := range r.Header {
-		overriding := policy.HeaderAmong(name, policy.MethodOverrides) || policy.HeaderAmong(name, policy.PathOverrides)
+		overriding := headers.Among(name, headers.MethodOverrides) || headers.Among(name, headers.PathOverrides)
 		if overriding && slices.ContainsFunc(values, func(value string) bool { return value != r.Method }) {
 			return api.Errorf(api.CodeMalformed, "the request has the header %s, and so may not be what it says", name).WithHint("Send the real method and path.")
 		}
@@ -49,7 +49,7 @@ func dropOwnHeaders(h http.Header, token string) {
 		return strings.Contains(value, token) || strings.EqualFold(scheme, "Basic") && strings.Contains(basic(scheme, strings.TrimSpace(credentials)), token)
 	}
 	for name, values := range h {
-		if policy.OwnHeader(name) || slices.ContainsFunc(values, hasToken) {
+		if headers.Own(name) || slices.ContainsFunc(values, hasToken) {
 			delete(h, name)
 		}
 	}
