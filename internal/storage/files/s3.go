@@ -1,13 +1,12 @@
 package files
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"net/http"
 	"net/url"
-	"os"
 	"path"
 	"strings"
 	"time"
@@ -19,8 +18,8 @@ import (
 // S3 says which bucket to use.
 type S3 struct {
 	URL                  string // scheme://host/bucket, and perhaps /prefix
-	Region               string
-	AccessKey, SecretKey string // from the AWS_ variables if empty
+	Region               string // from the URL or the server if empty
+	AccessKey, SecretKey string // from the usual places if empty
 }
 
 // InS3 gives the store in a bucket, once it has seen that the bucket is there. Uploads pass through dir.
@@ -29,21 +28,28 @@ func InS3(ctx context.Context, dir string, s3 S3) (*Store, error) {
 	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.User != nil || strings.Trim(u.Path, "/") == "" {
 		return nil, errors.New(`s3.url must be an endpoint and a bucket, such as "https://s3.example.org/commons-files"`)
 	}
-	keys := credentials.NewStaticV4(s3.AccessKey, s3.SecretKey, "")
-	if s3.AccessKey == "" {
-		if os.Getenv("AWS_ACCESS_KEY_ID") == "" {
-			return nil, errors.New("set s3.access_key and s3.secret_key, or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY")
-		}
-		keys = credentials.NewEnvAWS()
+	keys, err := s3.keys()
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
+	defer cancel()
+	if _, err := keys.GetWithContext(&credentials.CredContext{Client: http.DefaultClient, Context: ctx}); err != nil {
+		return nil, fmt.Errorf("cannot use the bucket at %s: %w", s3.URL, err)
 	}
 	b := bucket{}
 	b.name, b.prefix, _ = strings.Cut(strings.Trim(u.Path, "/"), "/")
-	b.client, err = minio.New(u.Host, &minio.Options{Creds: keys, Secure: u.Scheme == "https", Region: cmp.Or(s3.Region, "us-east-1"), MaxRetries: 3})
-	if err != nil {
+	options := minio.Options{Creds: keys, Secure: u.Scheme == "https", Region: s3.Region, MaxRetries: 3}
+	if b.client, err = minio.New(u.Host, &options); err != nil {
 		return nil, fmt.Errorf("s3.url: %w", err)
 	}
-	ctx, cancel := context.WithTimeout(ctx, 15*time.Second)
-	defer cancel()
+	// Some servers have no regions, and refuse the question.
+	if _, err := b.client.GetBucketLocation(ctx, b.name); minio.ToErrorResponse(err).StatusCode >= http.StatusBadRequest {
+		options.Region = "us-east-1"
+		if b.client, err = minio.New(u.Host, &options); err != nil {
+			return nil, fmt.Errorf("s3.url: %w", err)
+		}
+	}
 	switch found, err := b.client.BucketExists(ctx, b.name); {
 	case err != nil:
 		return nil, fmt.Errorf("cannot use the bucket at %s: %w", s3.URL, err)
