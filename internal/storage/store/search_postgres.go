@@ -33,6 +33,7 @@ func openPostgresIndex(ctx context.Context, url string) (Index, error) {
 		return nil, err
 	}
 	x := postgresIndex{writer: stdlib.OpenDB(*config, stdlib.OptionAfterConnect(prepareSession))}
+	x.writer.SetMaxOpenConns(1)
 	// The planner does not know what it costs to read a tsvector.
 	x.readers = stdlib.OpenDB(*config, stdlib.OptionAfterConnect(func(ctx context.Context, conn *pgx.Conn) error {
 		_, err := conn.Exec(ctx, `SET enable_seqscan = off; SET jit = off; SET max_parallel_workers_per_gather = 0`)
