@@ -1,7 +1,14 @@
-# Three nodes on PostgreSQL and S3. Build the image from the Dockerfile, then make the secret:
+# Three nodes on PostgreSQL and S3. Build the image from the Dockerfile, and write commons.toml:
+#   database = "postgres://commons:PASSWORD@db.example.org/commons"
+#   public_url = "https://commons.example.org"
+#   allowed_hosts = ["commons", "commons.default", "commons.default.svc", "commons.default.svc.cluster.local"]
+#   [s3]
+#   url = "https://s3.eu-west-1.amazonaws.com/commons-files"
+# allowed_hosts has the names by which pods reach the Service. Put your namespace in place of default.
+# Then make the secret:
 #   commons server keygen signing.key
 #   kubectl create secret generic commons --from-file=signing.key --from-file=commons.toml
-# where commons.toml sets database, public_url and [s3]. For the first operator's token:
+# For the first operator's token:
 #   kubectl exec deploy/commons -- /commons server recover --config /etc/commons/commons.toml --data /data --signing-key /etc/commons/signing.key --json
 apiVersion: apps/v1
 kind: Deployment
@@ -15,7 +22,7 @@ spec:
     metadata:
       labels: { app: commons }
     spec:
-      automountServiceAccountToken: false
+      automountServiceAccountToken: false # true, if a workload rule needs it as its token_file
       enableServiceLinks: false
       securityContext: { runAsNonRoot: true, fsGroup: 65532 }
       containers:

@@ -106,7 +106,7 @@ func Load(path string) (Config, error) {
 	}
 	paths := []*string{&c.Data, &c.SigningKey, &c.TLS.Cert, &c.TLS.Key, &c.OIDC.CAFile}
 	for i := range c.Workloads {
-		paths = append(paths, &c.Workloads[i].CAFile)
+		paths = append(paths, &c.Workloads[i].CAFile, &c.Workloads[i].TokenFile)
 	}
 	for _, p := range paths {
 		if *p != "" && !filepath.IsAbs(*p) {

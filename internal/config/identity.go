@@ -36,6 +36,7 @@ type Workload struct {
 	Name string `toml:"name"`
 	Provider
 	JWKSURL   string            `toml:"jwks_url"`
+	TokenFile string            `toml:"token_file"`
 	Audience  string            `toml:"audience"`
 	Claims    map[string]string `toml:"claims"`
 	Principal string            `toml:"principal"`
@@ -46,14 +47,16 @@ type Workload struct {
 	TTL       Span              `toml:"ttl"`
 }
 
+// Trusted reports whether nobody on the way to an address can read or replace what passes.
+func Trusted(u *url.URL) bool {
+	ip, _ := netip.ParseAddr(u.Hostname())
+	return u.Host != "" && (u.Scheme == "https" || u.Scheme == "http" && (ip.IsLoopback() || u.Hostname() == "localhost"))
+}
+
 // checkTrusted refuses an address whose keys anyone on the way could replace.
 func checkTrusted(key, address string) error {
-	u, err := url.Parse(address)
-	if err == nil && u.Host != "" {
-		ip, _ := netip.ParseAddr(u.Hostname())
-		if u.Scheme == "https" || u.Scheme == "http" && (ip.IsLoopback() || u.Hostname() == "localhost") {
-			return nil
-		}
+	if u, err := url.Parse(address); err == nil && Trusted(u) {
+		return nil
 	}
 	return fmt.Errorf("%s must be an https URL", key)
 }

@@ -61,6 +61,11 @@ func (p *provider) get(ctx context.Context) (_ *oidc.Provider, err error) {
 	return p.found, err
 }
 
+// keysUnfetched reports whether a token could not be checked at all. The library gives that only as text.
+func keysUnfetched(err error) bool {
+	return err != nil && strings.HasPrefix(err.Error(), "failed to verify signature: fetching keys")
+}
+
 func unreachable() *api.Error {
 	e := api.Errorf(api.CodeUnavailable, "the server cannot reach the identity provider")
 	e.RetryAfter = api.Duration(5 * time.Second)

@@ -35,6 +35,9 @@ func Workloads(configured []config.Workload, now func() time.Time, log *slog.Log
 		if err != nil {
 			return nil, err
 		}
+		if w.TokenFile != "" {
+			p.client.Transport = bearer{file: w.TokenFile, next: p.client.Transport}
+		}
 		r := rule{w, p, map[string]*regexp.Regexp{}}
 		for claim, pattern := range w.Claims {
 			r.patterns[claim] = regexp.MustCompile(`\A` + strings.ReplaceAll(regexp.QuoteMeta(pattern), `\*`, ".*") + `\z`)
@@ -55,10 +58,11 @@ func Workloads(configured []config.Workload, now func() time.Time, log *slog.Log
 			if why == nil {
 				return o, nil
 			}
-			log.InfoContext(ctx, "a workload's token was refused", "rule", r.Name, "why", why.Detail, "error", err)
 			if refusal = why; why.Code == api.CodeUnavailable {
+				log.WarnContext(ctx, "cannot fetch an issuer's keys; if it wants a token for them, set the rule's token_file", "rule", r.Name, "error", err)
 				break // a later rule must not take its place
 			}
+			log.InfoContext(ctx, "a workload's token was refused", "rule", r.Name, "why", why.Detail, "error", err)
 		}
 		return identity.Outsider{}, refusal
 	}, nil
@@ -93,6 +97,9 @@ func (r rule) admit(ctx context.Context, idToken string, now func() time.Time) (
 	token, err := p.Verifier(&oidc.Config{ClientID: r.Audience, Now: now}).Verify(ctx, idToken)
 	if _, expired := errors.AsType[*oidc.TokenExpiredError](err); expired {
 		return o, refuse("the token has expired"), err
+	}
+	if keysUnfetched(err) {
+		return o, unreachable(), err
 	}
 	var c claims
 	if err == nil {
