@@ -49,7 +49,7 @@ func Proxy(t testing.TB, program, example, address string, changes *strings.Repl
 	case "traefik":
 		args = []string{"--entrypoints.web.address=" + address, "--providers.file.filename=" + file, "--global.checknewversion=false"}
 	}
-	if err := os.WriteFile(file, []byte(config), 0o600); err != nil {
+	if err := os.WriteFile(file, []byte(config), 0o600); err != nil { //nolint:gosec // It is in the test's own folder.
 		t.Fatal(err)
 	}
 	cmd := exec.CommandContext(t.Context(), program, args...)

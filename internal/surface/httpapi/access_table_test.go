@@ -97,10 +97,11 @@ var accessTable = map[string]row{
 	"get-feed":     {"/v1/feed?cursor=0", "", open, open, open, boss, open, open},
 	"stream":       {"/v1/stream?board=s3cr3t", "", unseen, unseen, unseen, worker, unseen, unseen},
 
-	"record-signal":     {"/v1/signals", `{"resource":"s3cr3t-db","kind":"reset","subject":"s"}`, unseen, unseen, unseen, sponsor, denied, denied},
-	"record-signals":    {"/v1/signals/batch", `{"signals":[{"resource":"s3cr3t-db","kind":"reset","subject":"s"}]}`, unseen, unseen, unseen, sponsor, denied, denied},
-	"take-cloudevents":  {"/v1/signals/cloudevents?resource=s3cr3t-db", `{"id":"1","source":"s","type":"t"}`, unseen, unseen, unseen, sponsor, denied, denied},
-	"take-alertmanager": {"/v1/signals/alertmanager?resource=s3cr3t-db", `{"alerts":[{"status":"firing","fingerprint":"f"}]}`, unseen, unseen, unseen, sponsor, denied, denied},
+	"record-signal":    {"/v1/signals", `{"resource":"s3cr3t-db","kind":"reset","subject":"s"}`, unseen, unseen, unseen, sponsor, denied, denied},
+	"record-signals":   {"/v1/signals/batch", `{"signals":[{"resource":"s3cr3t-db","kind":"reset","subject":"s"}]}`, unseen, unseen, unseen, sponsor, denied, denied},
+	"take-cloudevents": {"/v1/signals/cloudevents?resource=s3cr3t-db", `{"id":"1","source":"s","type":"t"}`, unseen, unseen, unseen, sponsor, denied, denied},
+	// What is left out is listed as its sender spelled it, so capitals tell that from a leak.
+	"take-alertmanager": {"/v1/signals/alertmanager?resource=S3CR3T-DB", `{"alerts":[{"status":"firing","fingerprint":"f"}]}`, unseen, unseen, unseen, sponsor, denied, denied},
 	"list-signals":      {"/v1/signals", "", open, open, open, boss, open, open},
 	"promise-heartbeat": {"/v1/heartbeat", `{"every":"1m","resource":"s3cr3t-db"}`, unseen, unseen, unseen, worker, unseen, unseen},
 	"plan-maintenance":  {"/v1/maintenance", `{"resource":"s3cr3t-db","duration":"1h","reason":"r"}`, unseen, unseen, unseen, sponsor, denied, denied},
