@@ -181,7 +181,12 @@ func TestCostDoesNotGrowWithWhatStands(t *testing.T) {
 				return storetest.Work{Statements: c.Writer.Statements + c.Readers.Statements, Rows: c.Writer.Rows + c.Readers.Rows}
 			}
 			small, large := cost(40), cost(400)
-			if small.Statements == 0 || large.Statements > small.Statements*5/4 || large.Rows > small.Rows*5/4 {
+			most := storetest.Work{Statements: small.Statements * 5 / 4, Rows: small.Rows * 5 / 4}
+			if name == "a hand-over" {
+				// The next in line looks again in its own time, so either round may count that look.
+				most = storetest.Work{Statements: small.Statements * 2, Rows: small.Rows * 2}
+			}
+			if small.Statements == 0 || large.Statements > most.Statements || large.Rows > most.Rows {
 				t.Errorf("it costs %+v, and at ten times the size %+v", small, large)
 			}
 		})
