@@ -161,4 +161,10 @@ func TestEveryAlertLeadsToWhatItIsAboutAndItsButtons(t *testing.T) {
 	b.leave(chromedp.SendKeys(`//input[@name="subject"]`, "<B>BOX\r"))
 	b.rows("#signals li", 1)
 	b.reads("#signals", "down for <b>box</b> on boxes")
+
+	s.Send(s.Token, "POST", "/v1/signals/alertmanager?resource=gone", `{"alerts":[{"status":"firing","fingerprint":"<b>stray</b>"}]}`)
+	b.open("/alerts/%d", awaitAlert(t, s, api.AlertLeftOut))
+	b.reads("#subjects", `<b>stray</b>, for "gone": the sender can see no such resource`)
+	b.open("/signals?kind=left-out")
+	b.rows("#signals li", 1)
 }
