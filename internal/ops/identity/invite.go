@@ -26,11 +26,12 @@ var createInvite = &engine.Op[api.InviteRequest, api.Invite, newInvite]{
 		if space != "" || v.Actor.Space() != "" {
 			in.Prefix = policy.UnlessBlank(in.Prefix, policy.UsualPrefix)
 		}
-		if err := policy.Required("prefix", in.Prefix); err != nil {
+		b, err := birth(v, "prefix", space, api.SpawnRequest{Name: policy.UnlessBlank(in.Prefix, policy.UsualPrefix), Scopes: in.Scopes, AddScopes: in.AddScopes})
+		if err != nil {
 			return newInvite{}, err
 		}
-		b, err := birth(v, "prefix", space, api.SpawnRequest{Name: in.Prefix, Scopes: in.Scopes, AddScopes: in.AddScopes})
-		if err != nil {
+		// Only one who may invite is told what the request lacks.
+		if err := policy.Required("prefix", in.Prefix); err != nil {
 			return newInvite{}, err
 		}
 		i, err := policy.NewInvite(v.Actor, b, in)
