@@ -10,6 +10,7 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -22,6 +23,7 @@ import (
 	"example.org/commons/internal/engine"
 	"example.org/commons/internal/ops/identity"
 	"example.org/commons/internal/surface/httpio"
+	"example.org/commons/internal/text/words"
 )
 
 // LoginPath starts a person's sign-in. With ?cli=1 it ends in a command to paste, not in the console.
@@ -69,13 +71,9 @@ func (p People) oauth(ctx context.Context) (*oidc.Provider, *oauth2.Config, erro
 		p.Log.WarnContext(ctx, "the identity provider cannot be reached", "error", err)
 		return nil, nil, unreachable()
 	}
-	scopes := p.Config.Scopes
-	if scopes == nil {
-		scopes = []string{"profile", "email", "groups"}
-	}
 	return found, &oauth2.Config{
 		ClientID: p.Config.ClientID, ClientSecret: p.Config.ClientSecret, Endpoint: found.Endpoint(),
-		RedirectURL: p.BaseURL + callbackPath, Scopes: append([]string{oidc.ScopeOpenID}, scopes...),
+		RedirectURL: p.BaseURL + callbackPath,
 	}, nil
 }
 
@@ -88,12 +86,19 @@ func (p People) setFlow(w http.ResponseWriter, value string, seconds int) {
 }
 
 func (p People) login(w http.ResponseWriter, r *http.Request) error {
-	_, oauth, err := p.oauth(r.Context())
+	return p.start(w, r, r.URL.Query().Has("cli"), "")
+}
+
+// start sends the browser to the provider. try is "" unless this sign-in has been there before.
+func (p People) start(w http.ResponseWriter, r *http.Request, cli bool, try groupsTry) error {
+	found, oauth, err := p.oauth(r.Context())
 	if err != nil {
 		return err
 	}
-	flow := url.Values{"state": {rand.Text()}, "nonce": {rand.Text()}, "verifier": {oauth2.GenerateVerifier()}}
-	if r.URL.Query().Has("cli") {
+	try = cmp.Or(try, p.firstTry(found))
+	oauth.Scopes = p.scopes(try)
+	flow := url.Values{"state": {rand.Text()}, "nonce": {rand.Text()}, "verifier": {oauth2.GenerateVerifier()}, "try": {string(try)}}
+	if cli {
 		flow.Set("cli", "1")
 	}
 	p.setFlow(w, flow.Encode(), 600)
@@ -107,10 +112,20 @@ func (p People) callback(w http.ResponseWriter, r *http.Request) error {
 		flow, _ = url.ParseQuery(cookie.Value) // a damaged one has no state
 	}
 	p.setFlow(w, "", -1)
-	if state := flow.Get("state"); state == "" || state != r.URL.Query().Get("state") {
+	answer, try := r.URL.Query(), groupsTry(flow.Get("try"))
+	ours := flow.Get("state") != "" && flow.Get("state") == answer.Get("state")
+	switch refusal := answer.Get("error"); {
+	case ours && try.refusedBy(refusal):
+		return p.start(w, r, flow.Has("cli"), withoutGroups)
+	case refusal != "":
+		return p.refused(r.Context(), answer, ours)
+	case !ours:
 		return api.Errorf(api.CodeUnauthenticated, "this browser did not start this sign-in, or took too long").WithHint("Start again at %s%s", p.BaseURL, LoginPath)
 	}
-	o, err := p.identify(r.Context(), r.URL.Query().Get("code"), flow)
+	o, hasGroups, err := p.identify(r.Context(), answer.Get("code"), flow)
+	if try == unlistedGroups && (err == nil && !hasGroups || errors.Is(err, errUserinfo)) {
+		return p.start(w, r, flow.Has("cli"), guessedGroups)
+	}
 	if err != nil && api.CodeOf(err) == "" {
 		p.Log.InfoContext(r.Context(), "a sign-in was refused", "error", err)
 		err = api.Errorf(api.CodeUnauthenticated, "the identity provider did not vouch for you").WithHint("Start again. The server's output has the details.")
@@ -120,6 +135,9 @@ func (p People) callback(w http.ResponseWriter, r *http.Request) error {
 	}
 	link, err := identity.Welcome(r.Context(), p.Engine, o)
 	switch {
+	case !hasGroups && api.CodeOf(err) == api.CodeForbidden:
+		return api.Errorf(api.CodeForbidden, "the identity provider named no groups for you: it sent no claim %q", p.groupsClaim()).
+			WithHint("Ask an operator to add you to a group, or to check groups_claim and scopes under [oidc].")
 	case err != nil:
 		return err
 	case flow.Has("cli"):
@@ -130,34 +148,50 @@ func (p People) callback(w http.ResponseWriter, r *http.Request) error {
 	return nil
 }
 
-func (p People) identify(ctx context.Context, code string, flow url.Values) (o identity.Outsider, err error) {
+var errorCode = regexp.MustCompile(`^[a-z_]{1,40}$`)
+
+// refused shows the provider's error. Anyone can make a link with one, so only an answer to this browser's own sign-in is quoted.
+func (p People) refused(ctx context.Context, answer url.Values, ours bool) error {
+	why := errorCode.FindString(answer.Get("error"))
+	if ours {
+		why = words.Excerpt(strings.TrimSuffix(answer.Get("error")+": "+answer.Get("error_description"), ": "), 500)
+		p.Log.InfoContext(ctx, "the identity provider refused a sign-in", "error", why)
+	}
+	return api.Errorf(api.CodeUnauthenticated, "the identity provider answered %q", cmp.Or(why, "error")).WithHint("Start again at %s%s", p.BaseURL, LoginPath)
+}
+
+// identify also reports whether the provider sent the groups claim at all.
+func (p People) identify(ctx context.Context, code string, flow url.Values) (o identity.Outsider, hasGroups bool, err error) {
 	found, oauth, err := p.oauth(ctx)
 	if err != nil {
-		return o, err
+		return o, false, err
 	}
 	granted, err := oauth.Exchange(p.provider.context(ctx), code, oauth2.VerifierOption(flow.Get("verifier")))
 	if err != nil {
-		return o, err
+		return o, false, err
 	}
 	raw, _ := granted.Extra("id_token").(string)
 	token, err := found.Verifier(&oidc.Config{ClientID: p.Config.ClientID, Now: p.Now}).Verify(ctx, raw)
 	if err != nil {
-		return o, err
+		return o, false, err
 	}
 	var c claims
 	if err := token.Claims(&c); err != nil || token.Nonce != flow.Get("nonce") || token.Subject == "" {
-		return o, errors.Join(errors.New("the ID token is not for this sign-in"), err)
+		return o, false, errors.Join(errors.New("the ID token is not for this sign-in"), err)
+	}
+	if c, err = p.withGroups(ctx, found, granted, token.Subject, c); err != nil {
+		return o, false, err
 	}
 
 	// The subject says who they are. The name is only what they are called here.
 	o = identity.Outsider{Subject: []string{token.Issuer, token.Subject}, TTL: cmp.Or(p.Config.Session.Or(0), sessionTTL)}
 	names := slices.Concat(c.values(cmp.Or(p.Config.NameClaim, "preferred_username")), c.values("email"), []string{token.Subject})
 	o.Name, _, _ = strings.Cut(cmp.Or(names...), "@")
-	groups := c.values(cmp.Or(p.Config.GroupsClaim, "groups"))
+	groups := c.values(p.groupsClaim())
 	for _, group := range slices.Sorted(maps.Keys(p.Config.Groups)) {
 		if slices.Contains(groups, group) {
 			o.Scopes = append(o.Scopes, p.Config.Groups[group]...)
 		}
 	}
-	return o, nil
+	return o, groups != nil, nil
 }
