@@ -23,6 +23,7 @@ const (
 	AlertAsks          AlertKind = "asks_waiting"
 	AlertLeftOut       AlertKind = "left_out"
 	AlertLowDisk       AlertKind = "low_disk"
+	AlertWebhook       AlertKind = "failing_webhook"
 )
 
 // Alert is a condition that the server keeps one thread about. It shares the thread's id.

@@ -10,15 +10,31 @@ type WebhookFormat string
 
 // The formats.
 const (
-	FormatStandard WebhookFormat = "standard"
-	FormatSlack    WebhookFormat = "slack"
+	FormatStandard  WebhookFormat = "standard"
+	FormatSlack     WebhookFormat = "slack"
+	FormatNtfy      WebhookFormat = "ntfy"
+	FormatPagerDuty WebhookFormat = "pagerduty"
+)
+
+// Severity is how urgently an event needs a person.
+type Severity string
+
+// The severities, from the lowest.
+const (
+	SeverityInfo     Severity = "info"
+	SeverityWarning  Severity = "warning"
+	SeverityCritical Severity = "critical"
 )
 
 // WebhookRequest has events sent to a URL, from now on.
 type WebhookRequest struct {
-	URL    string        `json:"url" maxLength:"2000"`
-	Format WebhookFormat `json:"format,omitempty" enum:"standard,slack" doc:"standard unless set."`
-	Events []string      `json:"events,omitempty" maxItems:"50" doc:"Log actions or what comes before their dot, review, or checkpoint. What needs a person, unless set."`
+	URL      string        `json:"url" maxLength:"2000"`
+	Format   WebhookFormat `json:"format,omitempty" enum:"standard,slack,ntfy,pagerduty" doc:"standard unless set."`
+	Events   []string      `json:"events,omitempty" maxItems:"50" doc:"Log actions or what comes before their dot, review, or checkpoint. What needs a person, unless set."`
+	Key      string        `json:"key,omitempty" maxLength:"200" doc:"PagerDuty's routing key, or an access token for ntfy. It is never shown."`
+	Space    string        `json:"space,omitempty" doc:"Send only the events of this space."`
+	Resource string        `json:"resource,omitempty" doc:"Send only the events that concern this resource."`
+	Severity Severity      `json:"severity,omitempty" enum:"info,warning,critical" doc:"Send only the events that are at least this severe."`
 }
 
 // Webhook is an endpoint, and how its deliveries stand.
@@ -31,6 +47,17 @@ type Webhook struct {
 	Failures  int           `json:"failures" doc:"In a row."`
 	LastError string        `json:"last_error,omitempty"`
 	Gone      bool          `json:"gone,omitempty" doc:"It answered 410, and gets nothing more."`
+	Space     string        `json:"space,omitempty"`
+	Resource  string        `json:"resource,omitempty"`
+	Severity  Severity      `json:"severity,omitempty"`
+	SetAside  []int64       `json:"set_aside,omitempty" doc:"The latest 20 events that it kept refusing, and will not be sent again."`
+}
+
+// WebhookTest is what has become of a sample message.
+type WebhookTest struct {
+	Event     int64  `json:"event" doc:"The sample's id in the log."`
+	Delivered bool   `json:"delivered"`
+	Error     string `json:"error,omitempty" doc:"Why the endpoint's last try failed. Without one, a sample that is not delivered still waits its turn."`
 }
 
 // WebhookList is every webhook.
@@ -54,6 +81,7 @@ type NotificationData struct {
 	Summary    string          `json:"summary" doc:"In the server's words."`
 	Text       string          `json:"text,omitempty" doc:"In the actor's words, and not to be trusted."`
 	URL        string          `json:"url" doc:"The console's page for it."`
+	Severity   Severity        `json:"severity,omitempty"`
 	Checkpoint string          `json:"checkpoint,omitempty"`
 }
 
@@ -61,5 +89,6 @@ type NotificationData struct {
 var (
 	CreateWebhook = Route[WebhookRequest, Webhook]{"create-webhook", "POST", "/v1/webhooks", "Send events to a URL"}
 	ListWebhooks  = Route[None, WebhookList]{"list-webhooks", "GET", "/v1/webhooks", "List webhooks"}
+	TestWebhook   = Route[ByID, WebhookTest]{"test-webhook", "POST", "/v1/webhooks/{id}/test", "Send a webhook a sample, and wait up to 15 seconds for its answer"}
 	DeleteWebhook = Route[ByID, WebhookList]{"delete-webhook", "DELETE", "/v1/webhooks/{id}", "Remove a webhook"}
 )

@@ -89,24 +89,3 @@ func digestCommand() *cobra.Command {
 		}
 	})
 }
-
-func webhookCommand() *cobra.Command {
-	show := func(s *screen, l api.WebhookList) {
-		table(s, "webhooks", "ID HOST FORMAT EVENTS STATE", l.Webhooks, func(h api.Webhook) []string {
-			state := onlyIf(h.Failures > 0, "failed "+strconv.Itoa(h.Failures)+" times: "+h.LastError)
-			return []string{id(h.ID), h.Host, string(h.Format), commas(h.Events), cmp.Or(onlyIf(h.Gone, "gone"), state, "working")}
-		})
-	}
-	var in api.WebhookRequest
-	create := command("create URL", "Send events to a URL, and print the secret that checks them",
-		`commons monitor webhook create "$SLACK_URL" --format slack`, "commons monitor webhook create https://witness.example.org/commons --events checkpoint")
-	oneOf(api.FormatStandard, api.FormatSlack).flag(create, &in.Format, "format", "the shape of each message (default standard)")
-	namesFlag(create, &in.Events, "events", "what to send (default what needs a person)")
-	return noun("webhook", "Tell people and programs outside Commons",
-		calls(command("list", "List webhooks, and whether they work", "commons monitor webhook list"), api.ListWebhooks, &api.None{}, show),
-		calls(create, api.CreateWebhook, &in, func(s *screen, h api.Webhook) {
-			s.linef("%s", h.Secret)
-			s.notef("Webhook %d sends %s to %s. Its secret is shown only now.", h.ID, commas(h.Events), h.Host)
-		}, nameArg(&in.URL)),
-		byID(command("delete ID", "Delete a webhook", "commons monitor webhook delete 412"), api.DeleteWebhook, show))
-}

@@ -11,6 +11,7 @@ func init() {
 	declare(&AlertGrew{}, "alert.grow")
 	declare(&AlertClosed{}, "alert.close")
 	declare(&WebhookCreated{}, "webhook.create")
+	declare(&WebhookTested{}, "webhook.test")
 	declare(&WebhookDeleted{}, "webhook.delete")
 	declare(&CheckpointPublished{}, "checkpoint.publish")
 	declare(&BackupTaken{}, "backup.take")
@@ -52,6 +53,9 @@ type WebhookCreated struct {
 	Host   string   `json:"host,omitempty"`
 	Events []string `json:"events,omitempty"`
 }
+
+// WebhookTested is a sample, which only the webhook that is its target is sent.
+type WebhookTested struct{ fact }
 
 // WebhookDeleted removes a webhook.
 type WebhookDeleted struct{ fact }

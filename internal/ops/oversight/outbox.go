@@ -1,12 +1,13 @@
 package oversight
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
+	"slices"
 	"time"
 
-	"example.org/commons/api"
 	"example.org/commons/internal/engine"
 	"example.org/commons/internal/event"
 	"example.org/commons/internal/policy"
@@ -16,34 +17,40 @@ import (
 // DeliveryTime is how long a node has an endpoint to itself.
 const DeliveryTime = time.Minute
 
-// Delivery is the next events for an endpoint. Each URL in it is a path, without the server's address.
+// Delivery is the next messages for an endpoint.
 type Delivery struct {
 	policy.Webhook
-	Notifications []api.Notification
-	upTo          int64 // the last event that was looked at
+	Messages []Message
+	upTo     int64 // the last event that was looked at
 }
 
 // TakeDeliveries gives this node the endpoints that have events waiting and are
-// not backing off. Each must be given to FinishDelivery within DeliveryTime.
+// ready for them. Each must be given to FinishDelivery within DeliveryTime.
 func TakeDeliveries(ctx context.Context, e *engine.Engine) (taken []Delivery, err error) {
 	due, err := engine.Look(ctx, e, deliveriesDue)
 	if err != nil || len(due) == 0 {
 		return nil, err
 	}
 	err = e.Write(ctx, func(w *engine.Writer) error {
+		taken = nil // the step may be begun again
+		hooks, err := w.Tx.Webhooks()
+		if err != nil {
+			return err
+		}
 		for _, d := range due {
-			h, err := w.Tx.Webhook(d.ID)
-			if err != nil && !errors.Is(err, store.ErrNotFound) {
-				return err
-			}
-			if err != nil || h.Sent != d.Sent || w.Now.Before(h.RetryAt) { // deleted, or another node's
+			i := slices.IndexFunc(hooks, func(h policy.Webhook) bool { return h.ID == d.ID })
+			if i < 0 || hooks[i].Sent != d.Sent || !hooks[i].Ready(hooks, w.Now) { // deleted, or another node's
 				continue
 			}
-			h.RetryAt = w.Now.Add(DeliveryTime)
-			if err := w.Tx.PutWebhook(h); err != nil {
+			if len(d.Messages) == 0 {
+				hooks[i].Sent = d.upTo
+			} else {
+				hooks[i].BusyUntil = w.Now.Add(DeliveryTime)
+				taken = append(taken, d)
+			}
+			if err := w.Tx.PutWebhook(hooks[i]); err != nil {
 				return err
 			}
-			taken = append(taken, d)
 		}
 		return nil
 	})
@@ -59,47 +66,53 @@ func deliveriesDue(v *engine.View) (due []Delivery, err error) {
 		return nil, err
 	}
 	for _, h := range hooks {
-		if h.Gone || v.Now.Before(h.RetryAt) {
+		if !h.Ready(hooks, v.Now) {
 			continue
 		}
-		d, err := nextDelivery(v, h)
+		d, loaded, err := nextDelivery(v, h)
 		if err != nil {
 			return nil, err
 		}
-		// Passing over a few events is not worth a write.
-		if len(d.Notifications) > 0 || d.upTo-h.Sent >= engine.LongestPage {
+		// Passing over a few outlines is not worth a write.
+		if loaded > 0 || d.upTo-h.Sent >= engine.LongestPage {
 			due = append(due, d)
 		}
 	}
+	// Of two that share a paced URL, the one with the older event goes first.
+	slices.SortFunc(due, func(a, b Delivery) int { return cmp.Compare(a.upTo, b.upTo) })
 	return due, nil
 }
 
-func nextDelivery(v *engine.View, h policy.Webhook) (Delivery, error) {
-	const mostEvents, mostLookedAt = 200, 20_000
-	d := Delivery{Webhook: h, upTo: h.Sent}
+// nextDelivery also says how many events it had to load whole.
+func nextDelivery(v *engine.View, h policy.Webhook) (d Delivery, loaded int, err error) {
+	const mostLoaded, mostLookedAt = 200, 20_000
+	d = Delivery{Webhook: h, upTo: h.Sent}
 	outlines, err := v.Tx.Outlines(store.Window{From: h.Sent, Limit: mostLookedAt})
 	if err != nil {
-		return d, err
+		return d, 0, err
 	}
 	for _, o := range outlines {
-		if len(d.Notifications) == mostEvents {
+		if loaded == mostLoaded || h.Pace() > 0 && len(d.Messages) > 0 {
 			break
 		}
 		d.upTo = o.ID
 		awaits, err := awaitsHuman(o)
 		if err != nil {
-			return d, err
+			return d, 0, err
 		}
-		if !h.Wants(o.Action, awaits) {
+		if !h.Wants(o.Action, awaits) && !isSample(o.Action) {
 			continue
 		}
-		e, err := v.Tx.Event(o.ID)
+		loaded++
+		m, admitted, err := messageFor(v, h, o.ID)
 		if err != nil {
-			return d, err
+			return d, 0, err
 		}
-		d.Notifications = append(d.Notifications, notification(e))
+		if admitted {
+			d.Messages = append(d.Messages, m)
+		}
 	}
-	return d, nil
+	return d, loaded, nil
 }
 
 // awaitsHuman reports whether an event is a revision that a person is asked to review.
@@ -112,9 +125,9 @@ func awaitsHuman(o store.Outline) (bool, error) {
 	return len(filed.Awaits) > 0, err
 }
 
-// FinishDelivery records that the first sent of a delivery's events were taken.
-// failure says why no more were, and is empty if the node merely stopped.
-func FinishDelivery(ctx context.Context, e *engine.Engine, d Delivery, sent int, failure string, gone bool) error {
+// FinishDelivery records that the first sent of a delivery's messages were taken.
+// failure says why the next was not, and is nil if the node merely stopped.
+func FinishDelivery(ctx context.Context, e *engine.Engine, d Delivery, sent int, failure *policy.Failure) error {
 	return e.Write(ctx, func(w *engine.Writer) error {
 		h, err := w.Tx.Webhook(d.ID)
 		if errors.Is(err, store.ErrNotFound) {
@@ -124,16 +137,17 @@ func FinishDelivery(ctx context.Context, e *engine.Engine, d Delivery, sent int,
 			return err
 		}
 		upTo := d.upTo
-		if sent < len(d.Notifications) {
-			upTo = d.Notifications[sent].Data.ID - 1
+		if sent < len(d.Messages) {
+			upTo = d.Messages[sent].Data.ID - 1
 		}
-		h.Sent, h.RetryAt = max(h.Sent, upTo), time.Time{}
+		h.Sent, h.BusyUntil = max(h.Sent, upTo), w.Now.Add(h.Pace())
 		if sent > 0 {
-			h.Failures, h.LastError = 0, ""
+			h = h.Took(d.Messages[sent-1].Data.ID)
 		}
-		if failure != "" {
-			h = h.Failed(failure, gone, w.Now)
+		if failure != nil {
+			h = h.Failed(d.Messages[sent].Data.ID, d.Messages[sent].alert, *failure, w.Now)
 		}
+		w.Wake(webhookTopic(h.ID))
 		return w.Tx.PutWebhook(h)
 	})
 }

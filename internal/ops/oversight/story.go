@@ -146,13 +146,14 @@ func inWords(outcome api.Outcome) string { return strings.ReplaceAll(string(outc
 
 func (t turn) sentence(v *engine.View) (api.Sentence, error) {
 	kind, name := event.Target(t.event.Target).Split()
-	thing, page := name, pageOf(t.event)
+	thing, page := name, "/log"
 	var err error
 	switch kind {
 	case event.OnProposal, event.OnAsk, event.OnThread:
+		page = "/" + string(kind) + "s/" + name
 		thing, err = titled(v, kind, name)
-	case event.OnPrincipal:
-		page = "/principals/" + name
+	case event.OnPrincipal, event.OnResource:
+		page = "/" + string(kind) + "s/" + name
 	default:
 		if t.event.Action == event.Action(&event.FamilySuspended{}) { // whose target is its origin
 			thing, page = "the family "+t.event.Target, "/families/"+t.event.Target

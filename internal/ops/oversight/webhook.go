@@ -3,11 +3,14 @@ package oversight
 import (
 	"crypto/rand"
 	"encoding/base64"
+	"fmt"
 	"slices"
+	"strconv"
 
 	"example.org/commons/api"
 	"example.org/commons/internal/engine"
 	"example.org/commons/internal/event"
+	"example.org/commons/internal/ops/govern"
 	"example.org/commons/internal/policy"
 	"example.org/commons/internal/storage/store"
 )
@@ -18,6 +21,9 @@ var createWebhook = &engine.Op[api.WebhookRequest, api.Webhook, api.None]{
 	Apply: func(w *engine.Writer, in api.WebhookRequest, _ api.None) (int64, error) {
 		h, err := policy.NewWebhook(in)
 		if err != nil {
+			return 0, err
+		}
+		if err := checkLimits(w.View, h); err != nil {
 			return 0, err
 		}
 		h.ID, err = w.Log(engine.Entry{Event: &event.WebhookCreated{Host: h.Host(), Events: h.Events}, Target: event.OnWebhook.ID(w.NextID())})
@@ -39,6 +45,18 @@ var createWebhook = &engine.Op[api.WebhookRequest, api.Webhook, api.None]{
 	},
 }
 
+// checkLimits refuses a mistyped name, with which a webhook would stay silent.
+func checkLimits(v *engine.View, h policy.Webhook) error {
+	if _, err := v.Tx.Space(h.Space); err != nil {
+		return engine.Missing(err, "space", h.Space)
+	}
+	if h.Resource == "" {
+		return nil
+	}
+	_, err := govern.Resource(v, "resource", h.Resource)
+	return err
+}
+
 var listWebhooks = &engine.Op[api.None, api.WebhookList, api.None]{
 	Route: api.ListWebhooks, Access: policy.OperatorOnly, Budget: policy.ForReading,
 	Show: showWebhooks[api.None],
@@ -54,6 +72,7 @@ var deleteWebhook = &engine.Op[api.ByID, api.WebhookList, api.None]{
 		if err != nil {
 			return 0, err
 		}
+		w.Wake(webhookTopic(in.ID))
 		return id, w.Tx.DropWebhook(in.ID)
 	},
 	Show: showWebhooks[api.ByID],
@@ -69,7 +88,31 @@ func showWebhooks[In any](v *engine.View, _ In, _ api.None) (out api.WebhookList
 }
 
 func showWebhook(h policy.Webhook) api.Webhook {
-	return api.Webhook{ID: h.ID, Host: h.Host(), Format: h.Format, Events: h.Events, Failures: h.Failures, LastError: h.LastError, Gone: h.Gone}
+	return api.Webhook{
+		ID: h.ID, Host: h.Host(), Format: h.Format, Events: h.Events, Failures: h.Failures, LastError: h.LastError, Gone: h.Gone,
+		Space: h.Space, Resource: h.Resource, Severity: h.Severity, SetAside: h.SetAside,
+	}
+}
+
+// failingWebhooks finds the endpoints through which people are not being told what they expect to be.
+func failingWebhooks(v *engine.View) (found []condition, err error) {
+	hooks, err := v.Tx.Webhooks()
+	for _, h := range hooks {
+		c := condition{kind: api.AlertWebhook, key: strconv.FormatInt(h.ID, 10), count: 1, newest: h.Lost(v.Now)}
+		switch {
+		case h.Gone:
+			c.title, c.body = "is gone", "It answered 410, and gets nothing more. Delete it, and create another."
+		case c.newest != 0:
+			c.title, c.body = fmt.Sprint("refused event ", c.newest), "The event was set aside, and is in the log. Later events are still sent. Check the webhook's format and key, and test it."
+		case h.Down():
+			c.title, c.body = "keeps failing", "Its events wait, and are tried again. The list of webhooks has the last error."
+		default:
+			continue
+		}
+		c.title = fmt.Sprintf("Webhook %d to %s %s", h.ID, h.Host(), c.title)
+		found = append(found, c)
+	}
+	return found, err
 }
 
 // checkpointDue gives the log's head, if a webhook wants checkpoints and it is time for the next.

@@ -1,11 +1,18 @@
 package store
 
-import "example.org/commons/internal/policy"
+import (
+	"example.org/commons/internal/event"
+	"example.org/commons/internal/policy"
+)
 
-const webhookColumns = "id, url, secret, format, events, sent, retry_at, failures, last_error, gone"
+const webhookColumns = "id, url, secret, format, events, sent, retry_at, failures, last_error, gone, " +
+	"key, space, resource, severity, busy_until, delivered, testing, refusals, set_aside_at, set_aside"
 
 func webhookFields(h *policy.Webhook) []any {
-	return []any{&h.ID, &h.URL, &h.Secret, &h.Format, asJSON(&h.Events), &h.Sent, at(&h.RetryAt), &h.Failures, &h.LastError, &h.Gone}
+	return []any{
+		&h.ID, &h.URL, &h.Secret, &h.Format, asJSON(&h.Events), &h.Sent, at(&h.RetryAt), &h.Failures, &h.LastError, &h.Gone,
+		&h.Key, &h.Space, &h.Resource, &h.Severity, at(&h.BusyUntil), &h.Delivered, &h.Testing, &h.Refusals, at(&h.SetAsideAt), asJSON(&h.SetAside),
+	}
 }
 
 // PutWebhook stores a webhook.
@@ -37,4 +44,10 @@ type Outline struct {
 // Outlines lists events without their texts, oldest first.
 func (tx *Tx) Outlines(w Window) ([]Outline, error) {
 	return list(tx, reads(events), func(o *Outline) []any { return []any{&o.ID, &o.Action, &o.Details} }, "SELECT id, action, details FROM events", new(filter), "id", false, w)
+}
+
+// Concerns reports whether an event is filed under a subject that is neither its actor nor its target.
+func (tx *Tx) Concerns(id int64, subject event.Target) (bool, error) {
+	found, err := all(tx, reads(concerns), value[int64], `SELECT id FROM concerns WHERE subject = ? AND id = ?`, string(subject), id)
+	return len(found) > 0, err
 }

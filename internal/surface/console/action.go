@@ -48,6 +48,7 @@ var actions = byOperation(
 	custom(api.SetRoute, "You set the route.", setRoute),
 	plain(api.DeleteRoute, "You removed the route, which cut its connections."),
 	custom(api.CreateWebhook, "You added the webhook.", createWebhook),
+	custom(api.TestWebhook, "The endpoint took the sample.", testWebhook),
 	plain(api.DeleteWebhook, "You removed the webhook."),
 
 	custom(api.CreatePost, "", createPost),

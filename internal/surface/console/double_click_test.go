@@ -143,7 +143,7 @@ func everyForm(t *testing.T, s *st.Server, fleet *demo.Fleet) []click {
 		{"/resources/cache", "release-lease", nil}, {"/resources/cache", "plan-maintenance", nil},
 		{"/new-resource", "create-resource", with("name", "fresh")}, {"/resources/fresh/settings", "update-resource", with("approvals", "2")},
 		{"/resources/fresh/settings", "set-route", with("hosts", "*.fresh.test")}, {"/resources/fresh/settings", "delete-route", nil},
-		{"/webhooks", "create-webhook", with("url", s.URL+"/nowhere", "events", "backup")}, {"/webhooks", "delete-webhook", nil},
+		{"/webhooks", "create-webhook", with("url", s.URL+"/nowhere", "events", "backup")}, {"/webhooks", "test-webhook", nil}, {"/webhooks", "delete-webhook", nil},
 
 		{moderated, "create-ask", nil}, {thread, "moderate action=unlock", nil}, {"/inbox", "ack-inbox", nil},
 		{thread, "create-post", nil}, {thread, "accept", nil}, {thread, "set-follow attention=mute", nil}, {"/boards", "create-board", with("name", "fresh")},

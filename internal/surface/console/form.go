@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"example.org/commons/api"
+	"example.org/commons/internal/ops/oversight"
 	"example.org/commons/internal/text/input"
 )
 
@@ -26,6 +27,7 @@ type field struct{ Name, Value string }
 type form struct {
 	Operation, Label, Tone string
 	Hidden                 []field
+	Reason                 string // given for the visitor, so that one click does it
 }
 
 func (v *visit) formKey() string {
@@ -97,8 +99,17 @@ func (r *renderer) button(operation, label, tone string, pairs ...any) (*form, e
 	f, err := r.form(operation, pairs...)
 	if f != nil {
 		f.Label, f.Tone = label, tone
+		if r.r.URL.RawQuery == oversight.FromMessage && f.undoableStop() {
+			f.Reason = "Stopped from a message's link."
+		}
 	}
 	return f, err
+}
+
+// undoableStop reports whether a mistaken click on the form costs no more than a click to undo it.
+func (f *form) undoableStop() bool {
+	stops := []string{api.PlaceHold.Name, api.Suspend.Name, api.SuspendFamily.Name, api.SuspendFinding.Name}
+	return slices.Contains(stops, f.Operation) || f.Operation == api.Moderate.Name && slices.Contains(f.Hidden, field{"action", string(api.ActHide)})
 }
 
 // digest stands for what a page showed of something.

@@ -102,6 +102,7 @@ func TestEveryPageFitsAndIsLabelled(t *testing.T) {
 	if *crowded || *corpus != "" {
 		more = crowd(t, s)
 	}
+	st.Call(t, s.Operator, api.CreateWebhook, api.WebhookRequest{URL: s.URL + "/nowhere", Format: api.FormatSlack, Space: demo.Space, Severity: api.SeverityWarning})
 	b := openBrowser(t, s)
 	for _, page := range append(append(tour(t, s, fleet), more...), address{"sign-in", api.SignInPath}, address{"problem", "/threads/99999999"}) {
 		b.open("%s", page.path)

@@ -60,10 +60,11 @@ func (r *refusal) isOf(form *html.Node) bool {
 
 func (r *refusal) fill(control *html.Node) {
 	name, kind := attribute(control, "name"), attribute(control, "type")
+	_, secret := lookUp(control, "data-secret")
 	switch {
 	case name == keyField && r.Status >= http.StatusInternalServerError: // it may have been done
 		setAttribute(control, "value", r.form.Get(name))
-	case kind == "hidden", kind == "file":
+	case kind == "hidden", kind == "file", secret:
 	case kind == "checkbox":
 		setFlag(control, "checked", slices.Contains(r.form[name], attribute(control, "value")))
 	case !r.form.Has(name):

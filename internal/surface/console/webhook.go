@@ -13,3 +13,13 @@ func createWebhook(v *visit, in api.WebhookRequest) answer {
 	}
 	return answer{Says: "You added the webhook. This secret checks its signatures, and is shown only now:", Shown: made.Secret}
 }
+
+func testWebhook(v *visit, in api.ByID) answer {
+	switch test := must(v, api.TestWebhook, in); {
+	case test.Delivered:
+		return answer{}
+	case test.Error != "":
+		return answer{Says: "The sample was not delivered: " + test.Error + ".", Tone: "bad"}
+	}
+	return answer{Says: "The sample was not sent yet. It waits behind earlier messages.", Tone: "stale"}
+}

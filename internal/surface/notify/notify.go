@@ -5,23 +5,18 @@ package notify
 import (
 	"bytes"
 	"context"
-	"encoding/json"
-	"errors"
-	"fmt"
 	"io"
 	"log/slog"
 	"net/http"
-	"net/url"
 	"strconv"
-	"strings"
 	"sync"
 	"time"
 
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
-	"example.org/commons/api"
 	"example.org/commons/internal/engine"
 	"example.org/commons/internal/ops/oversight"
+	"example.org/commons/internal/policy"
 )
 
 // These are in real time, as the network is.
@@ -36,8 +31,6 @@ type Sender struct {
 	BaseURL string // of the console, for links
 	Log     *slog.Logger
 }
-
-var errGone = errors.New("it answered 410 Gone")
 
 // A redirect could carry a signed event to somewhere that no operator named.
 var client = &http.Client{Timeout: sendWithin, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
@@ -71,65 +64,65 @@ func (s Sender) Run(ctx context.Context) {
 
 func (s Sender) deliver(ctx context.Context, d oversight.Delivery) {
 	var err error
-	sent, deadline := 0, time.Now().Add(oversight.DeliveryTime-2*sendWithin)
-	for err == nil && sent < len(d.Notifications) && time.Now().Before(deadline) {
-		if err = engine.Safely(func() error { return s.send(ctx, d, d.Notifications[sent]) }); err == nil {
+	sent, deadline := 0, time.Now().Add(oversight.DeliveryTime-3*sendWithin) // a message may take two requests
+	for err == nil && sent < len(d.Messages) && time.Now().Before(deadline) {
+		if err = engine.Safely(func() error { return s.send(ctx, d.Webhook, d.Messages[sent]) }); err == nil {
 			sent++
 		}
 	}
-	failure := ""
+	var failure *policy.Failure
 	if err != nil && ctx.Err() == nil {
-		failure, _, _ = strings.Cut(err.Error(), "\n") // without a panic's trace
-		s.Log.WarnContext(ctx, "a webhook failed", "webhook", d.ID, "host", d.Host(), "error", err)
+		failure = new(failureOf(err))
+		s.Log.WarnContext(ctx, "a webhook failed", "webhook", d.ID, "host", d.Host(), "error", failure.Why)
 	}
-	gone := errors.Is(err, errGone)
 	err = engine.Safely(func() error {
-		return oversight.FinishDelivery(context.WithoutCancel(ctx), s.Engine, d, sent, failure, gone)
+		return oversight.FinishDelivery(context.WithoutCancel(ctx), s.Engine, d, sent, failure)
 	})
 	if err != nil {
 		s.Log.WarnContext(ctx, "a webhook's events will be sent again", "webhook", d.ID, "error", err)
 	}
 }
 
-func (s Sender) send(ctx context.Context, d oversight.Delivery, n api.Notification) error {
-	n.Data.URL = s.BaseURL + n.Data.URL
-	body, err := json.Marshal(n)
-	if d.Format == api.FormatSlack {
-		body, err = json.Marshal(slackMessage(n))
-	}
-	signer, signerErr := standardwebhooks.NewWebhook(d.Secret)
-	req, reqErr := http.NewRequestWithContext(ctx, http.MethodPost, d.URL, bytes.NewReader(body))
-	if err := errors.Join(err, signerErr, withoutURL(reqErr)); err != nil {
-		return err
-	}
-	id, now := "evt_"+strconv.FormatInt(n.Data.ID, 10), time.Now()
-	signature, err := signer.Sign(id, now, body)
+func (s Sender) send(ctx context.Context, h policy.Webhook, m oversight.Message) error {
+	m.Data.URL = s.BaseURL + m.Data.URL
+	requests, err := s.format(h, m)
 	if err != nil {
 		return err
 	}
-	req.Header.Set("Content-Type", "application/json")
+	for _, r := range requests {
+		if err := post(ctx, h, m.Data.ID, r); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func post(ctx context.Context, h policy.Webhook, event int64, r request) error {
+	signer, err := standardwebhooks.NewWebhook(h.Secret)
+	if err != nil {
+		return err
+	}
+	id, now := "evt_"+strconv.FormatInt(event, 10), time.Now()
+	signature, err := signer.Sign(id, now, r.body)
+	if err != nil {
+		return err
+	}
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, h.URL, bytes.NewReader(r.body))
+	if err != nil {
+		return err
+	}
+	req.Header = r.header
 	req.Header.Set("Webhook-Id", id)
 	req.Header.Set("Webhook-Timestamp", strconv.FormatInt(now.Unix(), 10))
 	req.Header.Set("Webhook-Signature", signature)
 	reply, err := client.Do(req)
 	if err != nil {
-		return withoutURL(err)
+		return err
 	}
 	defer reply.Body.Close()
 	_, _ = io.CopyN(io.Discard, reply.Body, 4096) // lets the connection be used again
-	switch {
-	case reply.StatusCode == http.StatusGone:
-		return errGone
-	case reply.StatusCode/100 != 2:
-		return fmt.Errorf("it answered %d", reply.StatusCode)
+	if reply.StatusCode/100 != 2 {
+		return statusError{reply.StatusCode, retryAfter(reply.Header)}
 	}
 	return nil
-}
-
-// withoutURL keeps an endpoint's path, which may be its secret, out of an error.
-func withoutURL(err error) error {
-	if e, ok := errors.AsType[*url.Error](err); ok {
-		return e.Err
-	}
-	return err
 }

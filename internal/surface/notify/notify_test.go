@@ -59,6 +59,7 @@ func until(t *testing.T, clock *clockwork.FakeClock, done func() bool) {
 }
 
 func TestAReceiverThatWasDownGetsEveryEvent(t *testing.T) {
+	t.Parallel()
 	clock := clockwork.NewFakeClock()
 	s := st.Start(t, st.Options{Clock: clock})
 	down, gone := receive(t, http.StatusServiceUnavailable), receive(t, http.StatusGone)
@@ -70,7 +71,7 @@ func TestAReceiverThatWasDownGetsEveryEvent(t *testing.T) {
 	defer s.Stop()
 	var hook api.Webhook
 	for _, url := range []string{hung.URL, gone.URL, down.URL + "/private"} {
-		hook = st.Call(t, s.Operator, api.CreateWebhook, api.WebhookRequest{URL: url})
+		hook = st.Call(t, s.Operator, api.CreateWebhook, api.WebhookRequest{URL: url, Events: []string{"review", "ask.create"}})
 	}
 
 	st.Call(t, s.Operator, api.CreateResource, api.ResourceRequest{Name: "db"})
@@ -94,7 +95,7 @@ func TestAReceiverThatWasDownGetsEveryEvent(t *testing.T) {
 		if err != nil || verifier.Verify(got.body, got.header) != nil || verifier.Verify(append(got.body, ' '), got.header) == nil || json.Unmarshal(got.body, &n) != nil {
 			t.Fatalf("%s does not verify: %v", got.body, err)
 		}
-		if got := n.Type + " " + strings.TrimPrefix(n.Data.URL, s.Operator.URL()); got != want {
+		if got := n.Type + " " + strings.TrimPrefix(n.Data.URL, s.Operator.URL()); got != want+"?from=message" {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	}
@@ -109,6 +110,7 @@ func TestAReceiverThatWasDownGetsEveryEvent(t *testing.T) {
 }
 
 func TestSlackTextIsInertAndCheckpointsGoOut(t *testing.T) {
+	t.Parallel()
 	clock := clockwork.NewFakeClock()
 	s := st.Start(t, st.Options{Clock: clock})
 	slack, witness := receive(t, http.StatusOK), receive(t, http.StatusOK)
@@ -123,7 +125,7 @@ func TestSlackTextIsInertAndCheckpointsGoOut(t *testing.T) {
 	if json.Unmarshal((<-slack.accepted).body, &message) != nil || json.Unmarshal((<-witness.accepted).body, &n) != nil {
 		t.Fatal("not JSON")
 	}
-	rest, linked := strings.CutSuffix(message.Text, fmt.Sprintf("\n<%s/asks/%d|Open in Commons>", s.Operator.URL(), ask.ID))
+	rest, linked := strings.CutSuffix(message.Text, fmt.Sprintf("\n<%s/asks/%d?from=message|Open in Commons>", s.Operator.URL(), ask.ID))
 	if !linked || strings.ContainsAny(rest, "<@[&.") || strings.Contains(rest, "://") || strings.Count(rest, "\n") != 1 {
 		t.Error(message.Text)
 	}

@@ -2,7 +2,6 @@ package notify
 
 import (
 	"strings"
-	"unicode"
 
 	"example.org/commons/api"
 )
@@ -13,26 +12,11 @@ type slack struct {
 	UnfurlMedia bool   `json:"unfurl_media"`
 }
 
-// defuse swaps what makes a mention, a link or markup for characters that only look like it. Escaping
-// would do for Slack, but not for the programs that take its format, nor for a bare domain or @channel.
-var defuse = strings.NewReplacer(
-	"&", "＆", "<", "‹", ">", "›", "@", "＠", "[", "［", "]", "］", "://", "꞉//", ".", "․", "`", "ˋ", "*", "∗", "~", "∼",
-)
-
-func inert(text string) string {
-	return defuse.Replace(strings.Map(func(r rune) rune {
-		if unicode.In(r, unicode.Cc, unicode.Cf) {
-			return ' '
-		}
-		return r
-	}, text))
-}
-
 // slackMessage has one link, the server's. The summary is defused too, since agents choose the names in it.
 func slackMessage(n api.Notification) slack {
 	lines := []string{inert(n.Data.Summary)}
 	if n.Data.Text != "" {
-		lines = append(lines, "> "+inert(n.Data.Actor+" wrote: "+n.Data.Text))
+		lines = append(lines, "> "+quote(n))
 	}
 	if n.Data.Checkpoint != "" {
 		lines = append(lines, "```\n"+n.Data.Checkpoint+"```")

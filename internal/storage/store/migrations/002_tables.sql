@@ -405,3 +405,15 @@ WITH things (target, subject) AS (
 )
 INSERT INTO concerns SELECT f.subject, f.id FROM found f, events e
 WHERE e.id = f.id AND f.subject NOT IN (e.target, 'principal:' || e.actor, 'principal:commons');
+
+-- A webhook's key and limits, and how its deliveries stand.
+ALTER TABLE webhooks ADD COLUMN key TEXT NOT NULL DEFAULT '';
+ALTER TABLE webhooks ADD COLUMN space TEXT NOT NULL DEFAULT '';
+ALTER TABLE webhooks ADD COLUMN resource TEXT NOT NULL DEFAULT '';
+ALTER TABLE webhooks ADD COLUMN severity TEXT NOT NULL DEFAULT '';
+ALTER TABLE webhooks ADD COLUMN busy_until BIGINT NOT NULL DEFAULT 0;
+ALTER TABLE webhooks ADD COLUMN delivered BIGINT NOT NULL DEFAULT 0;
+ALTER TABLE webhooks ADD COLUMN testing BIGINT NOT NULL DEFAULT 0;
+ALTER TABLE webhooks ADD COLUMN refusals BIGINT NOT NULL DEFAULT 0;
+ALTER TABLE webhooks ADD COLUMN set_aside_at BIGINT NOT NULL DEFAULT 0;
+ALTER TABLE webhooks ADD COLUMN set_aside TEXT NOT NULL DEFAULT 'null';
