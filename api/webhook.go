@@ -53,6 +53,12 @@ type Webhook struct {
 	SetAside  []int64       `json:"set_aside,omitempty" doc:"The latest 20 events that it kept refusing, and will not be sent again."`
 }
 
+// WebhookTestRequest has a sample sent to a webhook, after the messages that wait for it.
+type WebhookTestRequest struct {
+	ID   int64    `json:"id" minimum:"1"`
+	Wait Duration `json:"wait,omitempty" doc:"How long to wait for the endpoint's answer."`
+}
+
 // WebhookTest is what has become of a sample message.
 type WebhookTest struct {
 	Event     int64  `json:"event" doc:"The sample's id in the log."`
@@ -89,6 +95,6 @@ type NotificationData struct {
 var (
 	CreateWebhook = Route[WebhookRequest, Webhook]{"create-webhook", "POST", "/v1/webhooks", "Send events to a URL"}
 	ListWebhooks  = Route[None, WebhookList]{"list-webhooks", "GET", "/v1/webhooks", "List webhooks"}
-	TestWebhook   = Route[ByID, WebhookTest]{"test-webhook", "POST", "/v1/webhooks/{id}/test", "Send a webhook a sample, and wait up to 15 seconds for its answer"}
+	TestWebhook   = Route[WebhookTestRequest, WebhookTest]{"test-webhook", "POST", "/v1/webhooks/{id}/test", "Send a webhook a sample"}
 	DeleteWebhook = Route[ByID, WebhookList]{"delete-webhook", "DELETE", "/v1/webhooks/{id}", "Remove a webhook"}
 )

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -53,7 +54,7 @@ func webhookCreate() *cobra.Command {
 }
 
 func webhookTest() *cobra.Command {
-	var in api.ByID
+	in := api.WebhookTestRequest{Wait: api.Duration(15 * time.Second)}
 	cmd := command("test ID", "Send a webhook a sample; exit 1 unless it arrives", "commons monitor webhook test 412")
 	return online(cmd, func(cmd *cobra.Command, c *client.Client) error {
 		test, err := client.Call(cmd.Context(), c, api.TestWebhook, in)

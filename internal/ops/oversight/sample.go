@@ -14,9 +14,9 @@ import (
 func webhookTopic(id int64) string { return string(event.OnWebhook.ID(id)) }
 
 // testWebhook puts a sample in the outbox, so that it goes the way of every message, and waits to hear its fate.
-var testWebhook = &engine.Op[api.ByID, api.WebhookTest, api.None]{
+var testWebhook = &engine.Op[api.WebhookTestRequest, api.WebhookTest, api.None]{
 	Route: api.TestWebhook, Access: policy.OperatorOnly, Lane: engine.Ordinary, Budget: policy.ForChanges,
-	Apply: func(w *engine.Writer, in api.ByID, _ api.None) (int64, error) {
+	Apply: func(w *engine.Writer, in api.WebhookTestRequest, _ api.None) (int64, error) {
 		h, err := w.Tx.Webhook(in.ID)
 		if err != nil {
 			return 0, engine.Missing(err, "webhook", in.ID)
@@ -33,15 +33,15 @@ var testWebhook = &engine.Op[api.ByID, api.WebhookTest, api.None]{
 		}
 		return h.Testing, w.Tx.PutWebhook(h)
 	},
-	Show: func(v *engine.View, _ api.ByID, _ api.None) (api.WebhookTest, error) {
+	Show: func(v *engine.View, _ api.WebhookTestRequest, _ api.None) (api.WebhookTest, error) {
 		return api.WebhookTest{Event: v.Result}, nil
 	},
-	Around: func(ctx context.Context, run engine.Run[api.ByID, api.WebhookTest, api.None], in api.ByID) (api.WebhookTest, error) {
+	Around: func(ctx context.Context, run engine.Run[api.WebhookTestRequest, api.WebhookTest, api.None], in api.WebhookTestRequest) (api.WebhookTest, error) {
 		queued, err := run.Do(ctx, in)
 		if err != nil {
 			return queued, err
 		}
-		return awaitSample.For(run.Engine, run.Call).Do(ctx, sample{webhook: in.ID, event: queued.Event, wait: api.Duration(15 * time.Second)})
+		return awaitSample.For(run.Engine, run.Call).Do(ctx, sample{webhook: in.ID, event: queued.Event, wait: in.Wait})
 	},
 }
 

@@ -1,6 +1,10 @@
 package console
 
-import "example.org/commons/api"
+import (
+	"time"
+
+	"example.org/commons/api"
+)
 
 func (s *console) webhooks(v *visit) page {
 	return page{Template: "webhooks", Section: "webhooks", Title: "Webhooks", Data: must(v, api.ListWebhooks, api.None{})}
@@ -14,7 +18,8 @@ func createWebhook(v *visit, in api.WebhookRequest) answer {
 	return answer{Says: "You added the webhook. This secret checks its signatures, and is shown only now:", Shown: made.Secret}
 }
 
-func testWebhook(v *visit, in api.ByID) answer {
+func testWebhook(v *visit, in api.WebhookTestRequest) answer {
+	in.Wait = api.Duration(15 * time.Second)
 	switch test := must(v, api.TestWebhook, in); {
 	case test.Delivered:
 		return answer{}

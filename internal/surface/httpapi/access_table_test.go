@@ -112,7 +112,7 @@ var accessTable = map[string]row{
 	"get-digest":        {"/v1/digest", "", denied, denied, open, boss, denied, denied},
 	"create-webhook":    {"/v1/webhooks", `{"url":"{webhook-url}"}`, denied, denied, denied, boss, denied, denied},
 	"list-webhooks":     {"/v1/webhooks", "", denied, denied, denied, boss, denied, denied},
-	"test-webhook":      {"/v1/webhooks/{webhook}/test", "", denied, denied, denied, boss, denied, denied},
+	"test-webhook":      {"/v1/webhooks/{webhook}/test", `{}`, denied, denied, denied, boss, denied, denied},
 	"delete-webhook":    {"/v1/webhooks/{webhook}", "", denied, denied, denied, boss, denied, denied},
 
 	"create-resource": {"/v1/resources", `{"name":"s3cr3t-new"}`, denied, own, denied, sponsor, denied, denied},

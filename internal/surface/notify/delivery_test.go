@@ -55,10 +55,15 @@ func create(t *testing.T, s *st.Server, in api.WebhookRequest) api.ByID {
 	return api.ByID{ID: st.Call(t, s.Operator, api.CreateWebhook, in).ID}
 }
 
+func sample(t *testing.T, s *st.Server, hook api.ByID) api.WebhookTest {
+	t.Helper()
+	return st.Call(t, s.Operator, api.TestWebhook, api.WebhookTestRequest{ID: hook.ID, Wait: api.Duration(time.Minute)})
+}
+
 // flush returns once a webhook has been sent all that came before.
 func flush(t *testing.T, s *st.Server, hook api.ByID) {
 	t.Helper()
-	if test := st.Call(t, s.Operator, api.TestWebhook, hook); !test.Delivered {
+	if test := sample(t, s, hook); !test.Delivered {
 		t.Fatalf("the sample came to %+v", test)
 	}
 }
@@ -223,7 +228,7 @@ func TestNoRefusalOrFailureRepeatsASecret(t *testing.T) {
 		}
 	}
 	hook := create(t, s, api.WebhookRequest{URL: url, Format: api.FormatNtfy, Key: "tk_hush"})
-	if test := st.Call(t, s.Operator, api.TestWebhook, hook); test.Delivered || test.Error != "its answer could not be read" {
+	if test := sample(t, s, hook); test.Delivered || test.Error != "its answer could not be read" {
 		t.Errorf("%+v", test)
 	}
 	for _, path := range []string{"/v1/webhooks", "/v1/log"} {

@@ -70,7 +70,7 @@ func TestTheRealNtfyTakesOurMessages(t *testing.T) {
 	st.Call(t, s.Operator, api.StartFreeze, api.FreezeRequest{Reason: "r"})
 	st.Call(t, s.Operator, api.EndFreeze, api.UnfreezeRequest{})
 	flush(t, s, hook)
-	if test := st.Call(t, s.Operator, api.TestWebhook, create(t, s, api.WebhookRequest{URL: topic, Format: api.FormatNtfy})); test.Error != "it answered 403" {
+	if test := sample(t, s, create(t, s, api.WebhookRequest{URL: topic, Format: api.FormatNtfy})); test.Error != "it answered 403" {
 		t.Errorf("without a token: %+v", test)
 	}
 
