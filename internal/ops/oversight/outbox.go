@@ -24,6 +24,9 @@ type Delivery struct {
 	upTo     int64 // the last event that was looked at
 }
 
+// Failure is how a sender says that an endpoint did not take a message.
+type Failure = policy.Failure
+
 // TakeDeliveries gives this node the endpoints that have events waiting and are
 // ready for them. Each must be given to FinishDelivery within DeliveryTime.
 func TakeDeliveries(ctx context.Context, e *engine.Engine) (taken []Delivery, err error) {
@@ -127,7 +130,7 @@ func awaitsHuman(o store.Outline) (bool, error) {
 
 // FinishDelivery records that the first sent of a delivery's messages were taken.
 // failure says why the next was not, and is nil if the node merely stopped.
-func FinishDelivery(ctx context.Context, e *engine.Engine, d Delivery, sent int, failure *policy.Failure) error {
+func FinishDelivery(ctx context.Context, e *engine.Engine, d Delivery, sent int, failure *Failure) error {
 	return e.Write(ctx, func(w *engine.Writer) error {
 		h, err := w.Tx.Webhook(d.ID)
 		if errors.Is(err, store.ErrNotFound) {

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"example.org/commons/internal/policy"
+	"example.org/commons/internal/ops/oversight"
 )
 
 type statusError struct {
@@ -37,15 +37,15 @@ func retryAfter(h http.Header) time.Duration {
 	return time.Until(until)
 }
 
-func failureOf(err error) policy.Failure {
+func failureOf(err error) oversight.Failure {
 	if e, ok := errors.AsType[statusError](err); ok {
-		return policy.Failure{Why: e.Error(), Status: e.status, RetryAfter: e.retryAfter}
+		return oversight.Failure{Why: e.Error(), Status: e.status, RetryAfter: e.retryAfter}
 	}
 	if e, ok := errors.AsType[*url.Error](err); ok {
-		return policy.Failure{Why: withoutSecrets(e)}
+		return oversight.Failure{Why: withoutSecrets(e)}
 	}
 	why, _, _ := strings.Cut(err.Error(), "\n") // without a panic's trace
-	return policy.Failure{Why: why}
+	return oversight.Failure{Why: why}
 }
 
 // withoutSecrets passes on only the errors that quote neither the URL nor the answer, which may repeat the URL or the key.

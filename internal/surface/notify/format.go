@@ -9,7 +9,6 @@ import (
 
 	"example.org/commons/api"
 	"example.org/commons/internal/ops/oversight"
-	"example.org/commons/internal/policy"
 )
 
 // request is what is posted to an endpoint. No header holds anything that an agent wrote.
@@ -18,16 +17,16 @@ type request struct {
 	body   []byte
 }
 
-func (s Sender) format(h policy.Webhook, m oversight.Message) ([]request, error) {
-	switch h.Format {
+func (s Sender) format(d oversight.Delivery, m oversight.Message) ([]request, error) {
+	switch d.Format {
 	case api.FormatSlack:
 		return asJSON(slackMessage(m.Notification))
 	case api.FormatNtfy:
-		return []request{ntfyRequest(m, h.Key)}, nil
+		return []request{ntfyRequest(m, d.Key)}, nil
 	case api.FormatPagerDuty:
 		// The prefix is the same on every node, and tells this board's incidents from another's.
 		incident := fmt.Sprintf("commons-%.6x/%s", s.Engine.Secret("incidents"), m.Incident)
-		return asJSON(pagerDutyEvents(m, h.Key, incident, s.BaseURL)...)
+		return asJSON(pagerDutyEvents(m, d.Key, incident, s.BaseURL)...)
 	default:
 		return asJSON(m.Notification)
 	}

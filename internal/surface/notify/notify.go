@@ -16,7 +16,6 @@ import (
 
 	"example.org/commons/internal/engine"
 	"example.org/commons/internal/ops/oversight"
-	"example.org/commons/internal/policy"
 )
 
 // These are in real time, as the network is.
@@ -66,11 +65,11 @@ func (s Sender) deliver(ctx context.Context, d oversight.Delivery) {
 	var err error
 	sent, deadline := 0, time.Now().Add(oversight.DeliveryTime-3*sendWithin) // a message may take two requests
 	for err == nil && sent < len(d.Messages) && time.Now().Before(deadline) {
-		if err = engine.Safely(func() error { return s.send(ctx, d.Webhook, d.Messages[sent]) }); err == nil {
+		if err = engine.Safely(func() error { return s.send(ctx, d, d.Messages[sent]) }); err == nil {
 			sent++
 		}
 	}
-	var failure *policy.Failure
+	var failure *oversight.Failure
 	if err != nil && ctx.Err() == nil {
 		failure = new(failureOf(err))
 		s.Log.WarnContext(ctx, "a webhook failed", "webhook", d.ID, "host", d.Host(), "error", failure.Why)
@@ -83,22 +82,22 @@ func (s Sender) deliver(ctx context.Context, d oversight.Delivery) {
 	}
 }
 
-func (s Sender) send(ctx context.Context, h policy.Webhook, m oversight.Message) error {
+func (s Sender) send(ctx context.Context, d oversight.Delivery, m oversight.Message) error {
 	m.Data.URL = s.BaseURL + m.Data.URL
-	requests, err := s.format(h, m)
+	requests, err := s.format(d, m)
 	if err != nil {
 		return err
 	}
 	for _, r := range requests {
-		if err := post(ctx, h, m.Data.ID, r); err != nil {
+		if err := post(ctx, d, m.Data.ID, r); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func post(ctx context.Context, h policy.Webhook, event int64, r request) error {
-	signer, err := standardwebhooks.NewWebhook(h.Secret)
+func post(ctx context.Context, d oversight.Delivery, event int64, r request) error {
+	signer, err := standardwebhooks.NewWebhook(d.Secret)
 	if err != nil {
 		return err
 	}
@@ -107,7 +106,7 @@ func post(ctx context.Context, h policy.Webhook, event int64, r request) error {
 	if err != nil {
 		return err
 	}
-	req, err := http.NewRequestWithContext(ctx, http.MethodPost, h.URL, bytes.NewReader(r.body))
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, d.URL, bytes.NewReader(r.body))
 	if err != nil {
 		return err
 	}
