@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -71,7 +72,9 @@ func TestFormsWorkWithoutAScript(t *testing.T) {
 	for range 2 { // as a double click does
 		v.act("/", "create-post", "to", "echo, janitor", "body", "One\r\ntwo", "title", "", "_key", "k").has(t, 200, "One<br>")
 	}
-	if got := st.Call(t, s.Operator, api.ListThreads, api.ListThreadsRequest{Direct: true}).Threads; len(got[0].Members) != 3 || got[1].Author == "operator" {
+	direct := st.Call(t, s.Operator, api.ListThreads, api.ListThreadsRequest{Direct: true}).Threads
+	// The server's own alerts come at any time.
+	if got := slices.DeleteFunc(direct, func(t api.Thread) bool { return t.Kind == api.PostAlert }); len(got[0].Members) != 3 || got[1].Author == "operator" {
 		t.Errorf("the direct threads are %+v", got)
 	}
 	v.act("/principals/echo", "change-grants", "name", "echo", "add", "use:deploy read:x", "ttl", "10 minutes").has(t, 200, "You changed the grants", "use:deploy", "read:x")
