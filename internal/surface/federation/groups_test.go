@@ -28,6 +28,7 @@ type object = map[string]any
 type manner struct {
 	refusal         string // its error for the scope groups
 	denial          string // its error for any sign-in
+	keysDown        bool
 	token, userinfo object
 	withScope       object // in the ID token, if the scope groups was asked for
 }
@@ -72,6 +73,10 @@ func playProvider(t *testing.T, listed ...string) *playedProvider {
 			maps.Copy(info, p.userinfo)
 			reply = info
 		case "/keys":
+			if p.keysDown {
+				w.WriteHeader(http.StatusBadGateway)
+				return
+			}
 			reply = jose.JSONWebKeySet{Keys: []jose.JSONWebKey{{Key: key.Public()}}}
 		default:
 			reply = object{
@@ -155,5 +160,16 @@ func TestGroupsAreFoundWhereverAProviderKeepsThem(t *testing.T) {
 	forged := listed.Send("", "GET", "/auth/callback?error=server_error&error_description=Call+us", "")
 	if page := string(forged.Body); !strings.Contains(page, "server_error") || strings.Contains(page, "Call us") || !strings.HasPrefix(forged.Header.Get("Content-Type"), "text/plain") {
 		t.Errorf("a link that no sign-in led to shows %s", page)
+	}
+}
+
+func TestASignInSaysThatTheKeysCouldNotBeFetched(t *testing.T) {
+	t.Parallel()
+	p := playProvider(t)
+	p.mu.Lock()
+	p.keysDown = true
+	p.mu.Unlock()
+	if page := pageAt(t, newBrowser(), trusting(t, p.URL).URL+"/auth/login"); !strings.Contains(page, "cannot reach the identity provider") {
+		t.Errorf("it shows %s", page)
 	}
 }

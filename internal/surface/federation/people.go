@@ -172,6 +172,10 @@ func (p People) identify(ctx context.Context, code string, flow url.Values) (o i
 	}
 	raw, _ := granted.Extra("id_token").(string)
 	token, err := found.Verifier(&oidc.Config{ClientID: p.Config.ClientID, Now: p.Now}).Verify(ctx, raw)
+	if keysUnfetched(err) {
+		p.Log.WarnContext(ctx, "the identity provider's keys cannot be fetched", "error", err)
+		return o, false, unreachable()
+	}
 	if err != nil {
 		return o, false, err
 	}
