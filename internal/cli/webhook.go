@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -23,11 +22,7 @@ func webhookCommand() *cobra.Command {
 func webhookTable(s *screen, l api.WebhookList) {
 	table(s, "webhooks", "ID HOST FORMAT EVENTS STATE", l.Webhooks, func(h api.Webhook) []string {
 		state := cmp.Or(onlyIf(h.Gone, "gone"), onlyIf(h.Failures > 0, fmt.Sprintf("failed %d times: %s", h.Failures, h.LastError)), "working")
-		var refused []string
-		for _, event := range h.SetAside {
-			refused = append(refused, id(event))
-		}
-		return []string{id(h.ID), h.Host, string(h.Format), sentTo(h), state + onlyIf(refused != nil, "; set aside: "+strings.Join(refused, ", "))}
+		return []string{id(h.ID), h.Host, string(h.Format), sentTo(h), state + onlyIf(len(h.SetAside) > 0, "; set aside: "+idList(h.SetAside))}
 	})
 }
 

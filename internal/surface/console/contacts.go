@@ -34,7 +34,7 @@ func (s *console) contacts(v *visit) page {
 	in := asked[api.ContactsRequest](v, "families")
 	got := must(v, api.GetContacts, in)
 	all := got.Contacts
-	data := contactsPage{Families: in.Families, Contacts: all[:min(len(all), listed)], OffBoard: got.OffBoard[:min(len(got.OffBoard), listed)]}
+	data := contactsPage{Families: in.Families, Contacts: firstOf(all, listed), OffBoard: firstOf(got.OffBoard, listed)}
 	posts, busiest := map[string]int{}, 1
 	var names []string
 	for _, c := range all {

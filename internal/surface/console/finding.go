@@ -56,7 +56,7 @@ func (s *console) finding(v *visit) page {
 		route, _ := routeOf(v, f.Resource)
 		data.Denied = !slices.ContainsFunc(f.Denials, func(pattern string) bool { return !slices.Contains(route.DeniedRequests, pattern) })
 	}
-	data.Participants = f.Participants[:min(len(f.Participants), mostParticipants)]
+	data.Participants = firstOf(f.Participants, mostParticipants)
 	return page{Template: "finding", Section: "alerts", Title: data.Headline, Data: data, Feed: data.Discussion.feed()}
 }
 

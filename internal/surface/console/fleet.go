@@ -81,7 +81,7 @@ func (p *fleetPage) survey(v *visit) {
 		for _, person := range people.Principals {
 			p.Sponsors = append(p.Sponsors, sponsor{Principal: person})
 		}
-		for _, s := range list.Sponsors[:min(len(list.Sponsors), shownPeople)] {
+		for _, s := range firstOf(list.Sponsors, shownPeople) {
 			p.sponsor(v, s.Sponsor)
 		}
 	}

@@ -55,7 +55,7 @@ func latestActs(v *visit, proposal int64) []api.TrafficItem {
 		return nil
 	}
 	acts := slices.DeleteFunc(list.Items, func(t api.TrafficItem) bool { return t.Allowed && t.Read })
-	return acts[:min(len(acts), shown)]
+	return firstOf(acts, shown)
 }
 
 // terms writes out all that an approval is for, to be compared.

@@ -42,6 +42,6 @@ func (s *console) resource(v *visit) page {
 		data.Timeline = append(data.Timeline, moment{At: signal.CreatedAt, Signal: &signal})
 	}
 	slices.SortStableFunc(data.Timeline, func(a, b moment) int { return b.At.Compare(a.At) })
-	data.Timeline = data.Timeline[:min(len(data.Timeline), recent.Limit)] // further back, one of the lists may have been cut
+	data.Timeline = firstOf(data.Timeline, recent.Limit) // further back, one of the lists may have been cut
 	return page{Template: "resource", Section: "resources", Title: data.Name, Data: data}
 }
