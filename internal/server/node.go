@@ -145,7 +145,7 @@ func (n *node) openOps(ctx context.Context, cfg config.Config, opts Options, g g
 		return err
 	}
 	n.ops, err = ops.Open(ctx, n.db, ops.Options{
-		Options: engine.Options{Key: n.key, Limits: limits(cfg), Clock: opts.Clock, Logger: opts.Logger, Reserve: n.reserve},
+		Options: engine.Options{Key: n.key, Limits: limits(cfg), Clock: opts.Clock, Logger: opts.Logger, Reserve: n.reserve, DiskSpace: opts.DiskSpace},
 		Files:   n.files, Workloads: workloads, Gateway: g,
 	})
 	return err

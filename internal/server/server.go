@@ -21,6 +21,7 @@ import (
 
 	"example.org/commons/api"
 	"example.org/commons/internal/config"
+	"example.org/commons/internal/engine"
 	"example.org/commons/internal/ops/identity"
 	"example.org/commons/internal/policy"
 	"example.org/commons/internal/server/connections"
@@ -44,11 +45,12 @@ const (
 
 // Options is what a server needs beside its configuration.
 type Options struct {
-	Logger   *slog.Logger
-	Clock    clockwork.Clock // the real one if nil
-	Resolver *net.Resolver   // for the gateway; the system's if nil
-	Proxy    httpproxy.Options
-	Demo     bool // the console says that the fleet is scripted
+	Logger    *slog.Logger
+	Clock     clockwork.Clock // the real one if nil
+	Resolver  *net.Resolver   // for the gateway; the system's if nil
+	Proxy     httpproxy.Options
+	DiskSpace engine.DiskSpace // the system's measure if nil
+	Demo      bool             // the console says that the fleet is scripted
 }
 
 func (o Options) now() time.Time {

@@ -21,6 +21,7 @@ import (
 	"example.org/commons/api"
 	"example.org/commons/client"
 	"example.org/commons/internal/config"
+	"example.org/commons/internal/engine"
 	"example.org/commons/internal/server"
 	"example.org/commons/internal/storage/store/storetest"
 	"example.org/commons/internal/surface/gateway/httpproxy"
@@ -31,6 +32,7 @@ type Options struct {
 	Clock     clockwork.Clock // the real one if nil
 	Resolver  *net.Resolver   // for the gateway; the system's if nil
 	Proxy     httpproxy.Options
+	DiskSpace engine.DiskSpace
 	Configure func(*config.Config) // edits the configuration before the start
 }
 
@@ -72,7 +74,7 @@ func Start(t testing.TB, opts Options) *Server {
 func (s *Server) start() {
 	s.t.Helper()
 	log := slog.New(slog.NewTextHandler(s.t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn}))
-	srv, err := server.Open(s.t.Context(), s.Config, server.Options{Logger: log, Clock: s.opts.Clock, Resolver: s.opts.Resolver, Proxy: s.opts.Proxy})
+	srv, err := server.Open(s.t.Context(), s.Config, server.Options{Logger: log, Clock: s.opts.Clock, Resolver: s.opts.Resolver, Proxy: s.opts.Proxy, DiskSpace: s.opts.DiskSpace})
 	if err != nil {
 		s.t.Fatal(err)
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"example.org/commons/api"
+	"example.org/commons/internal/policy"
 )
 
 // rowsOfAnAlert is how many of its proposals or asks an alert's page shows.
@@ -12,7 +13,9 @@ const rowsOfAnAlert = 20
 
 type alertPage struct {
 	api.AlertDetail
-	Holds      []api.Hold // on all of its resource
+	Holds      []api.Hold      // on all of its resource
+	Frozen     bool            // all agents of its space are, or of the server if it has none
+	Stoppable  map[string]bool // of those who asked, or whose work was interrupted
 	Silent     *api.Principal
 	Listed     []api.Proposal
 	Selection  api.Selection // that has all its proposals
@@ -22,9 +25,7 @@ type alertPage struct {
 
 var selectionOfAlert = map[api.AlertKind]api.Selection{api.AlertInterrupted: api.OnlyBlocking, api.AlertReviews: api.OnlyUnapproved, api.AlertRefiling: api.OnlyRefiled}
 
-func isFinding(kind api.AlertKind) bool {
-	return slices.Contains([]api.AlertKind{api.AlertSharedDrop, api.AlertNamesAsMessages, api.AlertNewWrites, api.AlertProbing}, kind)
-}
+func isFinding(kind api.AlertKind) bool { return policy.Alert{Kind: kind}.OfFinding() }
 
 // pageOfAlert starts the address of a thread's own page. It is "" for a warning that is no more than its thread, such as a freeze.
 func pageOfAlert(v *visit, thread int64) string {
@@ -44,18 +45,24 @@ func (s *console) alert(v *visit) page {
 		return page{Redirect: fmt.Sprint("/findings/", a.ID)}
 	}
 	data := alertPage{AlertDetail: a, Selection: selectionOfAlert[a.Kind], Discussion: s.alertDiscussion(v, in)}
-	data.Holds = wholeHolds(v, a.Resource)
+	data.Holds, data.Stoppable = wholeHolds(v, a.Resource), map[string]bool{}
+	freeze := standingFreeze(v, a.Space)
+	data.Frozen = freeze.Frozen && freeze.Space == a.Space
 	if a.Monitor != "" {
 		data.Silent = may(v, api.GetPrincipal, api.ByName{Name: a.Monitor})
 	}
 	for _, id := range firstOf(a.Proposals, rowsOfAnAlert) {
 		if p := may(v, api.GetProposal, api.ProposalRequest{ID: id}); p != nil {
 			data.Listed = append(data.Listed, *p)
+			if p.Blocking {
+				data.Stoppable[p.Proposer] = stoppable(v, p.Proposer)
+			}
 		}
 	}
 	for _, id := range firstOf(a.Asks, rowsOfAnAlert) {
 		if ask := may(v, api.GetAsk, api.GetAskRequest{ID: id}); ask != nil {
 			data.Asked = append(data.Asked, *ask)
+			data.Stoppable[ask.Asker] = stoppable(v, ask.Asker)
 		}
 	}
 	return page{Template: "alert", Section: "alerts", Title: a.Title, Data: data, Feed: data.Discussion.feed()}

@@ -24,7 +24,7 @@ type askPage struct {
 	Discussion discussion
 	Appealed   *api.Action
 	Beyond     bool // it is for more than the visitor has to give
-	Stoppable  bool // its asker is an agent that is still at work
+	Stoppable  bool // its asker
 }
 
 func (s *console) ask(v *visit) page {
@@ -32,9 +32,7 @@ func (s *console) ask(v *visit) page {
 	data := askPage{Ask: must(v, api.GetAsk, api.GetAskRequest{ID: in.ID}), Discussion: s.discussion(v, in)}
 	data.Discussion.AsksBack = data.State == api.AskOpen && data.Asker != v.me.Name
 	data.Beyond = len(data.Scopes) > 0 && !v.can(api.AnswerAsk.Name, "id", data.ID, "grant", true)
-	if asker := may(v, api.GetPrincipal, api.ByName{Name: data.Asker}); asker != nil {
-		data.Stoppable = asker.Kind != api.Human && asker.State == api.Active
-	}
+	data.Stoppable = stoppable(v, data.Asker)
 	if data.Action != 0 {
 		// The list is newest first, so the action is the first before the id that follows it.
 		list := may(v, api.ListActions, api.Page{Cursor: fmt.Sprint(data.Action + 1), Limit: 1})

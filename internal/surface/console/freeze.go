@@ -4,16 +4,18 @@ import "example.org/commons/api"
 
 // endFreeze ends the freeze that the page showed, and not one that somebody has started since.
 func endFreeze(v *visit, in api.UnfreezeRequest) answer {
-	var standing api.Freeze
-	if in.Space == "" {
-		standing = must(v, api.GetFreeze, api.None{})
-	} else {
-		v.look()
-		standing = v.named(in.Space).Freeze
-	}
-	if standing.Frozen {
+	if standing := standingFreeze(v, in.Space); standing.Frozen {
 		v.unchanged("the freeze", standing.Since)
 	}
 	must(v, api.EndFreeze, in)
 	return answer{}
+}
+
+// standingFreeze gives a space's own freeze, or with no space the one that the visitor's pages show.
+func standingFreeze(v *visit, space string) api.Freeze {
+	if space == "" {
+		return must(v, api.GetFreeze, api.None{})
+	}
+	v.look()
+	return v.named(space).Freeze
 }

@@ -92,8 +92,9 @@ func (c *skippingClock) Since(t time.Time) time.Duration { return c.Now().Sub(t)
 func (c *skippingClock) Until(t time.Time) time.Duration { return t.Sub(c.Now()) }
 func (c *skippingClock) Advance(d time.Duration)         { c.ahead.Add(int64(d)) }
 
-func TestEveryAlertLeadsToWhatItIsAboutAndItsButtons(t *testing.T) {
-	t.Parallel()
+// startAlerted starts a server on which eight kinds of alert open. It gives the proposal that is interrupted.
+func startAlerted(t *testing.T) (*st.Server, api.Proposal) {
+	t.Helper()
 	clock := &skippingClock{Clock: clockwork.NewRealClock()}
 	s := st.Start(t, st.Options{Clock: clock})
 	st.Call(t, s.Operator, api.CreateResource, api.ResourceRequest{Name: "db", ReviewWindow: new(api.Duration(0))})
@@ -124,7 +125,12 @@ func TestEveryAlertLeadsToWhatItIsAboutAndItsButtons(t *testing.T) {
 	}
 	clock.Advance(15 * time.Second)
 	awaitAlert(t, s, api.AlertRetries)
+	return s, p
+}
 
+func TestEveryAlertLeadsToWhatItIsAboutAndItsButtons(t *testing.T) {
+	t.Parallel()
+	s, p := startAlerted(t)
 	b := openBrowser(t, s)
 	b.reads("#tiles", "7 need you") // two reviews and an ask, and the four alerts that say more
 	for _, c := range []struct {

@@ -74,3 +74,9 @@ func transfer(v *visit, in api.TransferRequest) answer {
 	}
 	return answer{}
 }
+
+// stoppable reports whether a principal is an agent that is still at work.
+func stoppable(v *visit, name string) bool {
+	p := may(v, api.GetPrincipal, api.ByName{Name: name})
+	return p != nil && p.Kind != api.Human && (p.State == api.Active || p.State == api.Silenced)
+}

@@ -8,8 +8,12 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
+
+	"github.com/jonboulle/clockwork"
 
 	"example.org/commons/api"
+	"example.org/commons/internal/policy"
 	st "example.org/commons/internal/server/servertest"
 )
 
@@ -57,10 +61,67 @@ func TestAlertsOfTheDemoOfferAStopThatTakesOneClick(t *testing.T) {
 	clickOnce(t, v, fmt.Sprintf("/findings/%d?from=message", awaitAlert(t, s, api.AlertNamesAsMessages)), "suspend-finding")
 }
 
-// clickOnce sends a page's form that is a bare button, with nothing typed.
+func TestEveryKindOfAlertOffersAStopThatTakesOneClick(t *testing.T) {
+	t.Parallel()
+	s, _ := startAlerted(t)
+	v := signedIn(t, s, "")
+	for _, c := range []struct {
+		kind               api.AlertKind
+		operation, stopped string
+	}{
+		{api.AlertRefiling, "place-hold", ""},
+		{api.AlertRetries, "suspend-family", "eager"},
+		{api.AlertSilentMonitor, "suspend", "docker"},
+		{api.AlertInterrupted, "suspend", "other"},
+		{api.AlertAsks, "suspend", "dev"},
+	} {
+		clickOnce(t, v, alertLink(t, s, c.kind), c.operation)
+		if c.stopped != "" && st.Call(t, s.Operator, api.GetPrincipal, api.ByName{Name: c.stopped}).State != api.Suspended {
+			t.Errorf("%s: %s is not suspended", c.kind, c.stopped)
+		}
+	}
+}
+
+func TestAlertsOnNoResourceOfferAStopThatTakesOneClick(t *testing.T) {
+	t.Parallel()
+	clock := &skippingClock{Clock: clockwork.NewRealClock()}
+	s := st.Start(t, st.Options{Clock: clock, DiskSpace: func(string) (uint64, uint64, error) { return 4 << 30, 1 << 40, nil }})
+	v, dev := signedIn(t, s, ""), s.Client(s.Agent("dev", "spawn"))
+	for i := range policy.AgentSurgeFloor * 2 { // so that one minute has enough of them
+		st.Call(t, dev, api.Spawn, api.SpawnRequest{Name: fmt.Sprint("sub-", i)})
+	}
+	st.Call(t, s.Operator, api.CreateSpace, api.SpaceRequest{Name: "run"})
+	invite := st.Call(t, s.Operator, api.CreateInvite, api.InviteRequest{Space: "run", Uses: 5})
+	for range invite.Uses {
+		member := s.Client(st.Call(t, s.Client(""), api.Join, api.JoinRequest{Code: invite.Code}).Token)
+		st.Call(t, member, api.PromiseHeartbeat, api.Heartbeat{Every: api.Duration(10 * time.Second)})
+	}
+	clock.Advance(30 * time.Second)
+
+	clickOnce(t, v, alertLink(t, s, api.AlertAgentSurge), "suspend-family")
+	clickOnce(t, v, alertLink(t, s, api.AlertWave), "start-freeze")
+	if !st.Call(t, s.Operator, api.GetSpace, api.ByName{Name: "run"}).Freeze.Frozen || st.Call(t, s.Operator, api.GetFreeze, api.None{}).Frozen {
+		t.Error("a wave in a space must freeze that space, and no more")
+	}
+	if s.Config.Database != "" { // whose disk a node cannot see
+		return
+	}
+	clickOnce(t, v, alertLink(t, s, api.AlertLowDisk), "start-freeze")
+	if !st.Call(t, s.Operator, api.GetFreeze, api.None{}).Frozen {
+		t.Error("the low disk's page froze nobody")
+	}
+}
+
+func alertLink(t *testing.T, s *st.Server, kind api.AlertKind) string {
+	t.Helper()
+	return fmt.Sprintf("/alerts/%d?from=message", awaitAlert(t, s, kind))
+}
+
+// clickOnce sends a form that is a bare button, with nothing typed. It passes over the buttons that every page has.
 func clickOnce(t *testing.T, v *visitor, path, operation string) {
 	t.Helper()
-	form := regexp.MustCompile(`<form class="inline" method="post"><input type="hidden" name="_do" value="` + operation + `">(.*?)<button`).FindStringSubmatch(v.get(path).body)
+	_, main, _ := strings.Cut(v.get(path).body, "<main")
+	form := regexp.MustCompile(`<form class="inline" method="post"><input type="hidden" name="_do" value="` + operation + `">(.*?)<button`).FindStringSubmatch(main)
 	if form == nil {
 		t.Fatalf("%s has no button for %s", path, operation)
 	}
