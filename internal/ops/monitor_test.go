@@ -306,7 +306,9 @@ func TestAnAlertNamesItsSubjectsAndSignalsAreFound(t *testing.T) {
 	equal(t, subjectsOf(e.about(api.AlertTrouble)), "disk 100% replica")
 	equal(t, subjectsOf(e.about(api.AlertWave)), "@dev Box_1 box-1")
 
+	signal(docker, "reset", "ÜBER", "Äber")
 	for in, want := range map[api.ListSignalsRequest]int{
+		{Subject: "über"}: 1, {Subject: "äBER"}: 1,
 		{Subject: " BOX"}: 2, {Subject: "x_"}: 1, {Subject: "%"}: 2, {Subject: `\`}: 0,
 		{Kind: " Down"}: 2, {By: "@Probe "}: 4, {Resource: " DB", Kind: "up", Subject: "rep"}: 1,
 	} {

@@ -81,6 +81,9 @@ var listSignals = &engine.Op[api.ListSignalsRequest, api.SignalList, api.None]{
 			Fetch: func(w store.Window) ([]api.Signal, error) { return v.Tx.Signals(filter, w) },
 			ID:    func(s api.Signal) int64 { return s.ID },
 			Keep: func(s api.Signal) (bool, error) {
+				if !strings.Contains(strings.ToLower(s.Subject), filter.Subject) {
+					return false, nil
+				}
 				r, err := resourceOrFleet(v, s.Resource)
 				return err == nil && r.SeesSignal(v.Actor, s), err
 			},
@@ -91,7 +94,7 @@ var listSignals = &engine.Op[api.ListSignalsRequest, api.SignalList, api.None]{
 }
 
 func signalFilter(v *engine.View, in api.ListSignalsRequest) (f store.SignalFilter, err error) {
-	f.Subject = strings.TrimSpace(in.Subject)
+	f.Subject = strings.ToLower(strings.TrimSpace(in.Subject))
 	if f.Resource, err = govern.ResourceFilter(v, in.Resource); err != nil {
 		return f, err
 	}

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"strings"
 	"time"
 
 	"example.org/commons/api"
@@ -48,7 +47,7 @@ func (tx *Tx) RecentResets(resource string, before time.Time, window time.Durati
 // SignalFilter picks signals. An empty field picks all.
 type SignalFilter struct {
 	Resource, Kind, By string
-	Subject            string // a part of it, in any case
+	Subject            string // a part of it, in lower case. It picks all that match, and may pick more.
 }
 
 // Signals lists signals, newest first.
@@ -57,13 +56,8 @@ func (tx *Tx) Signals(by SignalFilter, w Window) ([]api.Signal, error) {
 		and(by.Resource != "", "resource = ?", by.Resource).
 		and(by.Kind != "", "kind = ?", by.Kind).
 		and(by.By != "", "author = ?", by.By).
-		and(by.Subject != "", `lower(subject) LIKE lower(?) ESCAPE '\'`, anywhereIn(by.Subject))
+		and(by.Subject != "", "lower(subject) LIKE ?", likeAnyCase(by.Subject))
 	return list(tx, reads(signals), signalFields, selectSignal, f, "id", true, w)
-}
-
-// anywhereIn gives the LIKE pattern of all that contains a text.
-func anywhereIn(text string) string {
-	return "%" + strings.NewReplacer(`\`, `\\`, "%", `\%`, "_", `\_`).Replace(text) + "%"
 }
 
 // SignalsBetween gives the latest n signals of a kind on a resource, after one time and up to another.
