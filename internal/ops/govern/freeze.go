@@ -28,6 +28,9 @@ var startFreeze = &engine.Op[api.FreezeRequest, api.Freeze, policy.Space]{
 		if s.Name == "" {
 			return Freeze(w, in.Reason)
 		}
+		if err := s.Open(w.Now); err != nil { // nobody is left to stop, and nothing would end the freeze
+			return 0, err
+		}
 		s.Freeze = s.Freeze.Again(w.Stop())
 		id, err := announceFreeze(w, s.Name, in.Reason)
 		if err != nil {
@@ -51,7 +54,7 @@ var endFreeze = &engine.Op[api.UnfreezeRequest, api.Freeze, policy.Space]{
 	},
 	Apply: func(w *engine.Writer, in api.UnfreezeRequest, s policy.Space) (int64, error) {
 		if s.Name != "" {
-			return thawSpace(w, s, in.Reason)
+			return ThawSpace(w, s, in.Reason)
 		}
 		f, err := w.Tx.Freeze()
 		if err != nil || !f.On() {
@@ -91,7 +94,8 @@ func Freeze(w *engine.Writer, why string) (int64, error) {
 	return id, w.Tx.SetFreeze(id)
 }
 
-func thawSpace(w *engine.Writer, s policy.Space, why string) (int64, error) {
+// ThawSpace ends a space's own freeze, if it has one.
+func ThawSpace(w *engine.Writer, s policy.Space, why string) (int64, error) {
 	if !s.Freeze.On() {
 		return 0, nil
 	}

@@ -45,6 +45,10 @@ func storeClosed(w *engine.Writer, s policy.Space, why string) (int64, error) {
 	if err := identity.UpdateSpace(w, s); err != nil {
 		return 0, err
 	}
+	// Whoever was paged for its freeze should hear that this is over.
+	if _, err := govern.ThawSpace(w, s, "the space was closed, and its agents are retired"); err != nil {
+		return 0, err
+	}
 	return id, w.Later(tidy, id, s.ID)
 }
 

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"example.org/commons/api"
+	"example.org/commons/client"
 	st "example.org/commons/internal/server/servertest"
 )
 
@@ -144,5 +145,38 @@ func TestPagerDutyIncidentsAreResolved(t *testing.T) {
 		"resolve alert.open critical, trigger webhook.test info, resolve webhook.test info"
 	if got := strings.Join(story, ", "); got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
+	}
+}
+
+func TestClosingAFrozenSpaceResolvesItsIncident(t *testing.T) {
+	t.Parallel()
+	s := st.Start(t, st.Options{})
+	pagerDuty := listen(t, func(w http.ResponseWriter, _ string) { w.WriteHeader(http.StatusAccepted) })
+	hook := create(t, s, api.WebhookRequest{URL: pagerDuty.URL, Format: api.FormatPagerDuty, Key: strings.Repeat("k", 32)})
+	st.Call(t, s.Operator, api.CreateSpace, api.SpaceRequest{Name: "run"})
+	st.Call(t, s.Operator, api.StartFreeze, api.FreezeRequest{Space: "run", Reason: "r"})
+	if closed := st.Call(t, s.Operator, api.CloseSpace, api.EndSpaceRequest{Name: "run", Reason: "r"}); closed.State != api.SpaceClosed || closed.Freeze.Frozen {
+		t.Errorf("the space is %s, and its freeze %+v", closed.State, closed.Freeze)
+	}
+	if _, err := client.Call(t.Context(), s.Operator, api.StartFreeze, api.FreezeRequest{Space: "run", Reason: "r"}); api.CodeOf(err) != api.CodeArchived {
+		t.Errorf("freezing a closed space: %v", err)
+	}
+	flush(t, s, hook)
+
+	var story []string
+	for _, body := range pagerDuty.got() {
+		var e struct {
+			Action   string `json:"event_action"`
+			DedupKey string `json:"dedup_key"`
+		}
+		if err := json.Unmarshal([]byte(body), &e); err != nil {
+			t.Fatal(err)
+		}
+		if strings.HasSuffix(e.DedupKey, "freeze/run") {
+			story = append(story, e.Action)
+		}
+	}
+	if got := strings.Join(story, ", "); got != "trigger, resolve" {
+		t.Errorf("got %s of %s", got, pagerDuty.got())
 	}
 }
