@@ -2,5 +2,5 @@
 // faults: kills, restarts of PostgreSQL, a full disk. They need Linux.
 // Each touches only processes and folders that it made.
 //
-// With -full they run at length, for the figures in docs/operating.md.
+// With -full they run at length, for the figures in docs/performance.md.
 package faults

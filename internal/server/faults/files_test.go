@@ -88,7 +88,7 @@ func TestABrokenUploadLeavesNothing(t *testing.T) {
 
 // TestS3 takes a Commons from one folder to two nodes with a bucket, and on through a backup to another bucket.
 func TestS3(t *testing.T) {
-	t.Parallel() // it waits long for SeaweedFS, while the planted bugs are compiled
+	t.Parallel() // it waits long for SeaweedFS
 	data := store.Options{Dir: t.TempDir(), URL: storetest.PostgresURL(t)}
 	bucket, s := newS3(t), newScene(t, store.Options{Dir: data.Dir})
 	s.nodes[0].signal(syscall.SIGTERM)

@@ -29,6 +29,7 @@ import (
 
 var (
 	full   = flag.Bool("full", false, "run the long form of each test")
+	plant  = flag.Bool("planted", false, "also build the program with bugs, which the checks must find")
 	binDir string
 )
 
@@ -70,7 +71,15 @@ var sound = sync.OnceValue(func() string { return build("commons") })
 
 // planted is Commons with two bugs, which show that the checks can fail. They
 // are put in as it is compiled, so the source holds no switch for them.
-var planted = sync.OnceValue(func() string {
+func planted(t *testing.T) string {
+	t.Helper()
+	if !*plant && !*full {
+		t.Skip("it compiles most of the program again; run it with -planted")
+	}
+	return buildPlanted()
+}
+
+var buildPlanted = sync.OnceValue(func() string {
 	var overlay struct{ Replace map[string]string }
 	overlay.Replace = map[string]string{}
 	for _, bug := range []struct{ file, right, wrong string }{

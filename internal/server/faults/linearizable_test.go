@@ -74,7 +74,7 @@ func TestLinearizable(t *testing.T) {
 func TestLinearizableFindsAPlantedBug(t *testing.T) {
 	t.Parallel()
 	url := storetest.PostgresURL(t)
-	w := newWorkload(t, planted(), url)
+	w := newWorkload(t, planted(t), url)
 	for episode := range 50 {
 		if !porcupine.CheckOperations(model(), w.episode(episode)) {
 			t.Logf("history %d shows it", episode+1)

@@ -25,11 +25,16 @@ func TestSync(t *testing.T) {
 	if replies, early := tracedReplies(t, sound(), posts); replies != posts+1 || early != 0 {
 		t.Errorf("of %d replies in the trace, %d left before their sync; %d were sent", replies, early, posts+1)
 	}
-	replies, early := tracedReplies(t, planted(), 16)
+	t.Logf("%d replies were traced", posts+1)
+}
+
+func TestSyncFindsAPlantedBug(t *testing.T) {
+	t.Parallel()
+	replies, early := tracedReplies(t, planted(t), 16)
 	if early == 0 {
 		t.Error("a server that does not sync passed")
 	}
-	t.Logf("%d replies, each after its sync; with the planted bug, %d of %d came before it", posts+1, early, replies)
+	t.Logf("%d of %d replies came before their sync", early, replies)
 }
 
 func tracedReplies(t *testing.T, program string, posts int) (replies, early int) {
