@@ -136,6 +136,7 @@ func TestEveryReleasesDataOpensWhole(t *testing.T) {
 // firstStatements has, for each released format, how its nodes begin every read. Their writes read the same columns.
 var firstStatements = map[string]string{
 	"format-1": `SELECT last_at, access_epoch, rules_epoch FROM head`,
+	"format-2": `SELECT last_at, epoch_number, epoch FROM head`,
 }
 
 // psqlOnly matches the lines of a dump that are for psql, or would leave the test's schema.
