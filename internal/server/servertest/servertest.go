@@ -21,7 +21,6 @@ import (
 	"example.org/commons/api"
 	"example.org/commons/client"
 	"example.org/commons/internal/config"
-	"example.org/commons/internal/engine"
 	"example.org/commons/internal/server"
 	"example.org/commons/internal/storage/store/storetest"
 	"example.org/commons/internal/surface/gateway/httpproxy"
@@ -32,7 +31,7 @@ type Options struct {
 	Clock     clockwork.Clock // the real one if nil
 	Resolver  *net.Resolver   // for the gateway; the system's if nil
 	Proxy     httpproxy.Options
-	DiskSpace engine.DiskSpace
+	DiskSpace func(dir string) (free, total uint64, err error)
 	Configure func(*config.Config) // edits the configuration before the start
 }
 

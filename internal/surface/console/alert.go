@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"example.org/commons/api"
-	"example.org/commons/internal/policy"
 )
 
 // rowsOfAnAlert is how many of its proposals or asks an alert's page shows.
@@ -25,7 +24,9 @@ type alertPage struct {
 
 var selectionOfAlert = map[api.AlertKind]api.Selection{api.AlertInterrupted: api.OnlyBlocking, api.AlertReviews: api.OnlyUnapproved, api.AlertRefiling: api.OnlyRefiled}
 
-func isFinding(kind api.AlertKind) bool { return policy.Alert{Kind: kind}.OfFinding() }
+func isFinding(kind api.AlertKind) bool {
+	return slices.Contains([]api.AlertKind{api.AlertSharedDrop, api.AlertNamesAsMessages, api.AlertNewWrites, api.AlertProbing}, kind)
+}
 
 // pageOfAlert starts the address of a thread's own page. It is "" for a warning that is no more than its thread, such as a freeze.
 func pageOfAlert(v *visit, thread int64) string {
