@@ -70,9 +70,11 @@ var (
 		before: "DELETE FROM lease_places WHERE (place, id) IN (SELECT column1, column2 FROM (VALUES ",
 		row:    "(CAST(? AS TEXT), CAST(? AS BIGINT))", after: ") v)",
 	}
-	leasesAt    = rowsStatement{before: selectLease + " WHERE id IN (SELECT id FROM lease_places WHERE place IN (", row: "?", after: "))"}
-	firstWithin = rowsStatement{before: "SELECT p.id FROM (VALUES ", row: "(CAST(? AS TEXT), CAST(? AS TEXT))", after: `) v CROSS JOIN lease_places p
-		WHERE p.place >= v.column1 AND p.place < v.column2 AND p.expires_at > ? AND p.holder <> ? LIMIT 1`}
+	leasesAt = rowsStatement{before: selectLease + " WHERE id IN (SELECT id FROM lease_places WHERE place IN (", row: "?", after: "))"}
+	// Each stretch has a query of its own. In a join, PostgreSQL would compare every place with every stretch.
+	firstWithin = rowsStatement{before: "WITH v (first, beyond) AS (VALUES ", row: "(CAST(? AS TEXT), CAST(? AS TEXT))", after: `)
+		SELECT id FROM (SELECT (SELECT id FROM lease_places WHERE place >= v.first AND place < v.beyond AND expires_at > ? AND holder <> ?
+			ORDER BY place LIMIT 1) AS id FROM v) found WHERE id IS NOT NULL LIMIT 1`}
 )
 
 // placeLeases keeps open leases in their places, and takes ended ones out.

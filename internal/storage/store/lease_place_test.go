@@ -1,6 +1,8 @@
 package store_test
 
 import (
+	"context"
+	"fmt"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -39,6 +41,37 @@ func TestPlacesAgreeWithTheRuleOfConflict(t *testing.T) {
 				}
 			})
 			n.write(func(tx *store.Tx) { check(tx.PutLease(held.End("", now))) })
+		}
+	})
+}
+
+// PostgreSQL expects a range to hold many rows, so left to itself it reads the table for the first of them.
+func TestAReaderPassesOverNoOtherClaims(t *testing.T) {
+	onBoth(t, func(t *testing.T, each []store.Options) {
+		n, standing := openNodes(t, each)[0], 0
+		pagesAt := func(size int) (most int) {
+			var claims []policy.Lease
+			for ; standing < size; standing++ {
+				file := policy.Coverage{Holder: "ada", Resources: []string{"repo"}, Paths: policy.Paths{fmt.Sprintf("old/%d.go", standing)}}
+				claims = append(claims, policy.Lease{ID: int64(standing + 1), ExpiresAt: now.Add(time.Minute), Coverage: file})
+			}
+			n.write(func(tx *store.Tx) { check(tx.PutLease(claims...)) })
+			if each[0].URL != "" {
+				check(n.Exec(t.Context(), "ANALYZE lease_places")) // as its autovacuum would
+			}
+			for _, read := range []func(context.Context) (*store.Tx, error){n.Read, n.ReadUrgently} {
+				tx := must(read(t.Context()))
+				most = max(most, must(store.PagesRead(tx, func() {
+					if found := must(tx.InTheWay("repo", policy.Coverage{Paths: policy.Paths{"new/a.go"}}, "", now)); len(found) > 0 {
+						t.Errorf("in the way: %v", found)
+					}
+				})))
+				tx.Close()
+			}
+			return most
+		}
+		if few, many := pagesAt(500), pagesAt(5000); many > 2*few {
+			t.Errorf("a look at one file reads %d pages beside 500 claims, and %d beside 5,000", few, many)
 		}
 	})
 }

@@ -9,7 +9,7 @@ import (
 // shown is text for a post's words that are repeated elsewhere, as a hold's reason is. It is empty while the post is hidden.
 // It reads texts and hiddenReasons.
 func shown(column, name string) string {
-	return fmt.Sprintf("CASE WHEN EXISTS (SELECT 1 FROM posts WHERE posts.id = %s AND hidden) THEN '' ELSE %s END", column, text(column, name))
+	return fmt.Sprintf("CASE WHEN (SELECT hidden FROM posts WHERE posts.id = %s) THEN '' ELSE %s END", column, text(column, name))
 }
 
 // SetHidden hides or restores a post.
