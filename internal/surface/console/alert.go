@@ -47,8 +47,10 @@ func (s *console) alert(v *visit) page {
 	}
 	data := alertPage{AlertDetail: a, Selection: selectionOfAlert[a.Kind], Discussion: s.alertDiscussion(v, in)}
 	data.Holds, data.Stoppable = wholeHolds(v, a.Resource), map[string]bool{}
-	freeze := standingFreeze(v, a.Space)
-	data.Frozen = freeze.Frozen && freeze.Space == a.Space
+	if a.Resource == "" { // the others offer a hold instead
+		freeze := standingFreeze(v, a.Space)
+		data.Frozen = freeze.Frozen && freeze.Space == a.Space
+	}
 	if a.Monitor != "" {
 		data.Silent = may(v, api.GetPrincipal, api.ByName{Name: a.Monitor})
 	}
@@ -56,14 +58,14 @@ func (s *console) alert(v *visit) page {
 		if p := may(v, api.GetProposal, api.ProposalRequest{ID: id}); p != nil {
 			data.Listed = append(data.Listed, *p)
 			if p.Blocking {
-				data.Stoppable[p.Proposer] = stoppable(v, p.Proposer)
+				data.Stoppable[p.Proposer] = agentAtWork(v, p.Proposer)
 			}
 		}
 	}
 	for _, id := range firstOf(a.Asks, rowsOfAnAlert) {
 		if ask := may(v, api.GetAsk, api.GetAskRequest{ID: id}); ask != nil {
 			data.Asked = append(data.Asked, *ask)
-			data.Stoppable[ask.Asker] = stoppable(v, ask.Asker)
+			data.Stoppable[ask.Asker] = agentAtWork(v, ask.Asker)
 		}
 	}
 	return page{Template: "alert", Section: "alerts", Title: a.Title, Data: data, Feed: data.Discussion.feed()}

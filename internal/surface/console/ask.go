@@ -32,7 +32,7 @@ func (s *console) ask(v *visit) page {
 	data := askPage{Ask: must(v, api.GetAsk, api.GetAskRequest{ID: in.ID}), Discussion: s.discussion(v, in)}
 	data.Discussion.AsksBack = data.State == api.AskOpen && data.Asker != v.me.Name
 	data.Beyond = len(data.Scopes) > 0 && !v.can(api.AnswerAsk.Name, "id", data.ID, "grant", true)
-	data.Stoppable = stoppable(v, data.Asker)
+	data.Stoppable = agentAtWork(v, data.Asker)
 	if data.Action != 0 {
 		// The list is newest first, so the action is the first before the id that follows it.
 		list := may(v, api.ListActions, api.Page{Cursor: fmt.Sprint(data.Action + 1), Limit: 1})

@@ -49,5 +49,5 @@ func (v *visit) stoppable(author string) bool {
 		return false
 	}
 	p, err := do(v, api.GetPrincipal, api.ByName{Name: author})
-	return err != nil || p.State == api.Active || p.State == api.Silenced // a moderator need not be able to see the author
+	return err != nil || atWork(p) // a moderator need not be able to see the author
 }

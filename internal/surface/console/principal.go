@@ -75,8 +75,11 @@ func transfer(v *visit, in api.TransferRequest) answer {
 	return answer{}
 }
 
-// stoppable reports whether a principal is an agent that is still at work.
-func stoppable(v *visit, name string) bool {
+// atWork reports whether a suspension would still stop a principal.
+func atWork(p api.Principal) bool { return p.State == api.Active || p.State == api.Silenced }
+
+// agentAtWork is false for a person, and for whom the visitor cannot see.
+func agentAtWork(v *visit, name string) bool {
 	p := may(v, api.GetPrincipal, api.ByName{Name: name})
-	return p != nil && p.Kind != api.Human && (p.State == api.Active || p.State == api.Silenced)
+	return p != nil && p.Kind != api.Human && atWork(*p)
 }

@@ -61,7 +61,7 @@ func TestAlertsOfTheDemoOfferAStopThatTakesOneClick(t *testing.T) {
 	clickOnce(t, v, fmt.Sprintf("/findings/%d?from=message", awaitAlert(t, s, api.AlertNamesAsMessages)), "suspend-finding")
 }
 
-func TestEveryKindOfAlertOffersAStopThatTakesOneClick(t *testing.T) {
+func TestAlertsOnAgentsAndMonitorsOfferAStopThatTakesOneClick(t *testing.T) {
 	t.Parallel()
 	s, _ := startAlerted(t)
 	v := signedIn(t, s, "")
